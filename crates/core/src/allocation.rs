@@ -1,0 +1,113 @@
+//! A block of memory that is freed exactly once, when its last `Arc` goes.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use crate::{Result, Space, bail};
+
+/// Gives the memory back. It runs once, on whichever thread drops the last reference, and no lock
+/// may be held across it.
+pub type Release = Box<dyn FnOnce() + Send + Sync>;
+
+/// The stream on which an allocation's data is ordered. The CUDA crate supplies it.
+pub trait StreamOrder: Any + Send + Sync {
+    /// Runs `free` once no stream can still touch the memory.
+    fn release(&self, free: Release);
+}
+
+/// What is alive in this process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stats {
+    pub allocations: usize,
+    pub bytes: usize,
+}
+
+static LIVE_ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// Counts the live [`Allocation`]s.
+pub fn stats() -> Stats {
+    Stats { allocations: LIVE_ALLOCATIONS.load(Relaxed), bytes: LIVE_BYTES.load(Relaxed) }
+}
+
+/// `size` bytes at `address`, with the means to free them.
+pub struct Allocation {
+    address: usize,
+    size: usize,
+    readonly: bool,
+    space: OnceLock<Space>,
+    order: OnceLock<Box<dyn StreamOrder>>,
+    release: Option<Release>,
+}
+
+impl Allocation {
+    /// Takes ownership of a block. With no `space`, [`Self::space_or_locate`] finds it later.
+    ///
+    /// # Safety
+    /// 1. The `size` bytes at `address` stay valid in their space until `release` runs.
+    /// 2. They are writable unless `readonly`.
+    pub unsafe fn new(
+        address: usize,
+        size: usize,
+        readonly: bool,
+        space: Option<Space>,
+        release: Release,
+    ) -> Arc<Self> {
+        LIVE_ALLOCATIONS.fetch_add(1, Relaxed);
+        LIVE_BYTES.fetch_add(size, Relaxed);
+        let space = space.map_or_else(OnceLock::new, OnceLock::from);
+        let order = OnceLock::new();
+        Arc::new(Self { address, size, readonly, space, order, release: Some(release) })
+    }
+
+    pub fn address(&self) -> usize {
+        self.address
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn is_readonly(&self) -> bool {
+        self.readonly
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        if self.readonly {
+            bail!(Readonly, "cannot write to read-only memory; copy() it first");
+        }
+        Ok(())
+    }
+
+    /// The memory space, if it is known yet.
+    pub fn known_space(&self) -> Option<Space> {
+        self.space.get().copied()
+    }
+
+    /// The memory space. `locate` is asked only while it is unknown.
+    pub fn space_or_locate(&self, locate: impl FnOnce() -> Result<Space>) -> Result<Space> {
+        if let Some(space) = self.known_space() {
+            return Ok(space);
+        }
+        let space = locate()?;
+        Ok(*self.space.get_or_init(|| space))
+    }
+
+    /// The stream slot, which all views share. It stays empty for plain host memory.
+    pub fn order(&self) -> &OnceLock<Box<dyn StreamOrder>> {
+        &self.order
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        match (self.release.take(), self.order.get()) {
+            (Some(free), Some(order)) => order.release(free),
+            (Some(free), None) => free(),
+            (None, _) => {}
+        }
+        LIVE_BYTES.fetch_sub(self.size, Relaxed);
+        LIVE_ALLOCATIONS.fetch_sub(1, Relaxed);
+    }
+}

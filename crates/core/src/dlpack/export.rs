@@ -1,0 +1,90 @@
+//! Writes a struct that holds its own reference to an allocation.
+
+use std::ptr::{NonNull, null_mut};
+use std::sync::Arc;
+
+use super::{
+    DLDataType, DLDevice, DLManagedTensor, DLManagedTensorVersioned, DLTensor, FLAG_IS_COPIED,
+    FLAG_READ_ONLY, Managed, VERSION,
+};
+use crate::{Allocation, Geometry, Result, bail};
+
+/// What to export.
+pub struct Export<'a> {
+    pub allocation: Arc<Allocation>,
+    /// Bytes from the start of the allocation to element zero.
+    pub offset: isize,
+    pub geometry: Geometry<'a>,
+    pub dtype: DLDataType,
+    pub device: DLDevice,
+    pub versioned: bool,
+    pub readonly: bool,
+    pub copied: bool,
+}
+
+/// The struct comes first, so that its address is the holder's.
+#[repr(C)]
+struct Holder<M> {
+    managed: M,
+    _axes: Vec<i64>,
+    _allocation: Arc<Allocation>,
+}
+
+unsafe extern "C" fn delete<M>(managed: *mut M) {
+    if !managed.is_null() {
+        // SAFETY: the struct is the first field of a boxed holder, and is deleted once.
+        drop(unsafe { Box::from_raw(managed.cast::<Holder<M>>()) });
+    }
+}
+
+fn hold<M>(managed: M, axes: Vec<i64>, allocation: Arc<Allocation>) -> NonNull<std::ffi::c_void> {
+    NonNull::from(Box::leak(Box::new(Holder { managed, _axes: axes, _allocation: allocation })))
+        .cast()
+}
+
+/// Builds the struct, with `byte_offset` 0 and explicit strides.
+pub fn export(tensor: Export<'_>) -> Result<Managed> {
+    let Export { allocation, offset, geometry, dtype, device, versioned, .. } = tensor;
+    geometry.check_within(offset, allocation.size())?;
+    let readonly = tensor.readonly || allocation.is_readonly();
+    if dtype.itemsize() != Some(geometry.itemsize) {
+        bail!(Dtype, "{dtype:?} does not have itemsize {}", geometry.itemsize);
+    }
+    if !geometry.has_element_strides() {
+        bail!(Layout, "DLPack cannot express {geometry:?}; copy() it first");
+    }
+    if readonly && !versioned {
+        bail!(Readonly, "legacy DLPack has no read-only flag; ask for version 1.0 or later");
+    }
+
+    let ndim = geometry.shape.len();
+    let extents = geometry.shape.iter().map(|&extent| extent as i64);
+    let strides = geometry.strides.iter().map(|&bytes| bytes as i64 / geometry.itemsize as i64);
+    let mut axes: Vec<i64> = extents.chain(strides).collect();
+    let shape = axes.as_mut_ptr();
+    let dl_tensor = DLTensor {
+        data: match geometry.is_empty() {
+            true => null_mut(),
+            false => allocation.address().wrapping_add_signed(offset) as *mut _,
+        },
+        device,
+        ndim: ndim as i32,
+        dtype,
+        shape,
+        strides: shape.wrapping_add(ndim),
+        byte_offset: 0,
+    };
+    let manager_ctx = null_mut();
+    let pointer = if versioned {
+        let flags =
+            u64::from(readonly) * FLAG_READ_ONLY + u64::from(tensor.copied) * FLAG_IS_COPIED;
+        let (version, deleter) = (VERSION, Some(delete::<DLManagedTensorVersioned> as _));
+        let managed = DLManagedTensorVersioned { version, manager_ctx, deleter, flags, dl_tensor };
+        hold(managed, axes, allocation)
+    } else {
+        let deleter = Some(delete::<DLManagedTensor> as _);
+        hold(DLManagedTensor { dl_tensor, manager_ctx, deleter }, axes, allocation)
+    };
+    // SAFETY: the struct was just made, of this kind, and has no other owner.
+    Ok(unsafe { Managed::from_raw(pointer, versioned) })
+}

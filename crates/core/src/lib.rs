@@ -1,0 +1,15 @@
+//! Reference-counted allocations, the DLPack structs and bounds checks. Knows nothing of Node.
+
+mod allocation;
+pub mod bridge;
+pub mod capsule;
+pub mod dlpack;
+mod error;
+mod geometry;
+pub mod host;
+mod space;
+
+pub use allocation::{Allocation, Release, Stats, StreamOrder, stats};
+pub use error::{Code, Error, Result};
+pub use geometry::{Geometry, MAX_AXES, MAX_SAFE_INTEGER, Span, dense_strides};
+pub use space::Space;
