@@ -1,0 +1,86 @@
+//! The real number types.
+
+use strided_core::{Result, bail};
+
+use super::minifloat::{self, Format};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F8(Float8),
+    F16,
+    Bf16,
+    F32,
+    F64,
+}
+
+/// An 8-bit float, by its distance from the first DLPack code for one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Float8(pub u8);
+
+impl Float8 {
+    pub fn format(self) -> &'static Format {
+        &minifloat::FLOAT8[self.0 as usize]
+    }
+}
+
+/// A real dtype and its byte order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    pub(crate) ty: Type,
+    pub(crate) swapped: bool,
+    size: u8,
+}
+
+impl Scalar {
+    /// The type with this DLPack code and width; `swapped` means the opposite of native byte order.
+    /// Fails with `Dtype` for anything but a boolean, an integer or a float of a byte or more.
+    #[inline]
+    pub fn from_dlpack(code: u8, bits: u8, swapped: bool) -> Result<Self> {
+        let ty = match (code, bits) {
+            (0, 8) => Type::I8,
+            (0, 16) => Type::I16,
+            (0, 32) => Type::I32,
+            (0, 64) => Type::I64,
+            (1, 8) => Type::U8,
+            (1, 16) => Type::U16,
+            (1, 32) => Type::U32,
+            (1, 64) => Type::U64,
+            (2, 16) => Type::F16,
+            (2, 32) => Type::F32,
+            (2, 64) => Type::F64,
+            (4, 16) => Type::Bf16,
+            (6, 8) => Type::Bool,
+            (7..=14, 8) => Type::F8(Float8(code - 7)),
+            _ => bail!(
+                Dtype,
+                "cannot convert DLPack type code {code} with {bits} bits; only bool, integers and \
+                 real floats convert, so view() the data as one of those"
+            ),
+        };
+        Ok(Self { ty, swapped: swapped && bits > 8, size: bits / 8 })
+    }
+
+    /// The size of one value in bytes.
+    #[inline]
+    pub fn itemsize(self) -> usize {
+        self.size as usize
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        !matches!(self.ty, Type::F8(_) | Type::F16 | Type::Bf16 | Type::F32 | Type::F64)
+    }
+
+    /// Whether it has values that float32 cannot hold.
+    pub(crate) fn needs_float64(self) -> bool {
+        self.size >= 4 && self.ty != Type::F32
+    }
+}
