@@ -1,0 +1,148 @@
+import { INSPECT } from '../describe.js';
+import { StridedError } from '../errors.js';
+import { arrayTypeOf, type Scalar, type ScalarKind } from './scalars.js';
+import type { TypedArrayOf, TypedArrayType } from './types.js';
+
+/** What sort of value a dtype holds. For a vector, the sort of its lanes. */
+export type DTypeKind = ScalarKind | 'record' | 'opaque';
+
+/** One field of a record. */
+export interface Field {
+  readonly name: string;
+  readonly dtype: DType;
+  /** Bytes from the start of the record. */
+  readonly offset: number;
+  /** The shape of a sub-array field; `[]` for a single value. */
+  readonly shape: readonly number[];
+}
+
+/** DLPack's `DLDataType`. */
+export interface DLPackType {
+  readonly code: number;
+  readonly bits: number;
+  readonly lanes: number;
+}
+
+/** What defines a dtype. */
+export interface Definition {
+  name: string;
+  kind: DTypeKind;
+  itemsize: number;
+  alignment: number;
+  typestr: string;
+  scalar?: Scalar;
+  lanes?: number;
+  isByteSwapped?: boolean;
+  fields?: readonly Field[];
+}
+
+const KEY = Symbol();
+
+/** The dtype for a definition that has been validated. */
+export function defineDType(definition: Definition): DType {
+  return new (DType as unknown as new (key: symbol, from: Definition) => DType)(KEY, definition);
+}
+
+function sameField(a: Field, b: Field): boolean {
+  return (
+    a.name === b.name &&
+    a.offset === b.offset &&
+    a.shape.join() === b.shape.join() &&
+    a.dtype.equals(b.dtype)
+  );
+}
+
+/**
+ * The type of one element: how many bytes it has and what they mean. Immutable; made by `dtype()`.
+ * Named dtypes exist once, so `===` compares them. Use `equals` for records and opaque types.
+ */
+export class DType<N extends string = string> {
+  /** `'float32'` and the like; the typestr if byte-swapped or opaque; `'record'` for a record. */
+  readonly name: N;
+  /** The sort of value. */
+  readonly kind: DTypeKind;
+  /** The bytes in one element. */
+  readonly itemsize: number;
+  /** The alignment that a C compiler gives it; 1 for a packed record. */
+  readonly alignment: number;
+  /** NumPy's typestr. A type that NumPy lacks is raw bytes (`V`), never another number type. */
+  readonly typestr: string;
+  /** The values in one element: 1 unless it is a vector. */
+  readonly lanes: number;
+  /** Whether it is a big-endian number. Each field of a record has its own order. */
+  readonly isByteSwapped: boolean;
+  /** The fields of a record, else null. */
+  readonly fields: readonly Field[] | null;
+  /** @internal The type of each lane; null for records and opaque types. */
+  readonly scalar: Scalar | null;
+  /** @internal */
+  readonly dlpack: DLPackType | null;
+  /** @internal */
+  readonly arrayType: TypedArrayType;
+
+  private constructor(key: symbol, from: Definition) {
+    if (key !== KEY) {
+      throw new StridedError('ERR_ARGUMENT', "DType cannot be constructed; call dtype('float32')");
+    }
+    const { scalar = null, lanes = 1, isByteSwapped = false } = from;
+    this.name = from.name as N;
+    this.kind = from.kind;
+    this.itemsize = from.itemsize;
+    this.alignment = from.alignment;
+    this.typestr = from.typestr;
+    this.lanes = lanes;
+    this.isByteSwapped = isByteSwapped;
+    this.fields = from.fields ?? null;
+    this.scalar = scalar;
+    this.dlpack =
+      scalar === null || isByteSwapped
+        ? null
+        : Object.freeze({ code: scalar.code, bits: scalar.bits, lanes });
+    this.arrayType = scalar === null ? Uint8Array : arrayTypeOf(scalar, isByteSwapped);
+    Object.freeze(this);
+  }
+
+  /** Whether `other` is a dtype that gives the same bytes the same meaning. */
+  equals(other: unknown): boolean {
+    if (this === other) return true;
+    if (!(other instanceof DType) || this.name !== other.name) return false;
+    const mine = this.fields ?? [];
+    const theirs = other.fields ?? [];
+    return (
+      this.itemsize === other.itemsize &&
+      mine.length === theirs.length &&
+      mine.every((field, i) => sameField(field, theirs[i]))
+    );
+  }
+
+  /** What `dtype()` takes to make an equal dtype, for `JSON.stringify`. */
+  toJSON(): string | { fields: readonly Field[]; itemsize: number } {
+    return this.fields === null ? this.name : { fields: this.fields, itemsize: this.itemsize };
+  }
+
+  /** The name; for a record, its fields with their offsets, and its size. */
+  toString(): string {
+    if (this.fields === null) return this.name;
+    const fields = this.fields.map(({ name, dtype, offset, shape }) => {
+      return `${name}: ${dtype}${shape.length > 0 ? `[${shape.join(', ')}]` : ''} @${offset}`;
+    });
+    return `{ ${fields.join(', ')}; itemsize ${this.itemsize} }`;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return `dtype(${this})`;
+  }
+}
+
+/** The DLPack type; null for byte-swapped, record and opaque dtypes, which DLPack cannot express. */
+export function dlpackTypeOf(dtype: DType): DLPackType | null {
+  return dtype.dlpack;
+}
+
+/** The typed array for the elements or lanes; unsigned raw bits where no other reads them right. */
+export function typedArrayTypeOf<N extends string>(
+  dtype: DType<N>,
+): TypedArrayType<TypedArrayOf<N>> {
+  return dtype.arrayType as TypedArrayType<TypedArrayOf<N>>;
+}

@@ -1,0 +1,185 @@
+import { checkedFlag, checkedInteger, checkedOptions, checkedShape, MAX_SIZE } from '../checks.js';
+import { describe } from '../describe.js';
+import { StridedError } from '../errors.js';
+import { checkSize, volumeOf } from '../layout/geometry.js';
+import { DType, defineDType, type Field } from './dtype.js';
+import { interned, namedDType } from './named.js';
+import type { DTypeLike, DTypeNameOf } from './types.js';
+import { parseTypestr } from './typestr.js';
+
+/** Deeper than any real record, and shallow enough to stop a spec that contains itself. */
+const MAX_NESTING = 32;
+
+/** A field before it is placed. Padding has no name. */
+interface Member {
+  name: string | null;
+  dtype: DType;
+  shape: readonly number[];
+  offset?: number;
+}
+
+/** The bytes that a field takes. */
+export function sizeOfField(field: Pick<Field, 'dtype' | 'shape'>): number {
+  return volumeOf(field.shape) * field.dtype.itemsize;
+}
+
+/** The fields in memory order; one of no bytes comes before another at its offset. */
+export function byOffset(fields: readonly Field[]): Field[] {
+  return [...fields].sort(
+    (a, b) => a.offset - b.offset || Math.sign(sizeOfField(a)) - Math.sign(sizeOfField(b)),
+  );
+}
+
+function badRecord(message: string): StridedError {
+  return new StridedError('ERR_DTYPE', message);
+}
+
+function fieldShape(shape: unknown, dtype: DType): readonly number[] {
+  if (shape === undefined) return Object.freeze([]);
+  const extents = checkedShape(typeof shape === 'number' ? [shape] : (shape as number[]));
+  checkSize(extents, dtype.itemsize);
+  return Object.freeze(extents);
+}
+
+/** NumPy pairs a typestr with a dict when the dtype carries metadata. */
+function withoutMetadata(type: unknown): unknown {
+  if (!Array.isArray(type) || type.length !== 2 || typeof type[0] !== 'string') return type;
+  return typeof type[1] === 'object' && !Array.isArray(type[1]) ? type[0] : type;
+}
+
+function listMember(entry: unknown, position: number, align: boolean, depth: number): Member {
+  const [label, type, shape] = Array.isArray(entry) && entry.length <= 3 ? entry : [];
+  const name: unknown = Array.isArray(label) && label.length === 2 ? label[1] : label;
+  if (typeof name !== 'string' || type === undefined) {
+    throw badRecord(
+      `a field must be [name, dtype] or [name, dtype, shape], got ${describe(entry)}`,
+    );
+  }
+  const dtype = parseSpec(withoutMetadata(type), align, depth);
+  // As in NumPy's descr, unnamed raw bytes are padding, and any other unnamed field is numbered.
+  const isPadding = name === '' && dtype.name.startsWith('|V');
+  return {
+    name: isPadding ? null : name || `f${position}`,
+    dtype,
+    shape: fieldShape(shape, dtype),
+  };
+}
+
+function objectMember(entry: unknown, align: boolean, depth: number): Member {
+  const { name, dtype: type, shape, offset } = (entry ?? {}) as Record<string, unknown>;
+  if (typeof name !== 'string' || name === '' || type === undefined) {
+    throw badRecord(
+      `a field must be { name, dtype, offset } with a name that is not empty, got ${describe(entry)} named ${describe(name)}`,
+    );
+  }
+  const dtype = parseSpec(type, align, depth);
+  const at = offset === undefined ? undefined : checkedInteger(offset, 'the offset of a field');
+  return { name, dtype, shape: fieldShape(shape, dtype), offset: at };
+}
+
+function roundUp(size: number, alignment: number): number {
+  return size + ((alignment - (size % alignment)) % alignment);
+}
+
+function checkFields(fields: readonly Field[]): void {
+  const names = new Set<string>();
+  let end = 0;
+  for (const field of byOffset(fields)) {
+    const name = describe(field.name);
+    if (names.has(field.name)) throw badRecord(`two fields are named ${name}; rename one`);
+    if (field.offset < end) {
+      throw badRecord(
+        `field ${name} at offset ${field.offset} overlaps another field or precedes the record; move it to ${end} or later`,
+      );
+    }
+    names.add(field.name);
+    end = field.offset + sizeOfField(field);
+  }
+}
+
+function recordOf(members: readonly Member[], align: boolean, declaredSize?: number): DType {
+  const fields: Field[] = [];
+  let alignment = 1;
+  let next = 0;
+  let end = 0;
+  for (const member of members) {
+    const { name, dtype, shape } = member;
+    const boundary = align ? dtype.alignment : 1;
+    const offset = member.offset ?? roundUp(next, boundary);
+    if (offset % boundary !== 0) {
+      throw badRecord(
+        `field ${describe(name)} at offset ${offset} is not aligned to ${boundary} bytes; move it or drop align`,
+      );
+    }
+    if (name !== null) fields.push(Object.freeze({ name, dtype, offset, shape }));
+    alignment = Math.max(alignment, boundary);
+    next = offset + sizeOfField(member);
+    end = Math.max(end, next);
+  }
+  const itemsize = declaredSize ?? roundUp(end, alignment);
+  if (Math.max(itemsize, end) > MAX_SIZE) {
+    throw new StridedError('ERR_OVERFLOW', `a record must be below 2^53 bytes, got ${end}`);
+  }
+  checkFields(fields);
+  if (itemsize < Math.max(end, 1) || itemsize % alignment !== 0) {
+    throw badRecord(
+      `a record of ${itemsize} bytes is too small or misaligned; it needs at least ${Math.max(end, 1)}, in multiples of ${alignment}`,
+    );
+  }
+  const typestr = `|V${itemsize}`;
+  if (fields.length === 0) return parseTypestr(typestr) as DType;
+  Object.freeze(fields);
+  return defineDType({ name: 'record', kind: 'record', itemsize, alignment, typestr, fields });
+}
+
+function parseText(text: string): DType {
+  const dtype = namedDType(text) ?? parseTypestr(text);
+  if (dtype !== undefined) return dtype;
+  throw new StridedError(
+    'ERR_DTYPE',
+    `unknown dtype ${describe(text)}; use a name such as 'float32' or a typestr such as '<f4'`,
+  );
+}
+
+/** The dtype of any spec, `depth` records deep. */
+export function parseSpec(spec: unknown, align: boolean, depth: number): DType {
+  if (typeof spec === 'string') return interned.get(spec) ?? parseText(spec);
+  if (spec instanceof DType) return spec;
+  if (depth >= MAX_NESTING) {
+    throw badRecord(`records nest at most ${MAX_NESTING} deep; does the spec contain itself?`);
+  }
+  if (Array.isArray(spec)) {
+    return recordOf(
+      Array.from(spec, (entry, position) => listMember(entry, position, align, depth + 1)),
+      align,
+    );
+  }
+  const { fields, itemsize } = (spec ?? {}) as Record<string, unknown>;
+  if (!Array.isArray(fields)) {
+    throw new StridedError(
+      'ERR_ARGUMENT',
+      `a dtype must be a name, a typestr, a list of fields, { fields, itemsize } or a DType, got ${describe(spec)}`,
+    );
+  }
+  return recordOf(
+    Array.from(fields, (entry) => objectMember(entry, align, depth + 1)),
+    align,
+    itemsize === undefined ? undefined : checkedInteger(itemsize, 'the itemsize of a record'),
+  );
+}
+
+/**
+ * The dtype that `spec` describes. Records are packed, unless `align` pads them as C does.
+ *
+ * @example
+ * dtype('float32') === dtype('<f4');
+ * dtype([['id', 'int32'], ['flag', 'int8']]).itemsize; // 5
+ * dtype([['id', 'int32'], ['flag', 'int8']], { align: true }).itemsize; // 8
+ */
+export function dtype<const S extends DTypeLike>(
+  spec: S,
+  options?: { align?: boolean },
+): DType<DTypeNameOf<S>> {
+  const align = options !== undefined && checkedFlag(checkedOptions(options).align, 'align', false);
+  return parseSpec(spec, align, 0) as DType<DTypeNameOf<S>>;
+}

@@ -1,0 +1,62 @@
+import { MAX_SIZE } from '../checks.js';
+import { describe } from '../describe.js';
+import { StridedError } from '../errors.js';
+import { type DType, defineDType } from './dtype.js';
+import { interned, numericDType } from './named.js';
+import { scalarTable } from './scalars.js';
+
+const TYPESTR =
+  /^([<>|=]?)([biufcmMSUV])([1-9]\d*)(\[(?:[1-9]\d{0,8})?(?:[YMWDhm]|[munpfa]?s)\])?$/;
+
+/** Bytes that can be viewed and copied but not interpreted. They keep their typestr. */
+function opaqueDType(typestr: string, itemsize: number, alignment: number): DType {
+  if (itemsize > MAX_SIZE) {
+    throw new StridedError(
+      'ERR_OVERFLOW',
+      `the itemsize of ${describe(typestr)} must be below 2^53`,
+    );
+  }
+  return defineDType({ name: typestr, kind: 'opaque', itemsize, alignment, typestr });
+}
+
+function numberType(letter: string, size: number, order: string): DType | undefined {
+  // ml_dtypes writes '<c4' for a pair of float16, which NumPy itself cannot parse.
+  const halves = letter === 'c' && size === 4 && order === '<' ? 'complex32' : null;
+  for (const scalar of scalarTable().values()) {
+    if (scalar.name === halves || (scalar.letter === letter && scalar.bits === size * 8)) {
+      return numericDType(scalar, 1, order === '>' && size > 1);
+    }
+  }
+  // No standard says which 8-bit float this is.
+  if (letter === 'f' && size === 1) return opaqueDType('|V1', 1, 1);
+  // C's long double, whose format depends on the processor.
+  const width = letter === 'c' ? size / 2 : letter === 'f' ? size : 0;
+  if (width !== 12 && width !== 16) return undefined;
+  return opaqueDType(`${order}${letter}${size}`, size, width === 12 ? 4 : 16);
+}
+
+/** The dtype of a NumPy typestr such as `<f4`; undefined if `text` is none. */
+export function parseTypestr(text: string): DType | undefined {
+  if (/^[<>|=]?O\d*$/.test(text)) {
+    throw new StridedError(
+      'ERR_DTYPE',
+      `${describe(text)} holds Python objects, which cannot be shared; convert with astype() first`,
+    );
+  }
+  const match = TYPESTR.exec(text);
+  if (match === null) return undefined;
+  const [, mark, letter, digits, unit = ''] = match;
+  const order = mark === '>' ? '>' : '<';
+  const size = Number(digits);
+  if (letter === 'm' || letter === 'M') {
+    const time = `${order}${letter}8${unit.replace(/^\[1(?=\D)/, '[')}`;
+    return size === 8 ? opaqueDType(time, 8, 8) : undefined;
+  }
+  if (unit !== '') return undefined;
+  if (letter === 'V' || letter === 'S') return opaqueDType(`|${letter}${digits}`, size, 1);
+  // NumPy counts UCS-4 characters here, not bytes.
+  if (letter === 'U') return opaqueDType(`${order}U${digits}`, size * 4, 4);
+  const dtype = numberType(letter, size, order);
+  if (dtype?.scalar) interned.set(text, dtype);
+  return dtype;
+}
