@@ -1,0 +1,189 @@
+//! Devices, and what is made once for each: the primary context, the pool and the kernels.
+
+use std::ffi::CStr;
+use std::ptr::null_mut;
+use std::sync::{Mutex, OnceLock};
+
+use strided_core::{Result, bail};
+use sys::CUdevice_attribute::{self as Attribute, *};
+
+use crate::context::Context;
+use crate::driver::{call, device_count, sys};
+use crate::{Stream, background, lock};
+
+/// The pool keeps freed memory up to this fraction of the device's. Keeping none would remap it
+/// after every wait, and keeping all would starve the other libraries in the process.
+const KEPT_FRACTION: usize = 8;
+
+/// A value that is made once and lasts as long as the process. A failure is tried again.
+pub struct Lazy<T> {
+    value: OnceLock<T>,
+    making: Mutex<()>,
+}
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self { value: OnceLock::new(), making: Mutex::new(()) }
+    }
+}
+
+impl<T> Lazy<T> {
+    pub fn get_or_make(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        if let Some(value) = self.value.get() {
+            return Ok(value);
+        }
+        let _making = lock(&self.making);
+        match self.value.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| self.value.get_or_init(|| value)),
+        }
+    }
+}
+
+/// One GPU. Its primary context is retained on first use and never released.
+#[derive(Default)]
+pub struct Device {
+    id: i32,
+    context: Lazy<Context>,
+    pool: Lazy<Option<usize>>,
+    pub(crate) kernels: crate::kernel::Module,
+}
+
+impl Device {
+    /// The number of devices.
+    pub fn count() -> Result<i32> {
+        device_count()
+    }
+
+    /// The device with this ordinal.
+    pub fn get(id: i32) -> Result<&'static Self> {
+        static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
+        let count = device_count()?;
+        let make = || (0..count).map(|id| Self { id, ..Self::default() }).collect();
+        match usize::try_from(id).ok().and_then(|index| DEVICES.get_or_init(make).get(index)) {
+            Some(device) => Ok(device),
+            None => bail!(Device, "there is no CUDA device {id}; use 0 to {}", count - 1),
+        }
+    }
+
+    /// The ordinal of the calling thread's current device, as PyTorch and CuPy set it; else 0.
+    pub(crate) fn current_id() -> i32 {
+        let mut current = 0;
+        // SAFETY: `current` is writable.
+        if unsafe { call!(cuCtxGetDevice(&mut current)) }.is_err() {
+            return 0;
+        }
+        let is_current = |&id: &i32| Self::get(id).and_then(Self::raw) == Ok(current);
+        (0..device_count().unwrap_or(0)).find(is_current).unwrap_or(0)
+    }
+
+    /// The ordinal.
+    pub fn id(&self) -> i32 {
+        self.id
+    }
+
+    /// The product name.
+    pub fn name(&self) -> Result<String> {
+        let mut name = [0_u8; 256];
+        let device = self.raw()?;
+        // SAFETY: `name` has room for 255 bytes and a terminator.
+        unsafe { call!(cuDeviceGetName(name.as_mut_ptr().cast(), 255, device)) }?;
+        Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
+    }
+
+    /// The major and minor compute capability.
+    pub fn compute_capability(&self) -> Result<(i32, i32)> {
+        Ok((
+            self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        ))
+    }
+
+    /// The free and the total bytes.
+    pub fn memory_info(&self) -> Result<(usize, usize)> {
+        let _entered = self.context()?.enter()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the outputs are writable.
+        unsafe { call!(cuMemGetInfo_v2(&mut free, &mut total)) }?;
+        Ok((free, total))
+    }
+
+    /// The legacy default stream.
+    pub fn default_stream(&self) -> Stream {
+        Stream::LEGACY.on_device(self.id)
+    }
+
+    /// Waits for all work on the device.
+    pub fn synchronize(&self) -> Result<()> {
+        self.context()?.synchronize()
+    }
+
+    /// Finishes the pending frees, and gives the pool's unused memory back to the system.
+    pub fn trim(&self) -> Result<()> {
+        self.synchronize()?;
+        background::wait_for_releases();
+        let Some(pool) = self.pool()? else { return Ok(()) };
+        let _entered = self.context()?.enter()?;
+        // SAFETY: the pool is never destroyed.
+        unsafe { call!(cuMemPoolTrimTo(pool, 0)) }
+    }
+
+    fn raw(&self) -> Result<sys::CUdevice> {
+        let mut device = 0;
+        // SAFETY: `device` is writable.
+        unsafe { call!(cuDeviceGet(&mut device, self.id)) }?;
+        Ok(device)
+    }
+
+    pub(crate) fn attribute(&self, attribute: Attribute) -> Result<i32> {
+        let (mut value, device) = (0, self.raw()?);
+        // SAFETY: `value` is writable.
+        unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }?;
+        Ok(value)
+    }
+
+    pub(crate) fn context(&self) -> Result<Context> {
+        let retain = || {
+            let (mut context, device) = (null_mut(), self.raw()?);
+            // SAFETY: `context` is writable.
+            unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, device)) }?;
+            Ok(Context::from_raw(context))
+        };
+        self.context.get_or_make(retain).copied()
+    }
+
+    /// The library's own pool, so that the default one keeps its settings. Some virtual GPUs and
+    /// Windows in TCC mode have none.
+    pub(crate) fn pool(&self) -> Result<Option<sys::CUmemoryPool>> {
+        let pool = self.pool.get_or_make(|| {
+            let supported = self.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
+            supported.then(|| self.create_pool()).transpose()
+        })?;
+        Ok(pool.map(|pool| pool as sys::CUmemoryPool))
+    }
+
+    fn create_pool(&self) -> Result<usize> {
+        let properties = sys::CUmemPoolProps {
+            // "Pinned" is the driver's word for memory that does not migrate.
+            allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
+            handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
+            location: sys::CUmemLocation {
+                type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
+                id: self.id,
+            },
+            win32SecurityAttributes: null_mut(),
+            reserved: [0; 64],
+        };
+        let _entered = self.context()?.enter()?;
+        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+        let mut kept = (self.memory_info()?.1 / KEPT_FRACTION) as u64;
+        let mut pool = null_mut();
+        // SAFETY: the pointers are valid for the calls, and the threshold is a 64-bit value.
+        unsafe {
+            call!(cuMemPoolCreate(&mut pool, &properties))?;
+            call!(cuMemPoolSetAttribute(pool, threshold, (&raw mut kept).cast()))
+                .inspect_err(|_| drop(call!(cuMemPoolDestroy(pool))))?;
+        }
+        Ok(pool as usize)
+    }
+}

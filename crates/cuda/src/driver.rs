@@ -1,0 +1,223 @@
+//! Loads the driver, and turns its status codes into errors.
+//!
+//! The types and signatures are cudarc's, but its loader is not used: that one prefers
+//! `libcuda.so`, which is often the toolkit's stub, panics on a missing symbol, and receives
+//! statuses into a Rust enum that a newer driver's codes would not fit.
+
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::OnceLock;
+
+pub use cudarc::driver::sys;
+use libloading::Library;
+use strided_core::{Code, Error, Result, bail};
+use sys::{
+    CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUmemPool_attribute,
+    CUmemPoolProps, CUmemoryPool, CUmodule, CUpointer_attribute, CUresult, CUstream,
+};
+
+const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+
+/// The embedded PTX comes from this toolkit, and a driver compiles only PTX as new as itself.
+const OLDEST_DRIVER: c_int = 12_000;
+
+/// What a driver call returned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Status(c_uint);
+
+impl Status {
+    pub const SUCCESS: Self = Self(CUresult::CUDA_SUCCESS as c_uint);
+    pub const NOT_INITIALIZED: Self = Self(CUresult::CUDA_ERROR_NOT_INITIALIZED as c_uint);
+    const NOT_READY: Self = Self(CUresult::CUDA_ERROR_NOT_READY as c_uint);
+    const OUT_OF_MEMORY: Self = Self(CUresult::CUDA_ERROR_OUT_OF_MEMORY as c_uint);
+    const STUB_LIBRARY: Self = Self(CUresult::CUDA_ERROR_STUB_LIBRARY as c_uint);
+
+    pub fn check(self, function: &str) -> Result<()> {
+        if self == Self::SUCCESS { Ok(()) } else { Err(self.to_error(function)) }
+    }
+
+    /// Reads the answer to a query: whether the work is done.
+    pub fn is_ready(self, function: &str) -> Result<bool> {
+        if self == Self::NOT_READY { Ok(false) } else { self.check(function).map(|()| true) }
+    }
+
+    #[cold]
+    fn to_error(self, function: &str) -> Error {
+        let code = if self == Self::OUT_OF_MEMORY { Code::OutOfMemory } else { Code::Cuda };
+        Error::new(code, format!("{function} failed with {}", self.describe()))
+    }
+
+    fn describe(self) -> String {
+        if self == Self::STUB_LIBRARY {
+            // The stub cannot even name its own error.
+            return format!(
+                "CUDA_ERROR_STUB_LIBRARY: {LIBRARY} is the toolkit's stub; take its directory off \
+                 the library path"
+            );
+        }
+        let text = |describe: Describe| {
+            let mut text = std::ptr::null();
+            // SAFETY: `text` is writable, and on success it points to a static C string.
+            unsafe {
+                (describe(self, &mut text) == Self::SUCCESS && !text.is_null())
+                    .then(|| CStr::from_ptr(text).to_string_lossy())
+            }
+        };
+        match loaded().map(|api| (text(api.error_name), text(api.error_string))) {
+            Ok((Some(name), Some(meaning))) => format!("{name}: {meaning}"),
+            _ => format!("CUDA error {}", self.0),
+        }
+    }
+}
+
+type Describe = unsafe extern "C" fn(Status, *mut *const c_char) -> Status;
+
+macro_rules! functions {
+    ($($name:ident($($argument:ty),*);)*) => {
+        /// The driver's entry points.
+        #[allow(non_snake_case)]
+        pub struct Api {
+            $(pub $name: unsafe extern "C" fn($($argument),*) -> Status,)*
+            error_name: Describe,
+            error_string: Describe,
+        }
+
+        impl Api {
+            /// # Safety
+            /// `library` is the CUDA driver, and is never unloaded.
+            unsafe fn resolve(library: &Library) -> std::result::Result<Self, libloading::Error> {
+                // The compiler holds each signature against the one generated from cuda.h.
+                $(const _: unsafe fn($($argument),*) -> CUresult = sys::$name;)*
+                // SAFETY: the signatures are those of cuda.h.
+                unsafe {
+                    Ok(Self {
+                        $($name: *library.get(stringify!($name))?,)*
+                        error_name: *library.get("cuGetErrorName")?,
+                        error_string: *library.get("cuGetErrorString")?,
+                    })
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    cuInit(c_uint);
+    cuDriverGetVersion(*mut c_int);
+    cuDeviceGetCount(*mut c_int);
+    cuDeviceGet(*mut CUdevice, c_int);
+    cuDeviceGetName(*mut c_char, c_int, CUdevice);
+    cuDeviceGetAttribute(*mut c_int, CUdevice_attribute, CUdevice);
+    cuDevicePrimaryCtxRetain(*mut CUcontext, CUdevice);
+    cuCtxGetCurrent(*mut CUcontext);
+    cuCtxGetDevice(*mut CUdevice);
+    cuCtxPushCurrent_v2(CUcontext);
+    cuCtxPopCurrent_v2(*mut CUcontext);
+    cuCtxSynchronize();
+    cuStreamCreate(*mut CUstream, c_uint);
+    cuStreamDestroy_v2(CUstream);
+    cuStreamGetCtx(CUstream, *mut CUcontext);
+    cuStreamQuery(CUstream);
+    cuStreamSynchronize(CUstream);
+    cuStreamWaitEvent(CUstream, CUevent, c_uint);
+    cuEventCreate(*mut CUevent, c_uint);
+    cuEventDestroy_v2(CUevent);
+    cuEventRecord(CUevent, CUstream);
+    cuEventQuery(CUevent);
+    cuEventSynchronize(CUevent);
+    cuEventElapsedTime(*mut f32, CUevent, CUevent);
+    cuPointerGetAttributes(c_uint, *mut CUpointer_attribute, *mut *mut c_void, CUdeviceptr);
+    cuMemGetInfo_v2(*mut usize, *mut usize);
+    cuMemAlloc_v2(*mut CUdeviceptr, usize);
+    cuMemAllocManaged(*mut CUdeviceptr, usize, c_uint);
+    cuMemFree_v2(CUdeviceptr);
+    cuMemHostAlloc(*mut *mut c_void, usize, c_uint);
+    cuMemFreeHost(*mut c_void);
+    cuMemPoolCreate(*mut CUmemoryPool, *const CUmemPoolProps);
+    cuMemPoolDestroy(CUmemoryPool);
+    cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, *mut c_void);
+    cuMemPoolTrimTo(CUmemoryPool, usize);
+    cuMemAllocFromPoolAsync(*mut CUdeviceptr, usize, CUmemoryPool, CUstream);
+    cuMemFreeAsync(CUdeviceptr, CUstream);
+    cuMemcpyHtoDAsync_v2(CUdeviceptr, *const c_void, usize, CUstream);
+    cuMemcpyDtoHAsync_v2(*mut c_void, CUdeviceptr, usize, CUstream);
+    cuMemcpyDtoDAsync_v2(CUdeviceptr, CUdeviceptr, usize, CUstream);
+    cuMemcpyPeerAsync(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, usize, CUstream);
+    cuMemsetD8Async(CUdeviceptr, u8, usize, CUstream);
+    cuMemsetD16Async(CUdeviceptr, u16, usize, CUstream);
+    cuMemsetD32Async(CUdeviceptr, c_uint, usize, CUstream);
+    cuModuleLoadData(*mut CUmodule, *const c_void);
+    cuModuleGetFunction(*mut CUfunction, CUmodule, *const c_char);
+    cuLaunchKernel(
+        CUfunction, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, CUstream,
+        *mut *mut c_void, *mut *mut c_void
+    );
+}
+
+/// Calls the driver inside an `unsafe` block, giving a `Result<()>`.
+macro_rules! call {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::driver::api().and_then(|api| (api.$name)($($argument),*).check(stringify!($name)))
+    };
+}
+pub(crate) use call;
+
+/// The driver library, which may not be initialised.
+pub fn loaded() -> Result<&'static Api> {
+    static API: OnceLock<Result<Api>> = OnceLock::new();
+    API.get_or_init(load).as_ref().map_err(Clone::clone)
+}
+
+fn load() -> Result<Api> {
+    let unavailable = |problem: &str, error: libloading::Error| {
+        let cause = std::error::Error::source(&error).unwrap_or(&error);
+        let remedy = "install an NVIDIA driver for CUDA 12.0 or later";
+        Error::new(
+            Code::Unavailable,
+            format!("CUDA is unavailable: {LIBRARY} {problem} ({cause}); {remedy}"),
+        )
+    };
+    // SAFETY: the driver's initialisers ask nothing of the process.
+    let library = unsafe { Library::new(LIBRARY) }.map_err(|e| unavailable("did not load", e))?;
+    // SAFETY: this is the driver, and leaking it keeps it loaded.
+    unsafe { Api::resolve(Box::leak(Box::new(library))) }.map_err(|e| unavailable("is too old", e))
+}
+
+/// The number of devices, which is at least 1.
+pub fn device_count() -> Result<i32> {
+    static COUNT: OnceLock<Result<i32>> = OnceLock::new();
+    let count = COUNT.get_or_init(|| {
+        initialize(loaded()?).map_err(|error| {
+            Error::new(Code::Unavailable, format!("CUDA is unavailable: {}", error.message))
+        })
+    });
+    count.clone()
+}
+
+fn initialize(api: &Api) -> Result<i32> {
+    let (mut version, mut count) = (0, 0);
+    // SAFETY: the outputs are writable.
+    unsafe {
+        (api.cuInit)(0).check("cuInit")?;
+        (api.cuDriverGetVersion)(&mut version).check("cuDriverGetVersion")?;
+        (api.cuDeviceGetCount)(&mut count).check("cuDeviceGetCount")?;
+    }
+    if version < OLDEST_DRIVER {
+        let (major, minor) = (version / 1000, version % 1000 / 10);
+        bail!(Unavailable, "the driver is for CUDA {major}.{minor}; install one for 12.0 or later");
+    }
+    if count < 1 {
+        bail!(Unavailable, "the driver sees no device; check CUDA_VISIBLE_DEVICES");
+    }
+    Ok(count)
+}
+
+/// The initialised driver.
+pub fn api() -> Result<&'static Api> {
+    device_count().and_then(|_| loaded())
+}
+
+/// Whether CUDA can be used. If not, the `Unavailable` error gives the reason. The answer is cached.
+pub fn availability() -> Result<()> {
+    device_count().map(drop)
+}

@@ -1,0 +1,106 @@
+//! Points in a stream.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use strided_core::{Result, bail};
+use sys::CUevent_flags::{CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING};
+
+use crate::Stream;
+use crate::background::{self, Queue};
+use crate::context::Context;
+use crate::driver::{api, call, sys};
+
+/// The work that was on a stream at one moment. It is recorded once, so its meaning never changes.
+pub struct Event {
+    handle: usize,
+    context: Context,
+    queue: Queue,
+    timed: bool,
+}
+
+impl Event {
+    /// Captures the work now on `stream`. Waiting for it puts the thread to sleep.
+    pub fn record(stream: &Stream, timed: bool) -> Result<Self> {
+        let untimed = if timed { 0 } else { CU_EVENT_DISABLE_TIMING as u32 };
+        Self::with_flags(stream, CU_EVENT_BLOCKING_SYNC as u32 | untimed)
+    }
+
+    /// Like [`Self::record`], for short waits: it raises no interrupt, and waiting may spin.
+    pub(crate) fn mark(stream: &Stream) -> Result<Self> {
+        Self::with_flags(stream, CU_EVENT_DISABLE_TIMING as u32)
+    }
+
+    fn with_flags(stream: &Stream, flags: u32) -> Result<Self> {
+        // An event can be recorded only on a stream of its own context.
+        let context = stream.context()?;
+        let _entered = context.enter()?;
+        let mut raw = null_mut();
+        // SAFETY: `raw` is writable.
+        unsafe { call!(cuEventCreate(&mut raw, flags)) }?;
+        let timed = flags & CU_EVENT_DISABLE_TIMING as u32 == 0;
+        let event = Self { handle: raw as usize, context, queue: stream.queue(context), timed };
+        // SAFETY: both handles are alive.
+        unsafe { call!(cuEventRecord(raw, stream.raw())) }?;
+        Ok(event)
+    }
+
+    pub(crate) fn raw(&self) -> sys::CUevent {
+        self.handle as sys::CUevent
+    }
+
+    /// Whether the work is done.
+    pub fn is_done(&self) -> Result<bool> {
+        let _entered = self.context.enter()?;
+        // SAFETY: the handle is alive.
+        unsafe { (api()?.cuEventQuery)(self.raw()) }.is_ready("cuEventQuery")
+    }
+
+    /// Blocks until the work is done.
+    pub fn synchronize(&self) -> Result<()> {
+        let _entered = self.context.enter()?;
+        // SAFETY: the handle is alive.
+        unsafe { call!(cuEventSynchronize(self.raw())) }
+    }
+
+    /// Blocks until the work can no longer run, for callers that cannot report a failure. If even
+    /// the context cannot be waited for it has faulted, and runs nothing more.
+    pub(crate) fn settle(&self) {
+        let _ = self.synchronize().or_else(|_| self.context.synchronize());
+    }
+
+    /// Calls `done` on a background thread when the work ends or fails. A driver callback would
+    /// not do: it never runs once the context has faulted.
+    pub fn notify(self: Arc<Self>, done: impl FnOnce(Result<()>) + Send + 'static) {
+        background::submit(self.queue, move || {
+            let outcome = self.synchronize();
+            drop(self);
+            done(outcome);
+        });
+    }
+
+    /// The milliseconds from `start` to this event. It waits for both.
+    pub fn elapsed_since(&self, start: &Self) -> Result<f32> {
+        if !(self.timed && start.timed) {
+            bail!(Argument, "cannot time an event made with timing: false; leave that option out");
+        }
+        if self.context != start.context {
+            bail!(Device, "cannot time events of different devices; record both on one");
+        }
+        start.synchronize()?;
+        self.synchronize()?;
+        let _entered = self.context.enter()?;
+        let mut milliseconds = 0.0;
+        // SAFETY: the output is writable and both handles are alive.
+        unsafe { call!(cuEventElapsedTime(&mut milliseconds, start.raw(), self.raw())) }?;
+        Ok(milliseconds)
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        let _entered = self.context.enter();
+        // SAFETY: nothing else holds the handle. A pending event may be destroyed.
+        let _ = unsafe { call!(cuEventDestroy_v2(self.raw())) };
+    }
+}

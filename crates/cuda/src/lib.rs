@@ -1,0 +1,33 @@
+//! CUDA driver calls, stream ordering and GPU copy kernels. The driver is loaded at run time.
+//!
+//! Every function works on any thread: it binds the context that it needs and restores the caller's.
+
+mod background;
+mod context;
+mod copy;
+mod device;
+mod driver;
+mod event;
+mod kernel;
+mod memory;
+mod order;
+mod release;
+mod stream;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use copy::{Conversion, Side, copy};
+pub use device::Device;
+pub use driver::availability;
+pub use event::Event;
+pub use memory::{allocate, space_of};
+pub use order::{
+    Ordering, adopt, adopt_capsule, adopt_shared, hand_to, order_after, prepare_host_access,
+    stream_of,
+};
+pub use stream::Stream;
+
+/// No critical section here can leave its data half changed, so poison means nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

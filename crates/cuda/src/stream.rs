@@ -1,0 +1,214 @@
+//! Streams: the default ones, the library's own, and other libraries'.
+
+use std::collections::BTreeMap;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::thread::{self, ThreadId};
+
+use strided_core::{Result, bail};
+
+use crate::background::Queue;
+use crate::context::Context;
+use crate::driver::{api, call, sys};
+use crate::{Device, Event, lock};
+
+const LEGACY: usize = 1;
+const PER_THREAD: usize = 2;
+
+/// The driver dereferences a handle, and nothing is mapped in the first page.
+const LOWEST_HANDLE: usize = 4096;
+
+/// The live streams that this crate made, by handle.
+static CREATED: Mutex<BTreeMap<usize, Weak<Named>>> = Mutex::new(BTreeMap::new());
+
+/// A CUDA stream. Clones share it, and it can be used on any thread.
+#[derive(Clone)]
+pub struct Stream(Kind);
+
+#[derive(Clone)]
+enum Kind {
+    /// The legacy stream, or the per-thread stream of `thread`. Each device has its own.
+    ///
+    /// No other thread can name a per-thread stream, so there the legacy stream stands in. That
+    /// loses no ordering: the driver makes each of the two wait for the other.
+    Default {
+        thread: Option<ThreadId>,
+        device: Option<i32>,
+    },
+    Named(Arc<Named>),
+}
+
+struct Named {
+    handle: usize,
+    context: OnceLock<Context>,
+    owner: Owner,
+}
+
+enum Owner {
+    Library,
+    /// A foreign stream, which lives as long as this value does.
+    Kept {
+        _keep: Box<dyn Send + Sync>,
+    },
+    /// A bare handle, which its owner may destroy without notice.
+    Unknown,
+}
+
+impl Stream {
+    /// The legacy default stream of whichever device it is used with.
+    pub const LEGACY: Self = Self(Kind::Default { thread: None, device: None });
+
+    /// Wraps a handle without calling the driver: 0 and 1 are the legacy stream, and 2 is the
+    /// calling thread's. `keep` keeps a foreign stream alive, and is dropped with the last clone.
+    pub fn from_handle(handle: usize, keep: Option<Box<dyn Send + Sync>>) -> Result<Self> {
+        match handle {
+            0 | LEGACY => return Ok(Self::LEGACY),
+            PER_THREAD => {
+                let thread = Some(thread::current().id());
+                return Ok(Self(Kind::Default { thread, device: None }));
+            }
+            _ => {}
+        }
+        let created = lock(&CREATED).get(&handle).and_then(Weak::upgrade);
+        Ok(Self(Kind::Named(created.unwrap_or_else(|| {
+            let owner = keep.map_or(Owner::Unknown, |_keep| Owner::Kept { _keep });
+            Arc::new(Named { handle, context: OnceLock::new(), owner })
+        }))))
+    }
+
+    /// Makes a stream that does not synchronise with the legacy one.
+    pub fn create(device: &Device) -> Result<Self> {
+        let context = device.context()?;
+        let _entered = context.enter()?;
+        let mut raw = null_mut();
+        let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        // SAFETY: `raw` is writable.
+        unsafe { call!(cuStreamCreate(&mut raw, flags)) }?;
+        let handle = raw as usize;
+        let named = Arc::new(Named { handle, context: context.into(), owner: Owner::Library });
+        lock(&CREATED).insert(handle, Arc::downgrade(&named));
+        Ok(Self(Kind::Named(named)))
+    }
+
+    /// The handle as the exchange protocols number it. It is right on every thread, so it is never
+    /// 0, and is 1 for a per-thread stream.
+    pub fn handle(&self) -> usize {
+        match &self.0 {
+            Kind::Default { .. } => LEGACY,
+            Kind::Named(named) => named.handle,
+        }
+    }
+
+    /// Ties a default stream to a device, unless it has one already.
+    pub fn on_device(&self, id: i32) -> Self {
+        self.on_device_with(|| id)
+    }
+
+    pub(crate) fn on_device_with(&self, id: impl FnOnce() -> i32) -> Self {
+        match self.0 {
+            Kind::Default { thread, device: None } => {
+                Self(Kind::Default { thread, device: Some(id()) })
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// Makes later work on this stream wait for the work now on `other`.
+    pub fn wait(&self, other: &Self) -> Result<()> {
+        if self.is(other) { Ok(()) } else { self.wait_event(&Event::mark(other)?) }
+    }
+
+    /// Makes later work on this stream wait for an event, which may be another device's.
+    pub fn wait_event(&self, event: &Event) -> Result<()> {
+        let _entered = self.context()?.enter()?;
+        // SAFETY: both handles are alive.
+        unsafe { call!(cuStreamWaitEvent(self.raw(), event.raw(), 0)) }
+    }
+
+    /// Blocks until the work now on the stream is done.
+    pub fn synchronize(&self) -> Result<()> {
+        if self.has_stand_in() {
+            return Event::mark(self)?.synchronize();
+        }
+        let _entered = self.context()?.enter()?;
+        // SAFETY: the handle is alive.
+        unsafe { call!(cuStreamSynchronize(self.raw())) }
+    }
+
+    /// Whether the stream is known to have no pending work.
+    pub(crate) fn is_idle(&self) -> Result<bool> {
+        if self.has_stand_in() {
+            return Ok(false);
+        }
+        let _entered = self.context()?.enter()?;
+        // SAFETY: the handle is alive.
+        unsafe { (api()?.cuStreamQuery)(self.raw()) }.is_ready("cuStreamQuery")
+    }
+
+    /// Whether both are certainly one stream.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Kind::Named(a), Kind::Named(b)) => a.handle == b.handle,
+            (Kind::Default { thread: a, device: x }, Kind::Default { thread: b, device: y }) => {
+                (a, x) == (b, y)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether holding this value keeps the handle valid.
+    pub(crate) fn is_kept_alive(&self) -> bool {
+        !matches!(&self.0, Kind::Named(named) if matches!(named.owner, Owner::Unknown))
+    }
+
+    /// The handle to use on this thread, while [`Self::context`] is current.
+    pub(crate) fn raw(&self) -> sys::CUstream {
+        let own = matches!(self.0, Kind::Default { thread: Some(_), .. }) && !self.has_stand_in();
+        (if own { PER_THREAD } else { self.handle() }) as sys::CUstream
+    }
+
+    fn has_stand_in(&self) -> bool {
+        matches!(self.0, Kind::Default { thread: Some(id), .. } if id != thread::current().id())
+    }
+
+    pub(crate) fn context(&self) -> Result<Context> {
+        match &self.0 {
+            Kind::Default { device, .. } => {
+                Device::get(device.unwrap_or_else(Device::current_id))?.context()
+            }
+            Kind::Named(named) => named.context(),
+        }
+    }
+
+    /// The background queue whose waits finish in the order of this stream.
+    pub(crate) fn queue(&self, context: Context) -> Queue {
+        Queue::Waits { context, stream: self.raw() as usize }
+    }
+}
+
+impl Named {
+    fn context(&self) -> Result<Context> {
+        if let Some(&context) = self.context.get() {
+            return Ok(context);
+        }
+        let (handle, mut context) = (self.handle, null_mut());
+        api()?;
+        if handle < LOWEST_HANDLE {
+            bail!(Argument, "{handle} is not a CUDA stream; pass 0, 1, 2 or a stream's handle");
+        }
+        // SAFETY: `context` is writable, and whoever gave the handle vouches for it.
+        unsafe { call!(cuStreamGetCtx(handle as sys::CUstream, &mut context)) }?;
+        Ok(*self.context.get_or_init(|| Context::from_raw(context)))
+    }
+}
+
+impl Drop for Named {
+    fn drop(&mut self) {
+        if let Owner::Library = self.owner {
+            lock(&CREATED).remove(&self.handle);
+            let _entered = self.context().and_then(Context::enter);
+            // SAFETY: nothing else holds the handle. The driver lets pending work finish.
+            let _ = unsafe { call!(cuStreamDestroy_v2(self.handle as sys::CUstream)) };
+        }
+    }
+}
