@@ -22,7 +22,7 @@ const WARP: usize = 32;
 
 /// The cells that a tile can hold; `kTileSteps` in the kernel gives the same.
 fn capacity(cell_bytes: usize) -> usize {
-    THREADS * if cell_bytes <= 8 { 8 } else { 4 }
+    THREADS * if cell_bytes <= 4 { 8 } else { 4 }
 }
 
 /// `None` if the copy is not a transpose.
