@@ -1,0 +1,166 @@
+// Initialisation, devices, contexts and error names.
+#include <dlfcn.h>
+
+#include <cstdio>
+
+#include "state.h"
+
+using namespace sim;
+
+namespace {
+
+thread_local std::vector<CUctx_st*> context_stack;
+
+int device_count() { return setting("DEVICES", kDevices); }
+
+CUctx_st* primary(CUdevice device) {
+  if (device < 0 || device >= device_count()) throw Failure{CUDA_ERROR_INVALID_DEVICE};
+  return &state().contexts[device];
+}
+
+void push(CUctx_st* context) {
+  const bool known = context == &state().contexts[0] || context == &state().contexts[1];
+  require(known && context->retained > 0, CUDA_ERROR_INVALID_CONTEXT, "the context is not alive");
+  context_stack.push_back(context);
+}
+
+const char* name_of(CUresult status) {
+  switch (status) {
+#define NAME(name) \
+  case name:       \
+    return #name;
+    NAME(CUDA_SUCCESS)
+    NAME(CUDA_ERROR_INVALID_VALUE)
+    NAME(CUDA_ERROR_OUT_OF_MEMORY)
+    NAME(CUDA_ERROR_NOT_INITIALIZED)
+    NAME(CUDA_ERROR_NO_DEVICE)
+    NAME(CUDA_ERROR_INVALID_DEVICE)
+    NAME(CUDA_ERROR_INVALID_CONTEXT)
+    NAME(CUDA_ERROR_INVALID_PTX)
+    NAME(CUDA_ERROR_INVALID_HANDLE)
+    NAME(CUDA_ERROR_NOT_FOUND)
+    NAME(CUDA_ERROR_NOT_READY)
+    NAME(CUDA_ERROR_ILLEGAL_ADDRESS)
+    NAME(CUDA_ERROR_MISALIGNED_ADDRESS)
+    NAME(CUDA_ERROR_LAUNCH_FAILED)
+    NAME(CUDA_ERROR_NOT_SUPPORTED)
+    NAME(CUDA_ERROR_UNKNOWN)
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace
+
+CUctx_st* sim::healthy(CUctx_st* context) {
+  if (context->fault != CUDA_SUCCESS) throw Failure{context->fault};
+  return context;
+}
+
+CUctx_st* sim::current() {
+  require(!context_stack.empty(), CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context");
+  return healthy(context_stack.back());
+}
+
+CUresult cuGetErrorName(CUresult status, const char** text) {
+  if (setting("STUB", 0)) return CUDA_ERROR_STUB_LIBRARY;
+  return (*text = name_of(status)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorString(CUresult status, const char** text) {
+  const CUresult result = cuGetErrorName(status, text);
+  if (result == CUDA_SUCCESS) *text = "simulated failure";
+  return result;
+}
+
+// NVIDIA's Python bindings find every function this way.
+CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
+                          CUdriverProcAddressQueryResult* found) {
+  void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  *function = dlsym(self, (std::string(name) + "_v2").c_str());
+  if (!*function) *function = dlsym(self, name);
+  if (found) *found = *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned flags) {
+  ENTRY(kAny, {
+    require(flags == 0, CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
+    if (device_count() == 0) throw Failure{CUDA_ERROR_NO_DEVICE};
+    for (int device = 0; device < kDevices; ++device) state().contexts[device].device = device;
+    state().initialized = true;
+  });
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  ENTRY(kAny, { *version = setting("VERSION", CUDA_VERSION); });
+}
+
+CUresult cuDeviceGetCount(int* count) { ENTRY(kInitialized, { *count = device_count(); }); }
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  ENTRY(kInitialized, { *device = primary(ordinal)->device; });
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  ENTRY(kInitialized, { snprintf(name, size, "Simulated GPU %d", primary(device)->device); });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  ENTRY(kInitialized, {
+    primary(device);
+    switch (attribute) {
+      case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+        *value = 9;
+        break;
+      case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+      case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
+        *value = !setting("BASIC", 0);
+        break;
+      default:
+        *value = 0;
+    }
+  });
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  ENTRY(kInitialized, { ++(*context = primary(device))->retained; });
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  ENTRY(kCleanup, {
+    require(primary(device)->retained > 0, CUDA_ERROR_INVALID_CONTEXT, "it was not retained");
+    --primary(device)->retained;
+  });
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  ENTRY(kInitialized, { *context = context_stack.empty() ? nullptr : context_stack.back(); });
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  ENTRY(kInitialized, {
+    if (!context_stack.empty()) context_stack.pop_back();
+    if (context) push(context);
+  });
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) { ENTRY(kInitialized, { push(context); }); }
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  ENTRY(kCleanup, {
+    require(!context_stack.empty(), CUDA_ERROR_INVALID_CONTEXT, "there is no context to pop");
+    if (context) *context = context_stack.back();
+    context_stack.pop_back();
+  });
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  ENTRY(kInitialized, {
+    // Asking is how a caller learns that there is no context, so this is no violation.
+    if (context_stack.empty()) throw Failure{CUDA_ERROR_INVALID_CONTEXT};
+    *device = context_stack.back()->device;
+  });
+}
+
+CUresult cuCtxSynchronize() { ENTRY(kInitialized, { wait_for_context(current()); }); }
