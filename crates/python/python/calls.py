@@ -1,0 +1,128 @@
+"""What the methods of `Python` and the traps of a proxy do, as Python functions."""
+
+import functools
+import sys
+from builtins import delattr, float, hasattr, iter, repr, setattr, slice, str  # noqa: F401
+from importlib import import_module  # noqa: F401
+from operator import getitem, setitem  # noqa: F401
+
+# Becomes `undefined`.
+MISSING = object()
+
+version = "%d.%d.%d" % sys.version_info[:3]
+prefix = sys.prefix
+base_prefix = sys.base_prefix
+
+
+class Refusal(Exception):
+    """Becomes ERR_PROTOCOL."""
+
+
+def describe_error(error):
+    """The code, type, message and traceback of an exception, and the exception."""
+    if isinstance(error, Refusal):
+        return "ERR_PROTOCOL", None, str(error)
+    import traceback
+
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    try:
+        message = str(error)
+    except Exception:
+        message = "<str() failed>"
+    trace = "".join(traceback.format_exception(type(error), error, frames))
+    return "ERR_PYTHON", type_name(error), message, trace, error
+
+
+@functools.lru_cache(maxsize=256)
+def compiled(source, mode):
+    if mode == "eval":
+        source = source.strip()
+    elif source.lstrip("\r\n")[:1] in (" ", "\t"):
+        # A template literal is indented like the JavaScript around it.
+        import textwrap
+
+        source = textwrap.dedent(source)
+    return compile(source, "<string>", mode, dont_inherit=True)
+
+
+def evaluate(source, variables):
+    scope = vars(sys.modules["__main__"])
+    # As locals, the variables would be hidden from comprehensions and lambdas.
+    return eval(compiled(source, "eval"), {**scope, **variables} if variables else scope)
+
+
+def execute(source, variables):
+    code = compiled(source, "exec")
+    scope = vars(sys.modules["__main__"])
+    scope.update(variables)
+    exec(code, scope)
+
+
+def step(iterator):
+    return next(iterator, MISSING)
+
+
+def pack(*items):
+    return items
+
+
+def type_name(value):
+    kind = type(value)
+    if kind.__module__ in ("builtins", "__main__"):
+        return kind.__qualname__
+    return f"{kind.__module__}.{kind.__qualname__}"
+
+
+class Context:
+    """Holds a context manager from `enter` to `leave`."""
+
+    def __init__(self, manager):
+        if not all(hasattr(type(manager), name) for name in ("__enter__", "__exit__")):
+            raise TypeError(f"{type_name(manager)!r} object is not a context manager")
+        self.manager = manager
+
+
+def enter(context):
+    return type(context.manager).__enter__(context.manager)
+
+
+def leave(context, error):
+    """Returns whether the manager swallowed `error`: None, an exception, or JavaScript's text."""
+    finish = functools.partial(type(context.manager).__exit__, context.manager)
+    if error is None:
+        finish(None, None, None)
+        return False
+    if isinstance(error, str):
+        error = RuntimeError(error)
+    return bool(finish(type(error), error, error.__traceback__))
+
+
+def flat_items(mapping):
+    return [part for entry in mapping.items() for part in entry]
+
+
+def plain(value):
+    """The value in built-in types, where it has such a form; otherwise the value itself."""
+    if isinstance(value, complex):
+        return {"re": value.real, "im": value.imag}
+    if isinstance(value, bytearray):
+        return bytes(value)
+    if isinstance(value, range):
+        return list(value)
+    if hasattr(type(value), "tolist"):
+        converted = value.tolist()
+        # NumPy's longdouble gives another of itself.
+        if type(converted) is not type(value):
+            return converted
+    return value
+
+
+def primitive(value):
+    """What JavaScript's operators see: a scalar's number, and any other object's text."""
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
+        item = value.item()
+        if isinstance(item, (int, float)):
+            return item
+    return str(value)

@@ -1,0 +1,159 @@
+"""The parts of importing a tensor that are off the hot path.
+
+`View` and `address_of` come from Rust, and `Refusal` and `MISSING` from calls.py.
+"""
+
+import re
+import sys
+import types
+
+METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
+
+# Their arrays never change, but they may export a struct that has no flag to say so.
+IMMUTABLE_PACKAGES = ("jax", "jaxlib")
+
+# By the `struct` module's codes.
+BUFFER_KINDS = {
+    **dict.fromkeys("bhilqn", "i"),
+    **dict.fromkeys("BHILQNPc", "u"),
+    **dict.fromkeys("efd", "f"),
+    **dict.fromkeys(("Zf", "Zd", "F", "D"), "c"),
+    "?": "b",
+}
+NATIVE_ORDER = "<" if sys.byteorder == "little" else ">"
+BUFFER_ORDERS = {"<": "<", ">": ">", "!": ">"}
+
+INTERFACES = {"cuda": "__cuda_array_interface__", "array": "__array_interface__"}
+
+
+def derives(kind, module, name):
+    """Whether `kind` is a subclass of a class that may not have been imported."""
+    base = getattr(sys.modules.get(module), name, None)
+    return isinstance(base, type) and issubclass(kind, base)
+
+
+def traits(kind):
+    """What Rust remembers about a type."""
+    torch = derives(kind, "torch", "Tensor")
+    # A subclass that has its own way to export must not be bypassed.
+    overrides = ("__dlpack__", "__torch_function__", "__torch_dispatch__")
+    table = None
+    for base in kind.__mro__:
+        if "__dlpack_c_exchange_api__" in vars(base):
+            table = base.__dlpack_c_exchange_api__
+            break
+        if any(name in vars(base) for name in overrides):
+            break
+    return types.SimpleNamespace(
+        table=table,
+        dlpack=hasattr(kind, "__dlpack__"),
+        torch=torch,
+        masked=derives(kind, "numpy.ma", "MaskedArray"),
+        immutable=str(kind.__module__).partition(".")[0] in IMMUTABLE_PACKAGES,
+        lent=issubclass(kind, View),
+        sized=hasattr(kind, "nbytes"),
+        method=issubclass(kind, METHOD_TYPES),
+    )
+
+
+def check(value):
+    """Refuses an array whose memory is not the whole truth about its values."""
+    if derives(type(value), "numpy.ma", "MaskedArray"):
+        raise Refusal("cannot view a masked array; pass its .filled() or its .data")
+    if not derives(type(value), "torch", "Tensor"):
+        return
+    if value.requires_grad:
+        raise Refusal("cannot view a tensor that requires grad; call detach() first")
+    if value.is_conj():
+        raise Refusal("cannot view a lazily conjugated tensor; call resolve_conj() first")
+    if value.is_neg():
+        raise Refusal("cannot view a lazily negated tensor; call resolve_neg() first")
+    if value.is_nested:
+        raise Refusal("cannot view a nested tensor; call to_padded_tensor() or unbind() first")
+    if value.layout != sys.modules["torch"].strided:
+        raise Refusal(f"cannot view a tensor of layout {value.layout}; call to_dense() first")
+    if value.numel() and value.data_ptr() == value.storage_offset() * value.element_size():
+        raise Refusal("cannot view a tensor that has no memory; pass one that holds real data")
+
+
+def export_dlpack(value, keywords):
+    check(value)
+    if keywords["stream"] is not None and value.__dlpack_device__()[0] not in (2, 13):
+        keywords["stream"] = None
+    try:
+        return value.__dlpack__(**keywords)
+    except TypeError:
+        # Only the version may be dropped silently.
+        if keywords.keys() - {"stream", "max_version"}:
+            raise
+        return value.__dlpack__(stream=keywords["stream"])
+
+
+def describe_memory(value, protocol):
+    """Reads an object by an array interface or the buffer protocol, or gives MISSING.
+
+    Returns the protocol used; an interface whose `data` is an address; a list that keeps the memory
+    alive; the true name of the dtype, if the typestr cannot give it; and the address and length of
+    the buffer that the array must lie within, if there is one.
+    """
+    check(value)
+    for used in ("cuda", "array"):
+        if protocol in (used, "any"):
+            interface = getattr(value, INTERFACES[used], None)
+            if interface is not None:
+                return (used, *describe_interface(value, interface))
+    if protocol == "any":
+        try:
+            memory = memoryview(value)
+        except TypeError:
+            return MISSING
+        return "array", describe_buffer(memory), Holder(memory), None, None
+    return MISSING
+
+
+class Holder:
+    """Keeps objects alive, and crosses to JavaScript by reference whatever they are."""
+
+    def __init__(self, *objects):
+        self.objects = objects
+
+
+def describe_interface(value, interface):
+    if not isinstance(interface, dict):
+        raise Refusal(f"an array interface must be a dict, not {type(interface).__name__}")
+    keys = ("shape", "typestr", "descr", "strides", "version", "stream", "data")
+    described = {key: interface[key] for key in keys if key in interface}
+    if interface.get("mask") is not None:
+        raise Refusal("cannot view an array that has a mask; fill in the masked elements first")
+    memory = bounds = None
+    data = interface.get("data")
+    if not isinstance(data, (tuple, list)):
+        memory = memoryview(value if data is None else data)
+        if not memory.contiguous:
+            raise Refusal("the buffer in an array interface's data must be contiguous")
+        bounds = address_of(memory), memory.nbytes
+        described["data"] = bounds[0] + interface.get("offset", 0), memory.readonly
+
+    name = None
+    dtype = getattr(value, "dtype", None)
+    if getattr(getattr(dtype, "type", None), "__module__", None) == "ml_dtypes":
+        described["typestr"] = f"|V{dtype.itemsize}"
+        described.pop("descr", None)
+        name = dtype.name if dtype.isnative else None
+    # A NumPy scalar's dict holds the only reference to its memory.
+    return described, Holder(value, interface, memory), name, bounds
+
+
+def describe_buffer(memory):
+    layout = memory.format
+    if "O" in re.sub(":[^:]*:", "", layout):
+        raise Refusal(f"cannot view Python objects (buffer format {layout!r}); convert to numbers")
+    kind = BUFFER_KINDS.get(layout.lstrip("@=<>!"), "V")
+    order = "|" if kind == "V" or memory.itemsize == 1 else BUFFER_ORDERS.get(layout[0], NATIVE_ORDER)
+    return {
+        "shape": memory.shape,
+        "strides": memory.strides,
+        "typestr": f"{order}{kind}{memory.itemsize}",
+        "data": (address_of(memory), memory.readonly),
+        "version": 3,
+    }

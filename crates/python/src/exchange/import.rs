@@ -1,0 +1,174 @@
+//! Takes DLPack tensors from Python objects. This is the hot path of `StridedMemoryView.from`.
+
+use std::ptr::null_mut;
+
+use pyo3::exceptions::{PyBufferError, PyTypeError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyCapsule, PyDict, PyString, PyTuple};
+use pyo3::{IntoPyObjectExt, intern};
+use strided_core::dlpack::{DLDevice, DLTensor, FLAG_READ_ONLY, Managed, VERSION};
+
+use super::{capsule, guard};
+use crate::output::Output;
+use crate::runtime::{helpers, symbols};
+use crate::traits::{self, Traits};
+use crate::wire;
+
+const FLOAT_CODES: [u8; 2] = [2, 4];
+const COMPLEX_CODE: u8 = 5;
+const LAST_PLAIN_CODE: u8 = 6;
+
+/// No heap lies this low. PyTorch adds a view's offset to NULL when a tensor has no storage.
+const LOWEST_ADDRESS: usize = 1 << 22;
+
+/// Gives a versioned tensor, with the stream that matters if one does; or `Missing` if the object
+/// has no DLPack.
+pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Output> {
+    let py = object.py();
+    let traits = traits::of(object)?;
+    if let Some(table) = traits.table
+        && let Some(managed) = table.export(object)
+    {
+        let (managed, device) = adopt(object, traits, managed, true)?;
+        return Ok(match has_streams(device.device_type) {
+            true => on_stream(managed, table.work_stream(py, device)? as i64, true),
+            false => Output::Tensor(managed),
+        });
+    }
+    if traits.torch || traits.masked {
+        check(object)?;
+    }
+    let (capsule, stream) = if traits.dlpack || object.hasattr(intern!(py, "__dlpack__"))? {
+        let stream = match stream {
+            Some(_) if has_streams(device_type(object)?) => stream,
+            _ => None,
+        };
+        (ask(object, traits, stream)?, stream)
+    } else if object.is_instance_of::<PyCapsule>() {
+        (object.clone(), stream)
+    } else {
+        return Ok(Output::Missing);
+    };
+    let (managed, _) = adopt(object, traits, capsule::consume(&capsule)?, true)?;
+    Ok(match stream {
+        Some(stream) => on_stream(managed, stream, false),
+        None => Output::Tensor(managed),
+    })
+}
+
+/// Calls `__dlpack__` with a JavaScript consumer's keywords, and gives the struct that it asked for.
+pub fn export(
+    object: &Bound<'_, PyAny>,
+    keywords: &Bound<'_, PyDict>,
+    versioned: bool,
+) -> PyResult<Output> {
+    let capsule = helpers(object.py()).call_method1("export_dlpack", (object, keywords))?;
+    let managed = capsule::consume(&capsule)?;
+    Ok(Output::Tensor(adopt(object, traits::of(object)?, managed, versioned)?.0))
+}
+
+fn has_streams(device_type: i32) -> bool {
+    matches!(device_type, DLDevice::CUDA | DLDevice::CUDA_MANAGED)
+}
+
+fn device_type(object: &Bound<'_, PyAny>) -> PyResult<i32> {
+    object.call_method0(intern!(object.py(), "__dlpack_device__"))?.get_item(0)?.extract()
+}
+
+fn on_stream(managed: Managed, stream: i64, is_producers: bool) -> Output {
+    let stream = Output::BigInt(stream.into());
+    Output::Tagged(wire::TENSOR, vec![Output::Tensor(managed), stream, Output::Bool(is_producers)])
+}
+
+/// Calls a method without binding it or building a dict. `arguments` starts with the object, and
+/// ends with the values of `keywords`.
+fn call_method<'py, const N: usize>(
+    name: &Bound<'py, PyString>,
+    arguments: [&Bound<'py, PyAny>; N],
+    keywords: Option<&Bound<'py, PyTuple>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let pointers = arguments.map(Bound::as_ptr);
+    let keywords = keywords.map_or(null_mut(), Bound::as_ptr);
+    // SAFETY: the GIL is held, and every argument after the object has one name in `keywords`.
+    unsafe {
+        let result = (symbols().vectorcall_method)(name.as_ptr(), pointers.as_ptr(), 1, keywords);
+        Bound::from_owned_ptr_or_err(name.py(), result)
+    }
+}
+
+fn ask<'py>(
+    object: &Bound<'py, PyAny>,
+    traits: Traits,
+    stream: Option<i64>,
+) -> PyResult<Bound<'py, PyAny>> {
+    static CONSTANTS: PyOnceLock<(Py<PyTuple>, Py<PyAny>)> = PyOnceLock::new();
+    let py = object.py();
+    let (keywords, version) = CONSTANTS.get_or_try_init(py, || {
+        let keywords = PyTuple::new(py, [intern!(py, "stream"), intern!(py, "max_version")])?;
+        PyResult::Ok((keywords.unbind(), (VERSION.major, VERSION.minor).into_py_any(py)?))
+    })?;
+    let method = intern!(py, "__dlpack__");
+    // Always given, as PyTorch's default is not None but "do not order".
+    let stream = stream.into_bound_py_any(py)?;
+    let slowly = |exact: bool| {
+        let keywords = PyDict::new(py);
+        keywords.set_item("stream", &stream)?;
+        if exact {
+            keywords.set_item("max_version", version)?;
+            keywords.set_item("copy", false)?;
+        }
+        object.call_method(method, (), Some(&keywords))
+    };
+    if traits.lent {
+        // One of our own views, on its way back: it must not copy to spare PyTorch.
+        return slowly(true);
+    }
+    match call_method(method, [object, &stream, version.bind(py)], Some(keywords.bind(py))) {
+        Err(error) if error.is_instance_of::<PyTypeError>(py) => slowly(false),
+        result => result,
+    }
+}
+
+/// Raises if the object's memory is not the whole truth about its values.
+#[cold]
+fn check(object: &Bound<'_, PyAny>) -> PyResult<()> {
+    helpers(object.py()).call_method1("check", (object,)).map(drop)
+}
+
+/// PyTorch's table looks at none of this. Each question costs as much as the export, so only those
+/// that the dtype allows are asked.
+fn is_suspect(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<bool> {
+    let py = tensor.py();
+    let code = exported.dtype.code;
+    let differentiable =
+        FLOAT_CODES.contains(&code) || code == COMPLEX_CODE || code > LAST_PLAIN_CODE;
+    let holds = |name| call_method(name, [tensor], None)?.is_truthy();
+    Ok((exported.data as usize) < LOWEST_ADDRESS
+        || (differentiable && tensor.getattr(intern!(py, "requires_grad"))?.is_truthy()?)
+        || (code == COMPLEX_CODE && holds(intern!(py, "is_conj"))?)
+        || holds(intern!(py, "is_neg"))?)
+}
+
+fn adopt(
+    object: &Bound<'_, PyAny>,
+    traits: Traits,
+    managed: Managed,
+    versioned: bool,
+) -> PyResult<(Managed, DLDevice)> {
+    let py = object.py();
+    let (tensor, flags) = managed.tensor().map_err(|error| {
+        match helpers(py).call_method1("Refusal", (error.message,)) {
+            Ok(refusal) => PyErr::from_value(refusal),
+            Err(error) => error,
+        }
+    })?;
+    if traits.torch && is_suspect(object, &tensor)? {
+        check(object)?;
+    }
+    if !versioned && flags & FLAG_READ_ONLY != 0 {
+        return Err(PyBufferError::new_err("read-only data needs maxVersion [1, 0] or later"));
+    }
+    let flags = flags | (u64::from(traits.immutable) * FLAG_READ_ONLY);
+    Ok((guard::wrap(managed, tensor, versioned.then_some(flags)), tensor.device))
+}

@@ -1,0 +1,137 @@
+//! The life of the one interpreter, which all of the process's threads share.
+
+mod boot;
+mod gate;
+mod symbols;
+
+use std::cell::Cell;
+use std::sync::{Mutex, OnceLock, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use napi::Env;
+use napi_derive::napi;
+use pyo3::ffi;
+use pyo3::prelude::*;
+
+pub use self::boot::{helpers, is_missing};
+pub use self::gate::{Pass, Resident, attach};
+pub use self::symbols::{Buffer, symbols};
+use crate::handles;
+
+/// What the executable said about itself.
+#[napi(object, object_to_js = false)]
+pub struct Settings {
+    pub executable: String,
+    pub version: String,
+    pub libpython: String,
+    pub utf8_mode: bool,
+    pub is_main_thread: bool,
+}
+
+/// Who started the interpreter, which decides how it can end.
+#[derive(Clone, Copy, PartialEq)]
+enum Starter {
+    MainThread,
+    /// Only the thread that started Python can finalise it, and a worker does not see the exit.
+    Worker,
+    /// Another embedder, or another installed copy of this addon. Ending it is theirs to do.
+    Stranger,
+}
+
+/// The executable, and who started it.
+static STARTED: OnceLock<(String, Starter)> = OnceLock::new();
+
+/// How long an exit waits for calls on other threads.
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+
+thread_local! {
+    static JOINED: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn running() -> Option<String> {
+    STARTED.get().map(|(executable, _)| executable.clone())
+}
+
+/// Starts the interpreter unless it runs, and ties this thread's use of it to the environment.
+pub fn start(env: Env, settings: Settings) -> Result<(), String> {
+    let is_main_thread = settings.is_main_thread;
+    start_once(settings)?;
+    if JOINED.replace(true) {
+        return Ok(());
+    }
+    let leave = move |(env, resident): (Env, Option<Resident>)| {
+        handles::clear(env);
+        drop(resident);
+        if is_main_thread {
+            shut_down(true);
+        } else {
+            // In case the main thread never uses Python. Handlers run last first, so adding one
+            // now puts it before the destructors of whatever libraries this worker loaded.
+            // SAFETY: the addon is never unloaded.
+            unsafe { libc::atexit(at_process_exit) };
+        }
+    };
+    let hook = env.add_env_cleanup_hook((env, Resident::join()), leave);
+    hook.map(drop).map_err(|error| error.to_string())
+}
+
+fn start_once(settings: Settings) -> Result<(), String> {
+    static STARTING: Mutex<()> = Mutex::new(());
+    let _starting = STARTING.lock().map_err(|error| error.to_string())?;
+    if STARTED.get().is_some() {
+        return Ok(());
+    }
+    let executable = settings.executable.clone();
+    let starter = match settings.is_main_thread {
+        true => boot::boot(&settings)?.then_some(Starter::MainThread),
+        false => boot_on_lasting_thread(settings)?.then_some(Starter::Worker),
+    };
+    STARTED.get_or_init(|| (executable, starter.unwrap_or(Starter::Stranger)));
+    Ok(())
+}
+
+/// Python's main thread must outlive the worker that asked for it.
+fn boot_on_lasting_thread(settings: Settings) -> Result<bool, String> {
+    let (sender, outcome) = mpsc::channel();
+    let spawned = thread::Builder::new().name("strided-python".into()).spawn(move || {
+        if sender.send(boot::boot(&settings)).is_ok() {
+            loop {
+                thread::park();
+            }
+        }
+    });
+    spawned.map_err(|error| error.to_string())?;
+    outcome.recv().map_err(|error| error.to_string())?
+}
+
+/// Ends Python from the main thread, on an exit that skips the environment's clean-up.
+pub fn stop(env: Env) {
+    handles::clear(env);
+    shut_down(true);
+}
+
+extern "C" fn at_process_exit() {
+    shut_down(false);
+}
+
+fn shut_down(may_finalize: bool) {
+    let Some(&(_, starter)) = STARTED.get() else { return };
+    if !gate::close() || starter == Starter::Stranger {
+        return;
+    }
+    if gate::drain(EXIT_PATIENCE) && may_finalize && starter == Starter::MainThread {
+        // SAFETY: this thread started Python, and no other is inside the gate or can enter it.
+        unsafe {
+            ffi::PyGILState_Ensure();
+            ffi::Py_FinalizeEx();
+        }
+    } else {
+        // Finalising would kill a thread in the middle of Rust code, or wait for ever.
+        gate::with_gil(|py| {
+            if let Err(error) = helpers(py).call_method0("run_exit_handlers") {
+                error.display(py);
+            }
+        });
+    }
+}

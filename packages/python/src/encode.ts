@@ -1,0 +1,122 @@
+/** JavaScript values as expressions for Python. */
+
+import { isBytes, lendTensor, MemoryBuffer, type Tensor } from '@strided/buffer/internal';
+import {
+  byteStridesOf,
+  describe,
+  descrOf,
+  extentsOf,
+  Slice,
+  StridedError,
+} from '@strided/layout/internal';
+import { StridedMemoryView } from '@strided/memoryview';
+import { addon, helperCall } from './addon.js';
+import { isPlainObject, Keywords, PyFloat } from './markers.js';
+import { referenceOf } from './reference.js';
+import { CALL, DICT, FLOAT, LIST, LOAN, MAX_DEPTH, SET, TUPLE, type Wire } from './wire.js';
+
+const CUDA = 2;
+
+/** The expression that calls `callee`. It must be evaluated, or the tensors in it are never freed. */
+export function encodeCall(callee: Wire, args: readonly unknown[]): Wire {
+  const loans: bigint[] = [];
+  try {
+    const last = args.at(-1);
+    const keywords = typeof last === 'object' && last instanceof Keywords ? last : null;
+    const call: Wire[] = [CALL, callee, null];
+    const count = keywords === null ? args.length : args.length - 1;
+    for (let i = 0; i < count; i++) call.push(encode(args[i], loans, 0));
+    if (keywords !== null) call[2] = encodeEntries(keywords.entries, loans, 0);
+    return call;
+  } catch (error) {
+    for (const loan of loans) addon.endLoan(loan);
+    throw error;
+  }
+}
+
+function encode(value: unknown, loans: bigint[], depth: number): Wire {
+  if (typeof value === 'function') {
+    const reference = referenceOf(value);
+    if (reference !== undefined) return reference.expression;
+    throw refusal(value, 'Python never calls JavaScript, so define it with py.exec() or py.eval()');
+  }
+  if (typeof value === 'symbol') throw refusal(value, 'pass its description');
+  if (typeof value !== 'object' || value === null) return value as Wire;
+  if (depth > MAX_DEPTH) {
+    throw refusal(value, `it holds itself, or nests more than ${MAX_DEPTH} deep`);
+  }
+  if (Array.isArray(value)) return encodeItems(LIST, value, loans, depth);
+  if (value instanceof StridedMemoryView) return lend(value, loans);
+  if (isBytes(value) || value instanceof MemoryBuffer) return lendBytes(value, loans);
+  if (value instanceof PyFloat) return [FLOAT, value.value];
+  if (value instanceof Slice) return helperCall('slice', value.start, value.stop, value.step);
+  if (value instanceof Set) return encodeItems(SET, value, loans, depth);
+  if (value instanceof Map) return encodeEntries(value, loans, depth);
+  if (isPlainObject(value)) return encodeEntries(Object.entries(value), loans, depth);
+  throw refusal(
+    value,
+    value instanceof Keywords
+      ? 'py.kwargs() must be the last argument of a call'
+      : 'pass a primitive, array, plain object, typed array or StridedMemoryView',
+  );
+}
+
+function refusal(value: unknown, remedy: string): StridedError {
+  return new StridedError('ERR_ARGUMENT', `cannot pass ${describe(value)} to Python; ${remedy}`);
+}
+
+function encodeItems(tag: number, items: Iterable<unknown>, loans: bigint[], depth: number): Wire {
+  const encoded: Wire[] = [tag];
+  for (const item of items) encoded.push(encode(item, loans, depth + 1));
+  return encoded;
+}
+
+function encodeEntries(
+  entries: Iterable<readonly [unknown, unknown]>,
+  loans: bigint[],
+  depth: number,
+): Wire {
+  const encoded: Wire[] = [DICT];
+  for (const [key, value] of entries) {
+    encoded.push(encode(key, loans, depth + 1), encode(value, loans, depth + 1));
+  }
+  return encoded;
+}
+
+function lendBytes(bytes: ArrayBufferLike | ArrayBufferView | MemoryBuffer, loans: bigint[]): Wire {
+  const view =
+    bytes instanceof MemoryBuffer
+      ? StridedMemoryView.fromBuffer(bytes, { dtype: 'uint8', shape: [bytes.size] })
+      : StridedMemoryView.fromTypedArray(bytes);
+  try {
+    return lend(view, loans);
+  } finally {
+    view.close();
+  }
+}
+
+function lend(tensor: Tensor, loans: bigint[]): Wire {
+  const { loan, address, layout, readonly, device } = lendTensor(tensor);
+  loans.push(loan);
+  const { dtype } = tensor;
+  const shape = extentsOf(layout);
+  const isContiguous = layout.isContiguousC;
+  const entries: Wire[] = [DICT, 'version', 3, 'typestr', dtype.typestr];
+  entries.push('shape', [TUPLE, ...shape]);
+  entries.push('strides', isContiguous ? null : [TUPLE, ...byteStridesOf(layout)]);
+  if (dtype.fields) entries.push('descr', encodeDescr(descrOf(dtype)));
+  const isRun = isContiguous && shape.length === 1 && dtype.name === 'uint8' && device[0] !== CUDA;
+  const start = layout.volume === 0 ? 0n : address;
+  return [LOAN, loan, start, readonly, device[0], device[1], isRun ? shape[0] : -1, entries];
+}
+
+/** NumPy wants a list of tuples, each with a tuple for its shape. */
+function encodeDescr(descr: readonly (readonly unknown[])[]): Wire {
+  const fields = descr.map(([name, type, shape]): Wire => {
+    const field: Wire[] = [TUPLE, name as string];
+    field.push(Array.isArray(type) ? encodeDescr(type) : (type as string));
+    if (Array.isArray(shape)) field.push([TUPLE, ...shape]);
+    return field;
+  });
+  return [LIST, ...fields];
+}

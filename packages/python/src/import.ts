@@ -1,0 +1,152 @@
+/** Views of Python's memory: by DLPack, and failing that an array interface or the buffer protocol. */
+
+import {
+  importManaged,
+  type StreamLike,
+  shareStream,
+  streamHandleOf,
+  type Tensor,
+} from '@strided/buffer/internal';
+import { readInterface } from '@strided/cai';
+import { type DType, dtype as dtypeOf, StridedError } from '@strided/layout';
+import { addon, helperCall } from './addon.js';
+import { decode, errorOf, isFailure } from './decode.js';
+import { NO_HANDLE, REFERENCE, type Reference, referenceOf } from './reference.js';
+import type { PyObject } from './types.js';
+import type { Wire } from './wire.js';
+
+type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
+type MaybeStream = StreamLike | null | undefined;
+
+const WANTED: Record<Protocol, string> = {
+  any: '__dlpack__, array interface or buffer',
+  dlpack: '__dlpack__',
+  cuda: '__cuda_array_interface__',
+  array: '__array_interface__',
+};
+
+/** How NumPy says that DLPack cannot carry an array; before 1.25 it raised TypeError. */
+const CANNOT_CARRY: readonly Wire[] = ['BufferError', 'TypeError'];
+
+/** A proxy's `importHook`. */
+export function importTensor(
+  this: { [REFERENCE]: Reference },
+  protocol: Protocol,
+  stream?: MaybeStream,
+): Tensor {
+  const reference = this[REFERENCE];
+  // Checked before anything is taken.
+  const consumer = stream === undefined || stream === null ? undefined : streamHandleOf(stream);
+  if (reference.handle === NO_HANDLE || protocol === 'cuda' || protocol === 'array') {
+    return importDescribed(reference, protocol, stream);
+  }
+  const taken = addon.takeTensor(reference.handle, consumer);
+  if (typeof taken === 'bigint') return importManaged(taken, true);
+  if (taken === undefined) return importDescribed(reference, protocol, stream);
+  if (!isFailure(taken)) return importOnStream(taken as Wire[], stream);
+  const error = errorOf(taken);
+  if (!CANNOT_CARRY.includes(taken[2])) throw error;
+  return importDescribed(reference, protocol, stream, error);
+}
+
+function importOnStream([, pointer, handle, isProducers]: Wire[], stream: MaybeStream): Tensor {
+  if (!isProducers) return importManaged(pointer as bigint, true, stream);
+  return ordered(importManaged(pointer as bigint, true), handle as bigint, stream);
+}
+
+/** Orders a tensor between its producer's stream and its consumer's, or else closes it. */
+function ordered(tensor: Tensor, producer: bigint, consumer: MaybeStream): Tensor {
+  try {
+    shareStream(tensor.buffer, producer, consumer);
+    return tensor;
+  } catch (error) {
+    tensor.buffer.close();
+    throw error;
+  }
+}
+
+/** The answer of `describe_memory` in the addon's `exchange.py`. */
+export type Description = [
+  protocol: 'cuda' | 'array',
+  dict: Record<string, unknown>,
+  holder: PyObject,
+  dtypeName: string | null,
+  bounds: [address: number | bigint, length: number] | null,
+];
+
+/** Reads an object's interface, with its address and stream as `bigint`s. */
+export function describeMemory(reference: Reference, protocol: Protocol): Description | undefined {
+  const expression = helperCall('describe_memory', reference.expression, protocol);
+  const description: Description | undefined = decode(addon.evaluate(expression, true));
+  if (description === undefined) return undefined;
+  const dict = description[1];
+  const widened = (value: unknown): unknown =>
+    Number.isInteger(value) ? BigInt(value as number) : value;
+  // Old Numba gave None as the address of an empty array.
+  if (Array.isArray(dict.data)) dict.data[0] = widened(dict.data[0] ?? 0);
+  if ('stream' in dict) dict.stream = widened(dict.stream);
+  return description;
+}
+
+/** Checks an interface, and that it lies within the buffer that it names, if any. */
+export function readDescription([, dict, , , bounds]: Description): ReturnType<
+  typeof readInterface
+> & { start: bigint } {
+  const read = readInterface(dict);
+  const start =
+    read.size === 0 ? 0n : (read.address ?? 0n) - BigInt(read.layout.sliceOffsetInBytes);
+  if (bounds !== null && read.size > 0) {
+    const from = Number(start - BigInt(bounds[0]));
+    if (from < 0 || from + read.size > bounds[1]) {
+      throw new StridedError(
+        'ERR_BOUNDS',
+        `an array interface addresses bytes ${from} to ${from + read.size} of a buffer of ` +
+          `${bounds[1]}; correct its shape, strides or offset`,
+      );
+    }
+  }
+  return { ...read, start };
+}
+
+function importDescribed(
+  reference: Reference,
+  protocol: Protocol,
+  stream: MaybeStream,
+  dlpackError?: StridedError,
+): Tensor {
+  const description = describeMemory(reference, protocol);
+  if (description === undefined) throw dlpackError ?? unviewable(reference, protocol);
+  const [used, , holder, dtypeName] = description;
+  try {
+    const { start, size, layout, dtype, readonly, stream: producer } = readDescription(description);
+    const held = addon.holdBytes(referenceOf(holder)?.expression, start, size, readonly);
+    const isCuda = used === 'cuda';
+    // With no stream of the producer's there is nothing to wait for.
+    const settled = isCuda && (producer === undefined || producer === null);
+    const { buffer } = importManaged(decode(held), true, settled ? stream : undefined, isCuda);
+    const tensor = { buffer, layout, dtype: trueDType(dtypeName, dtype), readonly };
+    return isCuda && !settled ? ordered(tensor, producer as bigint, stream) : tensor;
+  } finally {
+    holder[Symbol.dispose]();
+  }
+}
+
+/** The types of ml_dtypes that pad a few bits to a byte have no name here, and stay opaque. */
+function trueDType(name: string | null, opaque: DType): DType {
+  if (name === null) return opaque;
+  try {
+    const named = dtypeOf(name);
+    return named.itemsize === opaque.itemsize ? named : opaque;
+  } catch {
+    return opaque;
+  }
+}
+
+function unviewable(reference: Reference, protocol: Protocol): StridedError {
+  const type: string = decode(addon.evaluate(helperCall('type_name', reference.expression), false));
+  return new StridedError(
+    'ERR_PROTOCOL',
+    `cannot view a Python ${type}, which has no ${WANTED[protocol]}; make it an array first, as ` +
+      'with numpy.asarray()',
+  );
+}

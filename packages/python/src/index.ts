@@ -1,0 +1,20 @@
+/**
+ * CPython inside the Node.js process, sharing arrays with it without copies.
+ *
+ * @example
+ * const py = startPython();
+ * const np = py.import('numpy');
+ * using view = StridedMemoryView.from(np.arange(12).reshape(3, 4));
+ * np.from_dlpack(view.permuted([1, 0]));
+ *
+ * @module
+ */
+
+export { PythonError } from './errors.js';
+export { inspectPython, type PythonReport } from './inspect.js';
+export type { PythonOptions } from './locate.js';
+export type { Keywords, PyFloat } from './markers.js';
+export type { PythonProblem } from './problems.js';
+export type { Python } from './python.js';
+export { startPython } from './start.js';
+export type { PyObject, PyValue } from './types.js';

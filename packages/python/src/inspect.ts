@@ -1,0 +1,50 @@
+import { defaultExecutable, executableOption, type PythonOptions, probe } from './locate.js';
+import { fatalProblem, libstdcxxProblem, type PythonProblem } from './problems.js';
+
+/** What {@link inspectPython} found. */
+export interface PythonReport {
+  /** The executable's own path, or what was tried if it did not run. */
+  executable: string;
+  /** Such as `3.12.1`; null if it did not run. */
+  version: string | null;
+  /** The shared library that would be loaded; null if there is none. */
+  libpython: string | null;
+  /** The versions of the array libraries installed, by distribution name. */
+  libraries: Record<string, string>;
+  problems: PythonProblem[];
+  /** Whether no problem is fatal. */
+  usable: boolean;
+}
+
+const ARRAY_LIBRARIES = [
+  'numpy',
+  'torch',
+  'jax',
+  'cupy',
+  'cupy-cuda12x',
+  'cupy-cuda13x',
+  'cuda-core',
+  'numba',
+  'tensorflow',
+  'pyarrow',
+  'apache-tvm-ffi',
+  'ml_dtypes',
+  'pillow',
+];
+
+/** Reports on the Python that `startPython(options)` would start, without starting it. */
+export function inspectPython(options?: PythonOptions): PythonReport {
+  const executable = executableOption(options) ?? defaultExecutable();
+  const answer = probe(executable, ARRAY_LIBRARIES);
+  const found = typeof answer === 'string' ? undefined : answer;
+  const fatal = fatalProblem(executable, answer);
+  const lesser = found?.basePrefix === undefined ? undefined : libstdcxxProblem(found.basePrefix);
+  return {
+    executable: found?.executable ?? executable,
+    version: found?.version ?? null,
+    libpython: found?.libpython ?? null,
+    libraries: found?.libraries ?? {},
+    problems: [fatal, lesser].filter((problem) => problem !== undefined),
+    usable: fatal === undefined,
+  };
+}

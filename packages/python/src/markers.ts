@@ -1,0 +1,37 @@
+import { describe, StridedError } from '@strided/layout/internal';
+
+/** Whether a value is an object literal, from any realm. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** Returns `value` if it is an object literal. */
+export function plainArgument(value: unknown, what: string): Record<string, unknown> {
+  if (isPlainObject(value)) return value;
+  throw new StridedError('ERR_ARGUMENT', `${what} must be a plain object, got ${describe(value)}`);
+}
+
+/** Keyword arguments, from `py.kwargs`. They go last in a call. */
+export class Keywords {
+  /** The keywords whose values are not `undefined`. */
+  readonly entries: readonly [name: string, value: unknown][];
+
+  constructor(keywords: Record<string, unknown>) {
+    const entries = Object.entries(plainArgument(keywords, 'keyword arguments'));
+    this.entries = entries.filter(([, value]) => value !== undefined);
+  }
+}
+
+/** A number that becomes a `float` even if it is whole, from `py.float`. */
+export class PyFloat {
+  readonly value: number;
+
+  constructor(value: number) {
+    if (typeof value !== 'number') {
+      throw new StridedError('ERR_ARGUMENT', `py.float() takes a number, got ${describe(value)}`);
+    }
+    this.value = value;
+  }
+}

@@ -1,0 +1,79 @@
+/** The exchange protocols of a Python object, in the forms that JavaScript consumers expect. */
+
+import {
+  booleanOption,
+  type Capsule,
+  type DLPackOptions,
+  optionsOf,
+  protocolStream,
+} from '@strided/buffer/internal';
+import { capsuleFromPointer } from '@strided/dlpack';
+import { describe, StridedError } from '@strided/layout/internal';
+import { addon, helperCall } from './addon.js';
+import { decode } from './decode.js';
+import { describeMemory, readDescription } from './import.js';
+import type { Reference } from './reference.js';
+import type { PyObject } from './types.js';
+import { ATTRIBUTE, CALL, DICT, TUPLE, type Wire } from './wire.js';
+
+/**
+ * What keeps the addresses valid that a proxy's interfaces have shown. Whoever imports such a dict
+ * keeps the proxy reachable and nothing more, so these last until it is collected, even if disposed.
+ */
+const shown = new WeakMap<Reference, Map<bigint, PyObject>>();
+
+/** The member of that name, if it is a protocol's and the object has it. */
+export function protocolMember(reference: Reference, name: string): unknown {
+  switch (name) {
+    case '__dlpack__':
+      return has(reference, name)
+        ? (options?: DLPackOptions) => exportCapsule(reference, options)
+        : undefined;
+    case '__dlpack_device__':
+      return has(reference, name)
+        ? () => decode(addon.evaluate([CALL, [ATTRIBUTE, reference.expression, name], null], true))
+        : undefined;
+    case '__array_interface__':
+      return interfaceOf(reference, 'array');
+    case '__cuda_array_interface__':
+      return interfaceOf(reference, 'cuda');
+    default:
+      return undefined;
+  }
+}
+
+function has(reference: Reference, name: string): boolean {
+  return decode(addon.evaluate(helperCall('hasattr', reference.expression, name), false));
+}
+
+function pair(name: string, value: unknown): Wire {
+  if (Array.isArray(value) && value.length === 2 && value.every(Number.isSafeInteger)) {
+    return [TUPLE, ...value];
+  }
+  throw new StridedError('ERR_ARGUMENT', `${name} must be two integers, got ${describe(value)}`);
+}
+
+function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
+  const { stream, maxVersion, dlDevice, copy: copyOption } = optionsOf(options);
+  const keywords: Wire[] = [DICT, 'stream', protocolStream(stream)?.handle];
+  const copy = booleanOption('copy', copyOption);
+  if (maxVersion) keywords.push('max_version', pair('maxVersion', maxVersion));
+  if (dlDevice) keywords.push('dl_device', pair('dlDevice', dlDevice));
+  if (copy !== undefined) keywords.push('copy', copy);
+  const versioned = (maxVersion?.[0] ?? 0) >= 1;
+  const pointer: bigint = decode(addon.exportTensor(reference.expression, keywords, versioned));
+  return capsuleFromPointer(pointer, { versioned });
+}
+
+function interfaceOf(reference: Reference, protocol: 'cuda' | 'array'): object | undefined {
+  const description = describeMemory(reference, protocol);
+  if (description === undefined) return undefined;
+  const [, dict, holder, , bounds] = description;
+  // The dict's address will hide the buffer, so nobody could check this later.
+  if (bounds !== null) readDescription(description);
+  const holders = shown.get(reference) ?? new Map<bigint, PyObject>();
+  const [address] = dict.data as [bigint];
+  if (holders.has(address)) holder[Symbol.dispose]();
+  else shown.set(reference, holders.set(address, holder));
+  return dict;
+}

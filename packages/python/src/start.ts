@@ -1,0 +1,88 @@
+import { isMainThread } from 'node:worker_threads';
+import { StridedError } from '@strided/layout';
+import { native } from '@strided/native';
+import { type Addon, addon, connect, helper, type Settings } from './addon.js';
+import { decode, errorOf, isFailure } from './decode.js';
+import { stopAtExit } from './exit.js';
+import { loadIfRunning, loadWith } from './load.js';
+import {
+  defaultExecutable,
+  executableOption,
+  type Installation,
+  type PythonOptions,
+  probe,
+} from './locate.js';
+import { fatalProblem } from './problems.js';
+import { Python } from './python.js';
+import { sweepAfterCollections } from './reference.js';
+
+let python: Python | undefined;
+
+/** The executables known to mean the running interpreter. */
+const accepted = new Set<string>();
+
+/**
+ * Starts CPython in this process, or returns the one that runs: there is one for all threads.
+ *
+ * @throws `ERR_UNAVAILABLE`, with the fix, if there is no usable Python.
+ * @example
+ * const np = startPython().import('numpy');
+ */
+export function startPython(options?: PythonOptions): Python {
+  const executable = executableOption(options);
+  python ??= join(executable);
+  if (executable !== undefined && !accepted.has(executable)) checkIsRunning(executable, python);
+  return python;
+}
+
+function usable(executable: string): Installation & { libpython: string } {
+  const found = probe(executable);
+  const fatal = fatalProblem(executable, found);
+  if (fatal === undefined) return found as Installation & { libpython: string };
+  throw new StridedError('ERR_UNAVAILABLE', `${fatal.problem}; ${fatal.fix}`);
+}
+
+/** The addon ignores all but the last of these once Python runs. */
+const JOINING: Settings = {
+  executable: '',
+  version: '',
+  libpython: '',
+  utf8Mode: false,
+  isMainThread,
+};
+
+function join(given: string | undefined): Python {
+  const running = loadIfRunning();
+  const executable = given ?? defaultExecutable();
+  const settings = running === undefined ? { ...usable(executable), isMainThread } : JOINING;
+  let loaded: Addon;
+  let helpers: ReturnType<Addon['start']>;
+  try {
+    const table = native().bridgeTable();
+    loaded = running ?? loadWith(settings.libpython);
+    helpers = loaded.start(settings, table);
+  } catch (cause) {
+    const message = `cannot start Python as '${executable}': ${(cause as Error).message}`;
+    throw new StridedError('ERR_UNAVAILABLE', message, { cause });
+  }
+  if (isFailure(helpers)) throw errorOf(helpers);
+  connect(loaded, helpers);
+  sweepAfterCollections();
+  if (isMainThread) stopAtExit();
+  const joined = new Python(loaded.running() as string);
+  accepted.add(joined.executable);
+  if (joined.executable === settings.executable) accepted.add(executable);
+  return joined;
+}
+
+function checkIsRunning(executable: string, running: Python): void {
+  const { prefix, version } = usable(executable);
+  if (prefix !== decode(addon.evaluate(helper('prefix'), false)) || version !== running.version) {
+    throw new StridedError(
+      'ERR_ARGUMENT',
+      `cannot start '${executable}', as this process already runs ${running.executable}; a process ` +
+        'has one Python, so give every startPython() the same executable, or none',
+    );
+  }
+  accepted.add(executable);
+}

@@ -1,0 +1,15 @@
+import type { DLPackProducer } from '@strided/buffer';
+
+/** Whatever Python gives back: a primitive or a {@link PyObject}. Only Python knows which. */
+// biome-ignore lint/suspicious/noExplicitAny: Python's types are not known at compile time.
+export type PyValue = any;
+
+/**
+ * A proxy of a Python object. Reading, writing, calling and iterating it do so in Python. It holds a
+ * reference until it is disposed or collected. It is a DLPack producer only if the object is.
+ */
+export interface PyObject extends Disposable, Iterable<PyValue>, DLPackProducer {
+  (...args: unknown[]): PyValue;
+  new (...args: unknown[]): PyValue;
+  [attribute: string]: PyValue;
+}
