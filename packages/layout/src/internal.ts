@@ -4,6 +4,7 @@ export {
   checkedFlag,
   checkedInteger,
   checkedOptions,
+  checkedUint64,
   MAX_NDIM,
   normalizeAxis,
 } from './checks.js';

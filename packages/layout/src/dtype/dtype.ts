@@ -1,7 +1,7 @@
 import { INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { arrayTypeOf, type Scalar, type ScalarKind } from './scalars.js';
-import type { TypedArrayOf, TypedArrayType } from './types.js';
+import type { RecordSpec, TypedArrayOf, TypedArrayType } from './types.js';
 
 /** What sort of value a dtype holds. For a vector, the sort of its lanes. */
 export type DTypeKind = ScalarKind | 'record' | 'opaque';
@@ -115,9 +115,11 @@ export class DType<N extends string = string> {
     );
   }
 
-  /** What `dtype()` takes to make an equal dtype, for `JSON.stringify`. */
-  toJSON(): string | { fields: readonly Field[]; itemsize: number } {
-    return this.fields === null ? this.name : { fields: this.fields, itemsize: this.itemsize };
+  /** Plain data from which `dtype()` makes an equal dtype, for JSON and `postMessage`. */
+  toJSON(): string | RecordSpec {
+    if (this.fields === null) return this.name;
+    const fields = this.fields.map((field) => ({ ...field, dtype: field.dtype.toJSON() }));
+    return { fields, itemsize: this.itemsize };
   }
 
   /** The name; for a record, its fields with their offsets, and its size. */
