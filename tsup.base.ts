@@ -1,6 +1,18 @@
 import type { Options } from 'tsup';
 
 /**
+ * esbuild writes a class that refers to itself as `var A = class _A`, and `_A` then shows in stack
+ * traces. Its `keepNames` would mend that, but at a cost to every closure that is made.
+ */
+function restoreClassNames(code: string): { code: string } {
+  let restored = code;
+  for (const [, name] of code.matchAll(/^var (\w+) = class _\1\b/gm)) {
+    restored = restored.replaceAll(new RegExp(`\\b_${name}\\b`, 'g'), name);
+  }
+  return { code: restored };
+}
+
+/**
  * The build of one package: ESM with types, one file for each entry.
  *
  * A package that shares code with its siblings keeps all of it in `src/internal.ts`, and its
@@ -16,5 +28,6 @@ export function packageBuild(entry: string[] = ['src/index.ts']): Options {
     splitting: false,
     removeNodeProtocol: false,
     external: ['./internal.js'],
+    plugins: [{ name: 'class-names', renderChunk: restoreClassNames }],
   };
 }

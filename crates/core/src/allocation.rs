@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Result, Space, bail};
+use crate::{Result, Space, bail, nesting};
 
 /// Gives the memory back. It runs once, on whichever thread drops the last reference, and no lock
 /// may be held across it.
@@ -103,8 +103,8 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         match (self.release.take(), self.order.get()) {
-            (Some(free), Some(order)) => order.release(free),
-            (Some(free), None) => free(),
+            (Some(free), Some(order)) => order.release(Box::new(|| nesting::run(free))),
+            (Some(free), None) => nesting::run(free),
             (None, _) => {}
         }
         LIVE_BYTES.fetch_sub(self.size, Relaxed);

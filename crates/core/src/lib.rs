@@ -7,6 +7,7 @@ pub mod dlpack;
 mod error;
 mod geometry;
 pub mod host;
+mod nesting;
 mod space;
 
 pub use allocation::{Allocation, Release, Stats, StreamOrder, stats};

@@ -15,13 +15,15 @@ pub struct Imported {
 }
 
 /// Takes over `managed`, and writes its extents and byte strides. A refusal calls the deleter.
+/// With `locate`, the struct's device is ignored, and the space is left to be asked of the driver.
 pub fn import(
     managed: Managed,
+    locate: bool,
     shape: &mut [usize; MAX_AXES],
     strides: &mut [isize; MAX_AXES],
 ) -> Result<Imported> {
     let (tensor, flags) = managed.tensor()?;
-    let space = Space::from_dlpack(tensor.device)?;
+    let space = if locate { None } else { Some(Space::from_dlpack(tensor.device)?) };
     let itemsize = itemsize_of(tensor.dtype, flags)?;
     let Some(ndim) = usize::try_from(tensor.ndim).ok().filter(|&ndim| ndim <= MAX_AXES) else {
         bail!(Protocol, "a DLPack tensor has {} axes; 0 to 64 are allowed", tensor.ndim);
@@ -47,8 +49,19 @@ pub fn import(
     let readonly = flags & FLAG_READ_ONLY != 0;
     let release = Box::new(|| drop(managed));
     // SAFETY: the producer keeps every addressed byte valid until its deleter runs.
-    let allocation = unsafe { Allocation::new(start, span.size, readonly, Some(space), release) };
+    let allocation = unsafe { Allocation::new(start, span.size, readonly, space, release) };
     Ok(Imported { allocation, offset: span.below, dtype: tensor.dtype, ndim })
+}
+
+/// Roughly how many bytes a tensor holds; 0 if it cannot be read.
+pub fn size_hint(managed: &Managed) -> usize {
+    let Ok((tensor, _)) = managed.tensor() else { return 0 };
+    let (mut shape, mut strides) = ([0; MAX_AXES], [0; MAX_AXES]);
+    let itemsize = tensor.dtype.itemsize().unwrap_or(1);
+    let ndim = (tensor.ndim.max(0) as usize).min(MAX_AXES);
+    let (shape, strides) = (&mut shape[..ndim], &mut strides[..ndim]);
+    let read = read_axes(&tensor, itemsize, shape, strides);
+    read.and_then(|()| Geometry { shape, strides, itemsize }.span()).map_or(0, |span| span.size)
 }
 
 fn itemsize_of(dtype: DLDataType, flags: u64) -> Result<usize> {

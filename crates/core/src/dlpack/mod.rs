@@ -7,5 +7,5 @@ mod managed;
 
 pub use abi::*;
 pub use export::{Export, export};
-pub use import::{Imported, import};
+pub use import::{Imported, import, size_hint};
 pub use managed::Managed;

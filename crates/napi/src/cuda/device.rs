@@ -1,0 +1,70 @@
+//! Bindings for devices and their memory.
+
+use napi::Env;
+use napi_derive::napi;
+use strided_core::Space;
+use strided_cuda::{Device, Ordering};
+
+use crate::js::count;
+use crate::state::call;
+use crate::stream::{StreamArgument, ordering_of};
+
+#[napi(object)]
+pub struct MemoryInfo {
+    pub free: f64,
+    pub total: f64,
+}
+
+/// Throws the reason if CUDA is unavailable.
+#[napi]
+pub fn cuda_device_count(env: &Env) -> napi::Result<i32> {
+    call(env, |_| Device::count())
+}
+
+#[napi]
+pub fn cuda_device_name(env: &Env, id: i32) -> napi::Result<String> {
+    call(env, |_| Device::get(id)?.name())
+}
+
+#[napi]
+pub fn cuda_compute_capability(env: &Env, id: i32) -> napi::Result<(i32, i32)> {
+    call(env, |_| Device::get(id)?.compute_capability())
+}
+
+#[napi]
+pub fn cuda_memory_info(env: &Env, id: i32) -> napi::Result<MemoryInfo> {
+    call(env, |_| {
+        let (free, total) = Device::get(id)?.memory_info()?;
+        Ok(MemoryInfo { free: free as f64, total: total as f64 })
+    })
+}
+
+#[napi]
+pub fn cuda_device_synchronize(env: &Env, id: i32) -> napi::Result<()> {
+    call(env, |_| Device::get(id)?.synchronize())
+}
+
+#[napi]
+pub fn cuda_trim(env: &Env, id: i32) -> napi::Result<()> {
+    call(env, |_| Device::get(id)?.trim())
+}
+
+/// Allocates device, managed or, with no `device`, pinned memory, on `stream` or the legacy stream.
+#[napi]
+pub fn cuda_allocate(
+    env: &Env,
+    device: Option<i32>,
+    managed: bool,
+    size: f64,
+    stream: Option<StreamArgument>,
+) -> napi::Result<f64> {
+    call(env, |state| {
+        let space =
+            device.map_or(Space::Pinned, if managed { Space::Managed } else { Space::Device });
+        let stream = match ordering_of(state, stream)? {
+            Ordering::On(stream) => Some(stream),
+            Ordering::Own | Ordering::Unordered => None,
+        };
+        state.insert(strided_cuda::allocate(space, count(size)?, stream)?)
+    })
+}

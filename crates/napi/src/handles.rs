@@ -1,0 +1,87 @@
+//! The table of references that one environment's JavaScript owners hold.
+
+use std::sync::Arc;
+
+use strided_core::{Allocation, Result, bail};
+
+use crate::reference::Reference;
+
+const INDEX_BITS: u32 = 26;
+const LAST_GENERATION: u64 = (1 << (53 - INDEX_BITS)) - 1;
+
+/// One counted reference.
+#[derive(Clone)]
+pub struct Entry {
+    pub allocation: Arc<Allocation>,
+    /// The owner of external memory, which is held weakly until the memory leaves JavaScript's hands.
+    pub owner: Option<Arc<Reference>>,
+}
+
+impl From<Arc<Allocation>> for Entry {
+    fn from(allocation: Arc<Allocation>) -> Self {
+        Self { allocation, owner: None }
+    }
+}
+
+struct Slot {
+    generation: u64,
+    entry: Option<Entry>,
+    /// Bytes reported to the garbage collector.
+    reported: i64,
+}
+
+/// A handle is a slot's index and generation, so a stale one never finds a later entry. None is 0.
+#[derive(Default)]
+pub struct Handles {
+    slots: Vec<Slot>,
+    free: Vec<usize>,
+}
+
+impl Handles {
+    /// Gives the entry back if the table is full, so that it is dropped outside any borrow.
+    pub fn insert(&mut self, entry: Entry) -> std::result::Result<f64, Entry> {
+        let index = match self.free.pop() {
+            Some(index) => index,
+            None if self.slots.len() >> INDEX_BITS != 0 => return Err(entry),
+            None => {
+                self.slots.push(Slot { generation: 0, entry: None, reported: 0 });
+                self.slots.len() - 1
+            }
+        };
+        let slot = &mut self.slots[index];
+        *slot = Slot { generation: slot.generation + 1, entry: Some(entry), reported: 0 };
+        Ok((slot.generation << INDEX_BITS | index as u64) as f64)
+    }
+
+    fn index_of(&self, handle: f64) -> Option<usize> {
+        let handle = handle as u64;
+        let index = (handle & ((1 << INDEX_BITS) - 1)) as usize;
+        (self.slots.get(index)?.generation == handle >> INDEX_BITS).then_some(index)
+    }
+
+    pub fn get(&self, handle: f64) -> Result<&Entry> {
+        match self.index_of(handle).and_then(|index| self.slots[index].entry.as_ref()) {
+            Some(entry) => Ok(entry),
+            None => bail!(Closed, "this memory is closed; retain() it to outlive its owner"),
+        }
+    }
+
+    /// Notes that the entry's size is being reported, and returns the bytes not reported before.
+    pub fn mark_reported(&mut self, handle: f64) -> i64 {
+        let Some(index) = self.index_of(handle) else { return 0 };
+        let slot = &mut self.slots[index];
+        let size = slot.entry.as_ref().map_or(0, |entry| entry.allocation.size() as i64);
+        size - std::mem::replace(&mut slot.reported, size)
+    }
+
+    /// Returns the entry and its reported bytes; `None` for a stale handle.
+    pub fn remove(&mut self, handle: f64) -> Option<(Entry, i64)> {
+        let index = self.index_of(handle)?;
+        let slot = &mut self.slots[index];
+        let entry = slot.entry.take()?;
+        if slot.generation < LAST_GENERATION {
+            self.free.push(index);
+        }
+        Some((entry, std::mem::take(&mut slot.reported)))
+    }
+}

@@ -1,0 +1,24 @@
+//! The napi-rs layer behind `@strided/native`, and the only holder of allocation state.
+//!
+//! JavaScript names an allocation by an integer handle, and passes layouts through a scratch
+//! `Float64Array`, because building objects through N-API costs microseconds. Nothing that it sends
+//! is trusted: handles, bounds and the read-only flag are all checked again here.
+
+mod bridge;
+mod copy;
+mod cuda;
+mod dlpack;
+mod export;
+mod expose;
+mod handles;
+mod info;
+mod js;
+mod memory;
+mod reference;
+mod region;
+mod registry;
+mod scratch;
+mod share;
+mod state;
+mod stream;
+mod transfer;

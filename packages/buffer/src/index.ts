@@ -1,0 +1,25 @@
+/**
+ * Reference-counted host and device memory.
+ *
+ * ```ts
+ * import { hostMemory } from '@strided/buffer';
+ *
+ * using buffer = hostMemory.allocate(1024);
+ * buffer.fill(0xff);
+ * ```
+ *
+ * @module
+ */
+
+export type {
+  Bytes,
+  Capsule,
+  DLPackOptions,
+  DLPackProducer,
+  HandleOptions,
+  MemoryResource,
+  StreamLike,
+  StreamOptions,
+  Tensor,
+} from './internal.js';
+export { hostMemory, MemoryBuffer, memoryStats } from './internal.js';

@@ -1,0 +1,66 @@
+/** Keeps JavaScript's memory in place while native code holds its address. */
+
+import { addon } from './addon.js';
+import { nodeTypes } from './js-memory.js';
+import type { Storage } from './storage.js';
+
+const WASM_PAGE = 65536;
+const SYSTEM_PAGE = 4096n;
+
+const marked = new WeakSet<ArrayBufferLike>();
+
+interface Marking {
+  markAsUntransferable?(buffer: object): void;
+  /** From Node 21. */
+  isMarkedAsUntransferable?(buffer: object): boolean;
+}
+
+function marking(): Marking {
+  return process.getBuiltinModule('node:worker_threads');
+}
+
+/**
+ * A duplicate in a transfer list is reported only for a buffer that could be transferred. The
+ * symbol cannot be cloned, so nothing ever is.
+ */
+function isTransferable(buffer: ArrayBuffer): boolean {
+  try {
+    structuredClone(Symbol(), { transfer: [buffer, buffer] });
+  } catch (error) {
+    return /duplicate/i.test((error as Error).message);
+  }
+  return false;
+}
+
+/**
+ * Nothing tells WebAssembly's buffers from others directly, but they are whole, aligned pages that
+ * cannot be transferred. Taking another buffer for one costs only a copy.
+ */
+function mayBeWebAssembly(buffer: ArrayBuffer): boolean {
+  return (
+    buffer.byteLength % WASM_PAGE === 0 &&
+    addon().addressOfArray(new Uint8Array(buffer, 0, 1)) % SYSTEM_PAGE === 0n &&
+    !marking().isMarkedAsUntransferable?.(buffer) &&
+    !isTransferable(buffer)
+  );
+}
+
+/** Whether the memory can be held past the current call: all but resizable and WebAssembly's. */
+export function canPin({ array, size }: Storage): boolean {
+  if (array === null || size === 0) return true;
+  const buffer = array.buffer as ArrayBuffer;
+  if (marked.has(buffer) || nodeTypes().isSharedArrayBuffer(buffer)) return true;
+  return !buffer.resizable && !mayBeWebAssembly(buffer);
+}
+
+/** Marks memory for which {@link canPin} holds, once native code has taken its address. */
+export function pin({ array, size }: Storage): void {
+  if (array === null || size === 0 || marked.has(array.buffer)) return;
+  marked.add(array.buffer);
+  if (nodeTypes().isSharedArrayBuffer(array.buffer)) return;
+  try {
+    marking().markAsUntransferable?.(array.buffer);
+  } catch {
+    // Bun and Deno may not implement it, which the docs list among the holes.
+  }
+}

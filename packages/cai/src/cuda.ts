@@ -1,0 +1,62 @@
+/** The CUDA Array Interface. */
+
+import {
+  adoptStream,
+  handTo,
+  optionsOf,
+  orClose,
+  regionOf,
+  Space,
+  type StreamOptions,
+  shareStream,
+  streamArgument,
+  streamHandleOf,
+  streamOf,
+  type Tensor,
+} from '@strided/buffer/internal';
+import { StridedError } from '@strided/layout/internal';
+import { adoptAddress, retainExported, tensorOver, writeInterface } from './address.js';
+import { dictOf, malformed, readInterface } from './read.js';
+import type { CudaArrayInterface, CudaArrayInterfaceProducer, InterfaceDict } from './types.js';
+
+const NEWEST_VERSION = 3;
+
+/**
+ * Imports an object's `__cuda_array_interface__`, of version 0 to 3, without copying. `stream` waits
+ * for the producer's stream, which in turn waits for the work done through the import. The buffer
+ * is a new owner, which keeps `source` reachable.
+ */
+export function importCudaArrayInterface(
+  source: CudaArrayInterfaceProducer | InterfaceDict,
+  options?: StreamOptions,
+): Tensor {
+  const { stream } = optionsOf(options);
+  streamArgument(stream);
+  const dict = dictOf(source, '__cuda_array_interface__');
+  const contents = readInterface(dict);
+  if ((dict.version as number) > NEWEST_VERSION) throw malformed('version', '0 to 3', dict.version);
+  if (contents.address === null) throw malformed('data', '[address, readonly]', dict.data);
+
+  const own = retainExported(dict.data, contents);
+  const storage = own ?? adoptAddress(source, contents, Space.someCuda);
+  return orClose(storage, () => {
+    const tensor = tensorOver(storage, contents);
+    if (own !== undefined) handTo(storage, stream);
+    else if (contents.stream !== null) shareStream(tensor.buffer, contents.stream, stream);
+    else if (contents.size > 0) adoptStream(storage, stream);
+    return tensor;
+  });
+}
+
+/** Describes memory that a GPU can reach, as version 3. It holds nothing. */
+export function exportCudaArrayInterface(tensor: Tensor): CudaArrayInterface {
+  const region = regionOf(tensor);
+  if (!region.storage.isDeviceAccessible) {
+    throw new StridedError(
+      'ERR_DEVICE',
+      'a GPU cannot reach plain host memory; copy() it with a device, pinned or managed memoryResource',
+    );
+  }
+  const stream = region.layout.volume === 0 ? null : streamOf(region.storage);
+  return { ...writeInterface(region), stream: stream === null ? null : streamHandleOf(stream) };
+}

@@ -1,0 +1,57 @@
+/** NumPy's array interface. */
+
+import {
+  isBytes,
+  regionOf,
+  Space,
+  type Storage,
+  storageOfBytes,
+  type Tensor,
+} from '@strided/buffer/internal';
+import { StridedError } from '@strided/layout/internal';
+import { adoptAddress, retainExported, tensorOver, writeInterface } from './address.js';
+import { dictOf, type InterfaceContents, malformed, readInterface } from './read.js';
+import type { ArrayInterface, ArrayInterfaceProducer, InterfaceDict } from './types.js';
+
+/** Holds the part of `bytes` that the array addresses, with element zero at `offset`. */
+function holdBytes(bytes: unknown, offset: unknown, { layout, size }: InterfaceContents): Storage {
+  if (!isBytes(bytes)) throw malformed('data', '[address, readonly] or a typed array', bytes);
+  if (!Number.isSafeInteger(offset)) throw malformed('offset', 'a number of bytes', offset);
+  const whole = storageOfBytes(bytes);
+  try {
+    const start = size === 0 ? 0 : (offset as number) - layout.sliceOffsetInBytes;
+    if (start >= 0 && start + size <= whole.size) return whole.retainRange(start, size);
+    throw new StridedError(
+      'ERR_BOUNDS',
+      `an array interface addresses bytes ${start} to ${start + size}, outside its ${whole.size} ` +
+        'bytes of data; change its shape, strides or offset',
+    );
+  } finally {
+    whole.close();
+  }
+}
+
+/**
+ * Imports an object's `__array_interface__` without copying. The buffer is a new owner, which keeps
+ * `source` reachable; an address is taken on the producer's word.
+ */
+export function importArrayInterface(source: ArrayInterfaceProducer | InterfaceDict): Tensor {
+  const dict = dictOf(source, '__array_interface__');
+  const contents = readInterface(dict);
+  const storage =
+    contents.address === null
+      ? holdBytes(dict.data ?? source, dict.offset ?? 0, contents)
+      : (retainExported(dict.data, contents) ?? adoptAddress(source, contents, Space.host));
+  return tensorOver(storage, contents);
+}
+
+/** Describes host-accessible memory, once pending device work on it is done. It holds nothing. */
+export function exportArrayInterface(tensor: Tensor): ArrayInterface {
+  const region = regionOf(tensor);
+  if (!region.storage.isHostAccessible) {
+    const message = `the host cannot reach ${region.storage.place} memory; copy it to the host first`;
+    throw new StridedError('ERR_DEVICE', message);
+  }
+  region.storage.prepareHostAccess();
+  return writeInterface(region);
+}

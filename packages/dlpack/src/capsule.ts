@@ -1,0 +1,32 @@
+import {
+  addon,
+  addressArgument,
+  booleanOption,
+  type Capsule,
+  hasAddon,
+  optionsOf,
+} from '@strided/buffer/internal';
+
+/** Whether `value` is a capsule, consumed or not, from any addon or installed copy of Strided. */
+export function isCapsule(value: unknown): value is Capsule {
+  return typeof value === 'object' && value !== null && hasAddon() && addon().isCapsule(value);
+}
+
+/**
+ * Takes over the managed tensor at `ptr`, on the caller's word. It is a `DLManagedTensorVersioned`
+ * unless `versioned` is false.
+ */
+export function capsuleFromPointer(ptr: bigint, options?: { versioned?: boolean }): Capsule {
+  const versioned = booleanOption('versioned', optionsOf(options).versioned) ?? true;
+  return addon().capsuleFromPointer(addressArgument(ptr), versioned) as Capsule;
+}
+
+/** Consumes a capsule. The caller must call the deleter of the struct at the returned address. */
+export function capsuleToPointer(capsule: Capsule): bigint {
+  return addon().capsuleToPointer(capsule);
+}
+
+/** Calls the deleter now. On a consumed capsule this does nothing. */
+export function closeCapsule(capsule: Capsule): void {
+  addon().closeCapsule(capsule);
+}

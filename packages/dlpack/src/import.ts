@@ -1,0 +1,40 @@
+import {
+  type Capsule,
+  type DLPackProducer,
+  importCapsule,
+  optionsOf,
+  type StreamOptions,
+  streamArgument,
+  type Tensor,
+} from '@strided/buffer/internal';
+import { isCapsule } from './capsule.js';
+import {
+  capsuleOf,
+  DLDeviceType,
+  deviceTypeOf,
+  isDLPackProducer,
+  MAX_VERSION,
+  notAProducer,
+} from './producer.js';
+
+/**
+ * Imports a tensor without copying it. Its buffer is a new owner, which spans exactly the lowest to
+ * the highest byte addressed. A CUDA producer is asked to order its data on `stream`.
+ */
+export function importDLPack(source: DLPackProducer | Capsule, options?: StreamOptions): Tensor {
+  const { stream } = optionsOf(options);
+  const handle = streamArgument(stream)?.handle;
+  if (!isDLPackProducer(source)) {
+    if (!isCapsule(source)) throw notAProducer(source);
+    return importCapsule(source, stream, false);
+  }
+  const type = deviceTypeOf(source);
+  // PyTorch counts pinned memory as the CPU's, and refuses a stream for it.
+  const takesStream = type === DLDeviceType.CUDA || type === DLDeviceType.CUDAManaged;
+  const request = takesStream && handle !== undefined ? { stream: handle } : undefined;
+  return importCapsule(
+    capsuleOf(source, { ...request, maxVersion: MAX_VERSION }),
+    stream,
+    takesStream,
+  );
+}

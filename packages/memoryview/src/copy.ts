@@ -1,0 +1,116 @@
+/** Allocates arrays and copies between them. */
+
+import {
+  allocateBeside,
+  allocateStorage,
+  booleanOption,
+  checkWritable,
+  copyRegion,
+  copyRegionAsync,
+  optionsOf,
+  orClose,
+  type Region,
+  streamArgument,
+} from '@strided/buffer/internal';
+import {
+  type DTypeLike,
+  dtype as dtypeOf,
+  StridedError,
+  StridedLayout,
+} from '@strided/layout/internal';
+import type { CopyArguments } from '@strided/native';
+import { conversionOf } from './conversion.js';
+import { partsOf } from './padding.js';
+import type { AllocateOptions, CopyOptions, CopyToNewOptions } from './types.js';
+
+type Plan = [dst: Region, src: Region, settings: CopyArguments];
+
+/** A new dense array. */
+export function allocate(
+  shape: readonly number[],
+  spec: DTypeLike,
+  zeroed: boolean,
+  options?: AllocateOptions,
+): Region {
+  const { order, memoryResource, stream } = optionsOf(options);
+  const dtype = dtypeOf(spec);
+  const layout = StridedLayout.dense(shape, dtype.itemsize, order);
+  const storage = allocateStorage(layout.volume * dtype.itemsize, zeroed, memoryResource, stream);
+  return { storage, layout, dtype, readonly: false };
+}
+
+/** A new array is written whole, padding included, so that none of it stays uninitialised. */
+function plan(dst: Region, src: Region, options: CopyOptions | undefined, isNew: boolean): Plan {
+  const given = optionsOf(options);
+  const stream = streamArgument(given.stream);
+  const blocking = booleanOption('blocking', given.blocking);
+  const mayCast = booleanOption('cast', given.cast) || isNew;
+  const isSame = dst.dtype.equals(src.dtype);
+  checkWritable(dst);
+  if (!isSame && !mayCast) {
+    throw new StridedError(
+      'ERR_DTYPE',
+      `cannot copy ${src.dtype} to ${dst.dtype}; pass { cast: true } to convert the values, or ` +
+        'view({ dtype }) to reinterpret the bytes',
+    );
+  }
+  if (isSame && given.scale === undefined && given.bias === undefined) {
+    return [dst, src, { stream, blocking, parts: isNew ? undefined : partsOf(dst.dtype) }];
+  }
+  const converted = conversionOf(dst, src, given);
+  return [converted.dst, converted.src, { stream, blocking, conversion: converted.conversion }];
+}
+
+function isPlain(dst: Region, src: Region): boolean {
+  return dst.dtype === src.dtype && dst.dtype.fields === null;
+}
+
+/** Copies `src`, broadcast, into `dst`. */
+export function copyInto(dst: Region, src: Region, options?: CopyOptions): void {
+  if (options === undefined && isPlain(dst, src)) copyRegion(dst, src);
+  else copyRegion(...plan(dst, src, options, false));
+}
+
+/** Like {@link copyInto}, on another thread. */
+export function copyIntoAsync(dst: Region, src: Region, options?: CopyOptions): Promise<void> {
+  return copyRegionAsync(...plan(dst, src, options, false));
+}
+
+function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region {
+  const { order = 'C', dtype: spec, memoryResource, stream } = optionsOf(options);
+  const dtype = spec === undefined ? src.dtype : dtypeOf(spec);
+  const axes = order === 'K' ? src.layout.strideOrder : order;
+  const layout =
+    dtype === src.dtype
+      ? src.layout.toDense(order)
+      : StridedLayout.dense(src.layout.shape, dtype.itemsize, axes);
+  const size = layout.volume * dtype.itemsize;
+  src.storage.check();
+  const storage =
+    memoryResource === undefined || memoryResource === null
+      ? allocateBeside(src.storage, size, stream)
+      : allocateStorage(size, false, memoryResource, stream);
+  return { storage, layout, dtype, readonly: false };
+}
+
+/** Copies `src` into a new dense array. */
+export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
+  const dst = allocateFor(src, options);
+  orClose(dst.storage, () => {
+    if (options === undefined) copyRegion(dst, src);
+    else copyRegion(...plan(dst, src, options, true));
+  });
+  return dst;
+}
+
+/** Like {@link copyToNew}, on another thread. */
+export async function copyToNewAsync(src: Region, options?: CopyToNewOptions): Promise<Region> {
+  const dst = allocateFor(src, options);
+  try {
+    await copyRegionAsync(...plan(dst, src, options, true));
+    return dst;
+  } catch (error) {
+    dst.storage.close();
+    throw error;
+  }
+}

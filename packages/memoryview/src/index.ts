@@ -1,0 +1,27 @@
+/**
+ * Strided views of host and device memory, and copies between them.
+ *
+ * ```ts
+ * import { StridedMemoryView } from '@strided/memoryview';
+ *
+ * const image = StridedMemoryView.fromTypedArray(new Uint8Array(480 * 640 * 3), { shape: [480, 640, 3] });
+ * using planes = image.sliced('::-1').permuted([2, 0, 1]).copy({ dtype: 'float32', scale: 1 / 255 });
+ * ```
+ *
+ * @module
+ */
+
+export { argsViewableAsStridedMemory, type Viewable } from './arguments.js';
+export type {
+  AllocateOptions,
+  CopyOptions,
+  CopyToNewOptions,
+  NameOfSource,
+  NestedArray,
+  ScaleOptions,
+  Shaping,
+  ShareToken,
+  TensorLike,
+  Writable,
+} from './types.js';
+export { StridedMemoryView } from './view.js';

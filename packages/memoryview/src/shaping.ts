@@ -1,0 +1,140 @@
+/** Lays an array over bytes, or over another array's bytes. */
+
+import {
+  booleanOption,
+  checkRegion,
+  optionsOf,
+  type Region,
+  type Storage,
+} from '@strided/buffer/internal';
+import {
+  checkedInteger,
+  type DType,
+  type DTypeLike,
+  describe,
+  dtype as dtypeOf,
+  StridedError,
+  StridedLayout,
+  trustedLayout,
+} from '@strided/layout/internal';
+import type { Shaping } from './types.js';
+
+function refuseBoth(first: string, second: string): never {
+  throw new StridedError('ERR_ARGUMENT', `give ${first} or ${second}, not both`);
+}
+
+function checkedLayout(layout: unknown): StridedLayout {
+  if (layout instanceof StridedLayout) return layout;
+  throw new StridedError('ERR_ARGUMENT', `layout must be a StridedLayout, got ${describe(layout)}`);
+}
+
+/** The shape of one axis over all the bytes from `byteOffset`. */
+function wholeShape(size: number, byteOffset: number, dtype: DType): number[] {
+  if (byteOffset < 0 || byteOffset > size) {
+    const message = `byte offset ${byteOffset} is outside a buffer of ${size} bytes`;
+    throw new StridedError('ERR_BOUNDS', message);
+  }
+  const bytes = size - byteOffset;
+  if (bytes % dtype.itemsize === 0) return [bytes / dtype.itemsize];
+  throw new StridedError(
+    'ERR_LAYOUT',
+    `${bytes} bytes are no whole number of ${dtype} (${dtype.itemsize} bytes each); give a shape`,
+  );
+}
+
+function layoutOf(size: number, dtype: DType, shaping: Shaping): StridedLayout {
+  const { layout, shape, strides, stridesInBytes, offset, byteOffset } = shaping;
+  const { itemsize } = dtype;
+  const anyStrides = strides ?? stridesInBytes ?? undefined;
+  const isPlaced = anyStrides !== undefined || offset !== undefined || byteOffset !== undefined;
+  if (layout !== undefined) {
+    if (shape !== undefined || isPlaced) refuseBoth('a layout', 'a shape, strides and offset');
+    return checkedLayout(layout);
+  }
+  if (shape !== undefined && !isPlaced) return StridedLayout.dense(shape, itemsize);
+
+  if (strides && stridesInBytes) refuseBoth('strides', 'stridesInBytes');
+  if (offset !== undefined && byteOffset !== undefined) refuseBoth('offset', 'byteOffset');
+  if (shape === undefined && anyStrides !== undefined) {
+    throw new StridedError('ERR_ARGUMENT', `strides ${describe(anyStrides)} need a shape`);
+  }
+  const start =
+    offset === undefined
+      ? checkedInteger(byteOffset ?? 0, 'byteOffset')
+      : checkedInteger(offset, 'offset') * itemsize;
+  const extents = shape === undefined ? wholeShape(size, start, dtype) : shape;
+  const steps =
+    stridesInBytes ?? new StridedLayout(extents, strides ?? null, itemsize).stridesInBytes;
+  return StridedLayout.fromBytes(extents, steps, itemsize, start);
+}
+
+/** One axis over a whole typed array, whose size the itemsize always divides. */
+export function wholeRegion(storage: Storage, dtype: DType): Region {
+  const { itemsize } = dtype;
+  const layout = trustedLayout([storage.size / itemsize], [itemsize], itemsize, 0);
+  return { storage, layout, dtype, readonly: storage.readonly };
+}
+
+/** Plain bytes are `uint8`, or opaque items when a layout gives them another size. */
+function dtypeOfBytes(layout: StridedLayout | undefined): DType {
+  const itemsize = layout === undefined ? 1 : checkedLayout(layout).itemsize;
+  return dtypeOf(itemsize === 1 ? 'uint8' : `|V${itemsize}`);
+}
+
+/** Shapes a new storage, which is closed if that fails. `own` is its typed array's dtype. */
+export function shapedRegion(
+  storage: Storage,
+  own: DType | undefined,
+  options: Shaping | undefined,
+): Region {
+  try {
+    const shaping = optionsOf(options);
+    const given = shaping.dtype;
+    const dtype = given === undefined ? (own ?? dtypeOfBytes(shaping.layout)) : dtypeOf(given);
+    if (booleanOption('readonly', shaping.readonly)) storage.readonly = true;
+    const layout = layoutOf(storage.size, dtype, shaping);
+    return checkRegion({ storage, layout, dtype, readonly: storage.readonly });
+  } catch (error) {
+    storage.close();
+    throw error;
+  }
+}
+
+/** The same storage under another layout or dtype. A dtype of another size repacks the last axis. */
+export function reinterpreted(
+  region: Region,
+  options: { layout?: StridedLayout; dtype?: DTypeLike } | undefined,
+): Region {
+  const given = optionsOf(options);
+  const dtype = given.dtype === undefined ? region.dtype : dtypeOf(given.dtype);
+  let layout = given.layout === undefined ? region.layout : checkedLayout(given.layout);
+  if (given.layout === undefined && dtype.itemsize !== layout.itemsize) {
+    layout = layout.repacked(dtype.itemsize);
+  }
+  region.storage.check();
+  return checkRegion({ ...region, layout, dtype });
+}
+
+/** One field of every record. The axes of a sub-array field follow the array's own. */
+export function fieldOf(region: Region, name: string): Region {
+  const { fields } = region.dtype;
+  const field = fields?.find((candidate) => candidate.name === name);
+  if (field === undefined) {
+    const known = fields
+      ? `its fields are ${describe(fields.map((f) => f.name))}`
+      : 'it is no record';
+    throw new StridedError(
+      typeof name === 'string' ? 'ERR_DTYPE' : 'ERR_ARGUMENT',
+      `dtype ${region.dtype} has no field ${describe(name)}; ${known}`,
+    );
+  }
+  const { shape, stridesInBytes, sliceOffsetInBytes } = region.layout;
+  const inner = StridedLayout.dense(field.shape, field.dtype.itemsize);
+  const layout = StridedLayout.fromBytes(
+    [...shape, ...inner.shape],
+    [...stridesInBytes, ...inner.stridesInBytes],
+    inner.itemsize,
+    sliceOffsetInBytes + field.offset,
+  );
+  return reinterpreted(region, { layout, dtype: field.dtype });
+}

@@ -1,0 +1,84 @@
+/** One-use tokens that carry an array to another thread. */
+
+import {
+  booleanOption,
+  canShare,
+  claimStorage,
+  isObject,
+  optionsOf,
+  type Region,
+  shareStorage,
+} from '@strided/buffer/internal';
+import { describe, dtype as dtypeOf, StridedError } from '@strided/layout/internal';
+import { copyToNew } from './copy.js';
+import { shapedRegion } from './shaping.js';
+import type { ShareToken } from './types.js';
+
+function tokenOf({ storage, layout, dtype }: Region, readonly: boolean): ShareToken {
+  return {
+    memory: shareStorage(storage),
+    shape: [...layout.shape],
+    stridesInBytes: [...layout.stridesInBytes],
+    byteOffset: layout.sliceOffsetInBytes,
+    dtype: JSON.stringify(dtype),
+    dtypeName: dtype.name,
+    readonly,
+  };
+}
+
+/** Shares the memory itself if another thread can use it, and else a copy. */
+export function share(region: Region, options?: { copy?: boolean }): ShareToken {
+  const copy = booleanOption('copy', optionsOf(options).copy);
+  region.storage.check();
+  if (copy !== true && canShare(region.storage)) return tokenOf(region, region.readonly);
+  if (copy === false) {
+    throw new StridedError(
+      'ERR_ARGUMENT',
+      'an ArrayBuffer belongs to one thread, so it cannot be shared without a copy; allocate with ' +
+        'empty(), or use a SharedArrayBuffer',
+    );
+  }
+  const duplicate = copyToNew(region);
+  try {
+    return tokenOf(duplicate, false);
+  } finally {
+    duplicate.storage.close();
+  }
+}
+
+function isToken(token: unknown): boolean {
+  if (!isObject(token) || !isObject(token.memory) || typeof token.dtype !== 'string') return false;
+  const { id, base, size } = token.memory;
+  const isCount = (value: unknown): boolean =>
+    Number.isSafeInteger(value) && (value as number) >= 0;
+  return typeof id === 'string' && isCount(base) && isCount(size);
+}
+
+function notAToken(token: unknown, cause?: unknown): StridedError {
+  const message = `expected a token from share(), got ${describe(token)}`;
+  return new StridedError('ERR_ARGUMENT', message, { cause });
+}
+
+/** Uses a token up. */
+export function claim(token: ShareToken): Region {
+  if (!isToken(token)) throw notAToken(token);
+  const { memory, shape, stridesInBytes, byteOffset, readonly } = token;
+  let spec: string;
+  try {
+    spec = JSON.parse(token.dtype);
+  } catch (cause) {
+    throw notAToken(token, cause);
+  }
+  const shaping = { dtype: dtypeOf(spec), shape, stridesInBytes, byteOffset, readonly };
+  return shapedRegion(claimStorage(memory), undefined, shaping);
+}
+
+/** Lets go of a token's memory, unless the token has been used. */
+export function discard(token: ShareToken): void {
+  if (!isToken(token)) throw notAToken(token);
+  try {
+    claimStorage(token.memory).close();
+  } catch (error) {
+    if ((error as StridedError).code !== 'ERR_CLOSED') throw error;
+  }
+}

@@ -1,0 +1,101 @@
+/** Finds the memory in whatever a user gives. Every region made here has a new storage. */
+
+import {
+  type Bytes,
+  importHook,
+  isBytes,
+  isObject,
+  MemoryBuffer,
+  type Region,
+  type StreamLike,
+  storageOf,
+  storageOfArray,
+  storageOfBytes,
+  type Tensor,
+} from '@strided/buffer/internal';
+import { importArrayInterface, importCudaArrayInterface } from '@strided/cai';
+import { importDLPack, isCapsule, isDLPackProducer } from '@strided/dlpack';
+import {
+  describe,
+  dtypeOfTypedArray,
+  StridedError,
+  type TypedArray,
+} from '@strided/layout/internal';
+import { shapedRegion, wholeRegion } from './shaping.js';
+import type { Shaping } from './types.js';
+
+/** A protocol to import by, or the first that the object speaks. */
+export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
+
+type MaybeStream = StreamLike | null | undefined;
+type Hook = (protocol: Protocol, stream?: StreamLike) => Tensor;
+
+/** A typed array, `DataView` or `ArrayBuffer`, within its own window. */
+export function regionOfBytes(bytes: Bytes, shaping?: Shaping): Region {
+  const own = dtypeOfTypedArray(bytes);
+  const storage = own === undefined ? storageOfBytes(bytes) : storageOfArray(bytes as TypedArray);
+  storage.source = bytes;
+  if (own !== undefined && shaping === undefined) return wholeRegion(storage, own);
+  return shapedRegion(storage, own, shaping);
+}
+
+/** A buffer, which is retained. */
+export function regionOfBuffer(buffer: MemoryBuffer, shaping?: Shaping): Region {
+  const storage = storageOf(buffer).retain();
+  storage.source = buffer;
+  return shapedRegion(storage, undefined, shaping);
+}
+
+function importByInterface(
+  source: Record<PropertyKey, unknown>,
+  stream: MaybeStream,
+): Tensor | null {
+  if (source.__cuda_array_interface__) return importCudaArrayInterface(source as never, { stream });
+  return source.__array_interface__ ? importArrayInterface(source as never) : null;
+}
+
+function importAny(source: unknown, stream: MaybeStream): Tensor {
+  if (isDLPackProducer(source)) {
+    try {
+      return importDLPack(source, { stream });
+    } catch (error) {
+      // Records and big-endian data have no DLPack type, but the interfaces carry them.
+      const isDType = error instanceof StridedError && error.code === 'ERR_DTYPE';
+      const tensor = isDType && isObject(source) ? importByInterface(source, stream) : null;
+      if (tensor === null) throw error;
+      return tensor;
+    }
+  }
+  if (isCapsule(source)) return importDLPack(source, { stream });
+  const tensor = isObject(source) ? importByInterface(source, stream) : null;
+  if (tensor !== null) return tensor;
+  throw new StridedError(
+    isObject(source) ? 'ERR_PROTOCOL' : 'ERR_ARGUMENT',
+    `cannot view ${describe(source)}; give a view, a typed array, a DLPack capsule, or an object ` +
+      'with __dlpack__, __cuda_array_interface__ or __array_interface__',
+  );
+}
+
+function importTensor(source: unknown, protocol: Protocol, stream: MaybeStream): Tensor {
+  if (protocol === 'dlpack') return importDLPack(source as never, { stream });
+  if (protocol === 'cuda') return importCudaArrayInterface(source as never, { stream });
+  return protocol === 'array' ? importArrayInterface(source as never) : importAny(source, stream);
+}
+
+/** Anything but a view. */
+export function regionOfObject(source: unknown, protocol: Protocol, stream: MaybeStream): Region {
+  if (protocol === 'any' && ArrayBuffer.isView(source)) return regionOfBytes(source);
+  const hook = isObject(source) ? (source[importHook] as Hook | undefined) : undefined;
+  if (hook === undefined && protocol === 'any') {
+    if (source instanceof MemoryBuffer) return regionOfBuffer(source);
+    if (isBytes(source)) return regionOfBytes(source);
+  }
+  const { buffer, layout, dtype, readonly } =
+    hook === undefined
+      ? importTensor(source, protocol, stream)
+      : hook.call(source, protocol, stream ?? undefined);
+  const storage = storageOf(buffer);
+  storage.source = source;
+  storage.readonly ||= readonly;
+  return { storage, layout, dtype, readonly: storage.readonly };
+}

@@ -1,0 +1,437 @@
+import {
+  type Bytes,
+  bufferOver,
+  type Capsule,
+  type DLPackOptions,
+  type DLPackProducer,
+  dlpackDeviceOf,
+  exportCapsule,
+  handTo,
+  isObject,
+  type MemoryBuffer,
+  optionsOf,
+  orClose,
+  orderAfter,
+  type Region,
+  Storage,
+  type StreamLike,
+  type StreamOptions,
+  streamArgument,
+  streamOf,
+} from '@strided/buffer/internal';
+import {
+  type ArrayInterface,
+  type ArrayInterfaceProducer,
+  type CudaArrayInterface,
+  type CudaArrayInterfaceProducer,
+  exportArrayInterface,
+  exportCudaArrayInterface,
+  type InterfaceDict,
+} from '@strided/cai';
+import {
+  type DType,
+  type DTypeLike,
+  type DTypeNameOf,
+  type DTypeNameOfArray,
+  type FlattenOptions,
+  type Index,
+  StridedError,
+  type StridedLayout,
+  type TypedArrayOf,
+  type ValueOf,
+} from '@strided/layout/internal';
+import { allocate, copyInto, copyIntoAsync, copyToNew, copyToNewAsync } from './copy.js';
+import { fillElements, getElement, setElement, toNested } from './elements.js';
+import { format, summaryOf } from './format.js';
+import { fieldOf, reinterpreted } from './shaping.js';
+import { claim, discard, share } from './share.js';
+import { type Protocol, regionOfBuffer, regionOfBytes, regionOfObject } from './sources.js';
+import { borrow, toTypedArray } from './typed-array.js';
+import type {
+  AllocateOptions,
+  CopyOptions,
+  CopyToNewOptions,
+  NameOfSource,
+  NestedArray,
+  Shaping,
+  ShareToken,
+  TensorLike,
+  Writable,
+} from './types.js';
+
+/**
+ * An N-dimensional array over memory that anything may have allocated: a buffer, a layout and a
+ * dtype, whose name is `D`.
+ *
+ * Static methods, copies and `retain` give an **owner**, which holds the memory until it is closed
+ * or collected. Derived views **borrow** from their owner, and end with it.
+ */
+export class StridedMemoryView<D extends string = string> implements Disposable {
+  readonly #region: Region;
+  readonly #isOwner: boolean;
+  #buffer: MemoryBuffer | undefined;
+
+  private constructor(region: Region, isOwner: boolean) {
+    if (!(region?.storage instanceof Storage)) {
+      const message = 'make a StridedMemoryView with from(), fromTypedArray(), empty() or the like';
+      throw new StridedError('ERR_ARGUMENT', message);
+    }
+    this.#region = region;
+    this.#isOwner = isOwner;
+  }
+
+  static #import(source: unknown, protocol: Protocol, options?: StreamOptions): StridedMemoryView {
+    const stream = options === undefined ? undefined : optionsOf(options).stream;
+    streamArgument(stream);
+    if (protocol !== 'any' || !(isObject(source) && #region in source)) {
+      return new StridedMemoryView(regionOfObject(source, protocol, stream), true);
+    }
+    const view = source.retain();
+    const { storage } = view.#region;
+    storage.source = source;
+    orClose(storage, () => handTo(storage, stream));
+    return view;
+  }
+
+  /** Runs `use` on the region of `other`, which is imported for that long unless it is a view. */
+  static #using<T>(
+    other: unknown,
+    options: CopyOptions | undefined,
+    use: (region: Region) => T,
+  ): T {
+    if (isObject(other) && #region in other) return use(other.#region);
+    const region = StridedMemoryView.#import(other, 'any', options).#region;
+    try {
+      return use(region);
+    } finally {
+      region.storage.close();
+    }
+  }
+
+  /** Views anything, without a copy. It tries: view, typed array, capsule, DLPack, CUDA interface, NumPy interface. */
+  static from<E extends string>(
+    obj: StridedMemoryView<E>,
+    options?: StreamOptions,
+  ): StridedMemoryView<E>;
+  static from<A extends TensorLike>(
+    obj: A,
+    options?: StreamOptions,
+  ): StridedMemoryView<NameOfSource<A>>;
+  static from(obj: TensorLike, options?: StreamOptions): StridedMemoryView {
+    return StridedMemoryView.#import(obj, 'any', options);
+  }
+
+  /** Views a DLPack producer's tensor, or consumes a capsule. */
+  static fromDLPack(obj: DLPackProducer | Capsule, options?: StreamOptions): StridedMemoryView {
+    return StridedMemoryView.#import(obj, 'dlpack', options);
+  }
+
+  /** Views an object's `__cuda_array_interface__`. */
+  static fromCudaArrayInterface(
+    obj: CudaArrayInterfaceProducer | InterfaceDict,
+    options?: StreamOptions,
+  ): StridedMemoryView {
+    return StridedMemoryView.#import(obj, 'cuda', options);
+  }
+
+  /** Views an object's `__array_interface__`. */
+  static fromArrayInterface(obj: ArrayInterfaceProducer | InterfaceDict): StridedMemoryView {
+    return StridedMemoryView.#import(obj, 'array');
+  }
+
+  /** Views a typed array, `DataView` or `ArrayBuffer`, within its own window. */
+  static fromTypedArray<A extends Bytes, const S extends DTypeLike = DTypeNameOfArray<A>>(
+    array: A,
+    options?: Shaping<S>,
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    return new StridedMemoryView(regionOfBytes(array, options), true);
+  }
+
+  /** Views a buffer, which it retains. */
+  static fromBuffer<const S extends DTypeLike = string>(
+    buffer: MemoryBuffer,
+    options?: Shaping<S>,
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    return new StridedMemoryView(regionOfBuffer(buffer, options), true);
+  }
+
+  /** Allocates an array whose elements are not initialised. */
+  static empty<const S extends DTypeLike>(
+    shape: readonly number[],
+    dtype: S,
+    options?: AllocateOptions,
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    return new StridedMemoryView(allocate(shape, dtype, false, options), true);
+  }
+
+  /** Allocates an array whose bytes are all zero. */
+  static zeros<const S extends DTypeLike>(
+    shape: readonly number[],
+    dtype: S,
+    options?: AllocateOptions,
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    return new StridedMemoryView(allocate(shape, dtype, true, options), true);
+  }
+
+  /** Uses up a token from {@link share}, on any thread of this process. */
+  static fromShared<E extends string = string>(token: ShareToken<E>): StridedMemoryView<E> {
+    return new StridedMemoryView(claim(token), true);
+  }
+
+  /** Lets go of a token that will not be used. On a used token this does nothing. */
+  static discardShared(token: ShareToken): void {
+    discard(token);
+  }
+
+  /** The address of element zero. It keeps nothing alive. */
+  get ptr(): bigint {
+    return this.#region.storage.address + BigInt(this.layout.sliceOffsetInBytes);
+  }
+  /** The extent of each axis. */
+  get shape(): readonly number[] {
+    return this.#region.layout.shape;
+  }
+  /** The stride of each axis, in elements. */
+  get strides(): readonly number[] {
+    return this.#region.layout.strides;
+  }
+  /** The number of axes. */
+  get ndim(): number {
+    return this.#region.layout.ndim;
+  }
+  /** The number of elements. */
+  get size(): number {
+    return this.#region.layout.volume;
+  }
+  /** The bytes in one element. */
+  get itemsize(): number {
+    return this.#region.dtype.itemsize;
+  }
+  /** The type of the elements. */
+  get dtype(): DType<D> {
+    return this.#region.dtype as DType<D>;
+  }
+  /** Where the elements lie within {@link buffer}. */
+  get layout(): StridedLayout {
+    return this.#region.layout;
+  }
+  /** The memory, borrowed: closing it does nothing. */
+  get buffer(): MemoryBuffer {
+    this.#buffer ??= bufferOver(this.#region.storage, false);
+    return this.#buffer;
+  }
+  /** Whether writes are refused. */
+  get readonly(): boolean {
+    return this.#region.readonly;
+  }
+  /** The object that was imported; `null` for a new allocation, and once closed. */
+  get exportingObj(): unknown {
+    return this.#region.storage.source;
+  }
+  /** Whether {@link close} lets go of the memory. */
+  get isOwner(): boolean {
+    return this.#isOwner;
+  }
+  /** Whether this view, or the owner that it borrows from, has been closed. */
+  get closed(): boolean {
+    return this.#region.storage.closed;
+  }
+  /** The CUDA device that holds the memory; -1 for host and pinned memory. */
+  get deviceId(): number {
+    return this.#region.storage.deviceId;
+  }
+  /** Whether the CPU can address the memory. */
+  get isHostAccessible(): boolean {
+    return this.#region.storage.isHostAccessible;
+  }
+  /** Whether a GPU can address the memory. */
+  get isDeviceAccessible(): boolean {
+    return this.#region.storage.isDeviceAccessible;
+  }
+  /** The stream on which the data is ordered; `null` for plain host memory. */
+  get stream(): StreamLike | null {
+    return streamOf(this.#region.storage);
+  }
+
+  /** A layout derived from this view's own addresses no new bytes, so it needs no bounds check. */
+  #derive(layout: StridedLayout, readonly = this.#region.readonly): StridedMemoryView<D> {
+    const { storage, dtype } = this.#region;
+    storage.check();
+    return new StridedMemoryView({ storage, layout, dtype, readonly }, false);
+  }
+
+  /** The same buffer under another layout or dtype. A dtype of another size repacks the last axis. */
+  view<const S extends DTypeLike = DType<D>>(options?: {
+    layout?: StridedLayout;
+    dtype?: S;
+  }): StridedMemoryView<DTypeNameOf<S>> {
+    return new StridedMemoryView(reinterpreted(this.#region, options), false);
+  }
+
+  /** Indexes and slices as NumPy does: `sliced(0, '::-1', null)`. */
+  sliced(...indices: Index[]): StridedMemoryView<D> {
+    return this.#derive(this.layout.sliced(...indices));
+  }
+  /** The same elements in another shape. It never copies; one extent may be -1. */
+  reshaped(shape: readonly number[]): StridedMemoryView<D> {
+    return this.#derive(this.layout.reshaped(shape));
+  }
+  /** Reorders the axes. */
+  permuted(axes: readonly number[]): StridedMemoryView<D> {
+    return this.#derive(this.layout.permuted(axes));
+  }
+  /** Repeats elements to fill `shape`. The result is read-only. */
+  broadcastTo(shape: readonly number[]): StridedMemoryView<D> {
+    return this.#derive(this.layout.broadcastTo(shape), true);
+  }
+  /** Drops the given axes of extent 1, or all of them. */
+  squeezed(axes?: number | readonly number[]): StridedMemoryView<D> {
+    return this.#derive(this.layout.squeezed(axes));
+  }
+  /** Adds axes of extent 1. */
+  unsqueezed(axes: number | readonly number[]): StridedMemoryView<D> {
+    return this.#derive(this.layout.unsqueezed(axes));
+  }
+  /** Merges the neighbouring axes that can merge without a copy. */
+  flattened(options?: FlattenOptions): StridedMemoryView<D> {
+    return this.#derive(this.layout.flattened(options));
+  }
+  /** One field of every record. */
+  field(name: string): StridedMemoryView {
+    return new StridedMemoryView(fieldOf(this.#region, name), false);
+  }
+
+  /** One element. Negative indices count from the end. */
+  get(...index: number[]): ValueOf<D> {
+    return getElement(this.#region, index) as ValueOf<D>;
+  }
+  /** Writes one element. */
+  set(index: readonly number[], value: Writable<D>): void {
+    setElement(this.#region, index, value);
+  }
+  /** Writes `value` to every element, and returns this view. */
+  fill(value: Writable<D>): this {
+    fillElements(this.#region, value);
+    return this;
+  }
+  /** All elements as nested arrays; with no axes, the element itself. */
+  toArray(): NestedArray<ValueOf<D>> {
+    return toNested(this.#region) as NestedArray<ValueOf<D>>;
+  }
+
+  /**
+   * The elements in C order, in an array that holds its own reference. It aliases host memory that
+   * is C-contiguous, aligned and writable (or read-only, with `copy: false`), and copies all else.
+   */
+  toTypedArray(options?: { copy?: boolean }): TypedArrayOf<D> {
+    return toTypedArray(this.#region, options) as TypedArrayOf<D>;
+  }
+
+  /**
+   * Lends `use` an alias that is valid only until it returns, so that {@link close} frees at once.
+   * Read-only memory needs `copy: false`, as a promise not to write.
+   */
+  borrow<T>(use: (array: TypedArrayOf<D>) => T, options?: { copy?: false }): T {
+    return borrow(this.#region, use as () => T, options);
+  }
+
+  /** Copies `src`, broadcast to this shape, and returns this view. The two may overlap. */
+  copyFrom(src: TensorLike, options?: CopyOptions): this {
+    StridedMemoryView.#using(src, options, (from) => copyInto(this.#region, from, options));
+    return this;
+  }
+
+  /** Copies into `dst`, and returns it. */
+  copyTo<T extends TensorLike>(dst: T, options?: CopyOptions): T {
+    StridedMemoryView.#using(dst, options, (to) => copyInto(to, this.#region, options));
+    return dst;
+  }
+
+  /** Copies into a new, dense, writable owner. */
+  copy<const S extends DTypeLike = DType<D>>(
+    options?: CopyToNewOptions<S>,
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    return new StridedMemoryView(copyToNew(this.#region, options), true);
+  }
+
+  /** A new owner that is C-contiguous: of this memory if it is so already, and else of a copy. */
+  contiguous(): StridedMemoryView<D> {
+    return this.layout.isContiguousC
+      ? this.retain()
+      : new StridedMemoryView(copyToNew(this.#region), true);
+  }
+
+  /** {@link copyFrom} on another thread. Either side may be closed while it runs. */
+  async copyFromAsync(src: TensorLike, options?: CopyOptions): Promise<this> {
+    await StridedMemoryView.#using(src, options, (from) =>
+      copyIntoAsync(this.#region, from, options),
+    );
+    return this;
+  }
+
+  /** {@link copyTo} on another thread. */
+  async copyToAsync<T extends TensorLike>(dst: T, options?: CopyOptions): Promise<T> {
+    await StridedMemoryView.#using(dst, options, (to) => copyIntoAsync(to, this.#region, options));
+    return dst;
+  }
+
+  /** {@link copy} on another thread. */
+  async copyAsync<const S extends DTypeLike = DType<D>>(
+    options?: CopyToNewOptions<S>,
+  ): Promise<StridedMemoryView<DTypeNameOf<S>>> {
+    return new StridedMemoryView(await copyToNewAsync(this.#region, options), true);
+  }
+
+  /** Exports a capsule that holds its own reference. */
+  __dlpack__(options?: DLPackOptions): Capsule {
+    return exportCapsule(this.#region, options);
+  }
+  /** The DLPack device type and id. */
+  __dlpack_device__(): [type: number, id: number] {
+    return dlpackDeviceOf(this.#region.storage);
+  }
+  /** The CUDA Array Interface; `undefined` for plain host memory. */
+  get __cuda_array_interface__(): CudaArrayInterface | undefined {
+    return this.isDeviceAccessible ? exportCudaArrayInterface(this) : undefined;
+  }
+  /** NumPy's array interface; `undefined` for device memory. */
+  get __array_interface__(): ArrayInterface | undefined {
+    return this.isHostAccessible ? exportArrayInterface(this) : undefined;
+  }
+
+  /** Tells the library that outside code has used this memory on `stream`, and returns this view. */
+  orderAfter(stream: StreamLike): this {
+    orderAfter(this.#region.storage, stream);
+    return this;
+  }
+
+  /**
+   * A one-use token that `postMessage` can carry, for {@link fromShared}. It aliases native and
+   * `SharedArrayBuffer` memory, and copies other JavaScript memory.
+   */
+  share(options?: { copy?: boolean }): ShareToken<D> {
+    return share(this.#region, options) as ShareToken<D>;
+  }
+
+  /** A new owner of the same elements. */
+  retain(): StridedMemoryView<D> {
+    return new StridedMemoryView({ ...this.#region, storage: this.#region.storage.retain() }, true);
+  }
+
+  /** Lets go of the memory. Closing twice, or closing a view that borrows, does nothing. */
+  close(): void {
+    if (this.#isOwner) this.#region.storage.close();
+  }
+  /** Closes the view at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
+  /** Such as `StridedMemoryView(shape [2, 3], float32, cpu)`. */
+  toString(): string {
+    return summaryOf(this.#region);
+  }
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return format(this.#region);
+  }
+}

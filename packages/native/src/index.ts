@@ -1,0 +1,25 @@
+/**
+ * Loads Strided's native addon. Internal: it has no stable API.
+ *
+ * @module
+ */
+
+import type { Addon } from './addon.js';
+import { loadAddon } from './load.js';
+
+export type {
+  Addon,
+  ConversionArgument,
+  CopyArguments,
+  ScalarArgument,
+  StreamArgument,
+} from './addon.js';
+export { loadAddon, platformName } from './load.js';
+
+let addon: Addon | undefined;
+
+/** The addon, loaded on the first call. Throws an error with code `ERR_UNAVAILABLE` if there is none. */
+export function native(): Addon {
+  addon ??= loadAddon<Addon>('@strided/native', 'strided', import.meta.url);
+  return addon;
+}

@@ -1,0 +1,39 @@
+import { fail, isAtLeast, outputOf, run, step, succeeds } from './run.mjs';
+import { unlessDone } from './stamp.mjs';
+
+function requireToolchains() {
+  if (!isAtLeast(process.version, 20, 19)) {
+    fail(`Install Node.js 20.19 or later from https://nodejs.org (this is ${process.version}).`);
+  }
+  if (!isAtLeast(outputOf('cargo', ['--version']), 1, 88)) {
+    fail('Install Rust 1.88 or later from https://rustup.rs, to build the addons.');
+  }
+  if (process.platform !== 'win32' && outputOf('cc', ['--version']) === null) {
+    fail(
+      'Install a C compiler (build-essential, or the Xcode command line tools), for Rust to link with.',
+    );
+  }
+}
+
+/** Installs the npm packages, unless they are there. No package needs its install script. */
+export function install() {
+  requireToolchains();
+  const installed = unlessDone('node_modules/.strided-installed', ['package-lock.json'], () => {
+    step('Installing npm packages');
+    return succeeds('npm', [
+      'install',
+      '--ignore-scripts',
+      '--include=dev',
+      '--no-save',
+      '--loglevel=error',
+    ]);
+  });
+  if (!installed) fail('npm could not install the packages; its output above says why.');
+}
+
+/** Builds the packages and the addons; turbo skips what has not changed. */
+export function build() {
+  install();
+  step('Building the packages and the addons (a few minutes the first time)');
+  run('turbo', ['run', 'build', 'build:addon', '--output-logs=new-only', '--no-update-notifier']);
+}

@@ -1,0 +1,56 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, isAtLeast, outputOf, root, step, succeeds } from './run.mjs';
+import { unlessDone } from './stamp.mjs';
+
+const venv = join(root, '.venv');
+
+/** The Python of the checkout's own environment. */
+export const venvPython = join(
+  venv,
+  process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python',
+);
+
+/** The oldest Python 3 for which each `python/requirements-*.txt` has wheels. */
+const OLDEST_MINOR = { start: 9, test: 11, heavy: 11 };
+
+function isRecent(python, minor) {
+  return isAtLeast(outputOf(python, ['--version']), 3, minor);
+}
+
+function create(minor) {
+  const names = ['python3', 'python', 'python3.14', 'python3.13', 'python3.12', 'python3.11'];
+  const python = names.find((name) => isRecent(name, minor));
+  if (python === undefined) return `Install Python 3.${minor} or later`;
+  step(`Creating .venv with ${python}`);
+  if (succeeds(python, ['-m', 'venv', '--clear', venv])) return null;
+  rmSync(venv, { recursive: true, force: true });
+  return "Install Python's venv module (python3-venv on Debian)";
+}
+
+/** Gives `.venv` one set of pinned packages. Returns `null`, or what the user must do. */
+export function prepareVenv(set) {
+  const problem = isRecent(venvPython, OLDEST_MINOR[set]) ? null : create(OLDEST_MINOR[set]);
+  if (problem !== null) return problem;
+  const file = `python/requirements-${set}.txt`;
+  const pins = readdirSync(join(root, 'python')).map((name) => `python/${name}`);
+  const installed = unlessDone(`.venv/.strided-${set}`, pins, () => {
+    step(`Installing ${file} into .venv`);
+    return succeeds(venvPython, [
+      '-m',
+      'pip',
+      'install',
+      '--disable-pip-version-check',
+      '-r',
+      file,
+    ]);
+  });
+  return installed ? null : `Fix what pip reports above about ${file}`;
+}
+
+/** Like {@link prepareVenv}, for commands that need Python. Returns the variables that select it. */
+export function requireVenv(set) {
+  const problem = prepareVenv(set);
+  if (problem !== null) fail(`${problem}, which this command needs.`);
+  return { STRIDED_PYTHON: venvPython };
+}
