@@ -42,8 +42,6 @@ function study([name, bits, lanes]) {
     .flatMap((middle) => [middle, middle * (1 - 2 ** -22), middle * (1 + 2 ** -22)])
     .concat(rising, [0, 1e-45, 2 * largest, 3e38, Infinity])
     .map(Math.fround)
-    // For float32's subnormals, ml_dtypes rounds up to e8m0's second value instead of to nearest.
-    .filter((value) => name !== 'float8_e8m0fnu' || value <= 2 ** -127 || value >= 2 ** -126)
     .flatMap((value) => [value, -value])
     .concat(bits < 8 ? [] : [Number.NaN]);
 

@@ -59,7 +59,7 @@ const CUDA_DIFFERENCES = {
       hasUnitAxis(before) && cuda?.[0].length > after?.ndim,
     'strides of an empty layout block a merge': ({ before, after, cuda }) =>
       isEmpty(before) && cuda?.[0].length > after?.ndim,
-    'checks a range over no axes otherwise': ({ before }) => before.ndim === 0,
+    'refuses a range over no axes': ({ before, cuda }) => before.ndim === 0 && cuda === null,
     'accepts a backward range': ({ before: { ndim }, args: [start, end], after }) =>
       after === null && (start + ndim) % ndim > (end + ndim) % ndim,
   },
