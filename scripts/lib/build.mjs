@@ -35,5 +35,12 @@ export function install() {
 export function build() {
   install();
   step('Building the packages and the addons (a few minutes the first time)');
-  run('turbo', ['run', 'build', 'build:addon', '--output-logs=new-only', '--no-update-notifier']);
+  run('turbo', [
+    'run',
+    'build',
+    'build:root',
+    'build:addon',
+    '--output-logs=new-only',
+    '--no-update-notifier',
+  ]);
 }
