@@ -110,9 +110,13 @@ pub fn get(handle: i64) -> Option<Arc<Py<PyAny>>> {
 }
 
 pub fn track(env: Env, handle: i64, holder: Object<'_>, extra_bytes: i64) -> Result<()> {
-    if TABLE.with_borrow(|table| table.canary.as_ref().is_none_or(|weak| weak.is_collected(env))) {
-        sweep(env)?;
-    }
+    // Looking at a weak reference holds its target until the scope ends. That must be before the
+    // collection that the new weight may start.
+    env.run_in_scope(|| {
+        let is_due =
+            |table: &Table| table.canary.as_ref().is_none_or(|weak| weak.is_collected(env));
+        if TABLE.with_borrow(is_due) { sweep(env) } else { Ok(()) }
+    })?;
     let holder = Weak::new(env, holder)?;
     let weight = TABLE.with_borrow_mut(|table| {
         let entry = table.entry(handle)?;

@@ -3,7 +3,6 @@
 use std::ffi::CStr;
 use std::ptr::NonNull;
 
-use pyo3::exceptions::PyBufferError;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use strided_core::dlpack::Managed;
@@ -38,7 +37,10 @@ unsafe fn take(object: *mut ffi::PyObject) -> Option<Managed> {
 pub fn consume(capsule: &Bound<'_, PyAny>) -> PyResult<Managed> {
     // SAFETY: a bound object is live, and the GIL is held.
     unsafe { take(capsule.as_ptr()) }.ok_or_else(|| {
-        PyBufferError::new_err(format!("expected an unconsumed DLPack capsule, got {capsule:?}"))
+        super::refusal(
+            capsule.py(),
+            format!("expected an unconsumed DLPack capsule, got {capsule:?}"),
+        )
     })
 }
 

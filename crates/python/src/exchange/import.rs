@@ -2,14 +2,14 @@
 
 use std::ptr::null_mut;
 
-use pyo3::exceptions::{PyBufferError, PyTypeError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyCapsule, PyDict, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 use strided_core::dlpack::{DLDevice, DLTensor, FLAG_READ_ONLY, Managed, VERSION};
 
-use super::{capsule, guard};
+use super::{capsule, guard, refusal};
 use crate::output::Output;
 use crate::runtime::{helpers, symbols};
 use crate::traits::{self, Traits};
@@ -156,18 +156,12 @@ fn adopt(
     managed: Managed,
     versioned: bool,
 ) -> PyResult<(Managed, DLDevice)> {
-    let py = object.py();
-    let (tensor, flags) = managed.tensor().map_err(|error| {
-        match helpers(py).call_method1("Refusal", (error.message,)) {
-            Ok(refusal) => PyErr::from_value(refusal),
-            Err(error) => error,
-        }
-    })?;
+    let (tensor, flags) = managed.tensor().map_err(|error| refusal(object.py(), error.message))?;
     if traits.torch && is_suspect(object, &tensor)? {
         check(object)?;
     }
     if !versioned && flags & FLAG_READ_ONLY != 0 {
-        return Err(PyBufferError::new_err("read-only data needs maxVersion [1, 0] or later"));
+        return Err(refusal(object.py(), "read-only data needs maxVersion [1, 0] or later".into()));
     }
     let flags = flags | (u64::from(traits.immutable) * FLAG_READ_ONLY);
     Ok((guard::wrap(managed, tensor, versioned.then_some(flags)), tensor.device))

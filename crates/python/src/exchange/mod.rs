@@ -10,10 +10,16 @@ use std::mem::MaybeUninit;
 
 use pyo3::prelude::*;
 
-use crate::runtime::{Buffer, symbols};
+use crate::runtime::{Buffer, helpers, symbols};
 
 /// `PyBUF_RECORDS_RO`: any strides and format, but no indirection.
 const STRIDED_READ_ONLY: i32 = 0x1c;
+
+/// The exception that becomes `ERR_PROTOCOL`.
+#[cold]
+fn refusal(py: Python<'_>, message: String) -> PyErr {
+    helpers(py).call_method1("Refusal", (message,)).map_or_else(|error| error, PyErr::from_value)
+}
 
 /// The address of element zero of a `memoryview`, valid while that is.
 #[pyfunction]

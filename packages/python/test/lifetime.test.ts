@@ -1,0 +1,9 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { runScenario } from '../../../test/support/child.js';
+
+const scenarios = new URL('scenarios/', import.meta.url);
+
+test.each(readdirSync(scenarios))('%s holds, in a process of its own', async (name) => {
+  await expect(runScenario(new URL(name, scenarios))).resolves.toBe('');
+});

@@ -1,0 +1,47 @@
+// What the tests and the scenarios share. Plain JavaScript, so that any Node.js runs it as it is.
+import { execFile } from 'node:child_process';
+import { setImmediate as turn } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { startPython } from '@strided/python';
+
+const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+export const root = path('../../..');
+export const venvPython = path(
+  `../../../.venv/${process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python'}`,
+);
+
+/** The repository's Python, which can import the modules in python/. */
+export function python() {
+  const py = startPython({ executable: venvPython });
+  py.import('sys').path.append(path('python'));
+  return py;
+}
+
+setFlagsFromString('--expose-gc');
+export const gc = runInNewContext('gc');
+
+/** Collects both heaps, and lets the finalizers run, until nothing more can follow from it. */
+export async function collect(py) {
+  for (let round = 0; round < 5; round++) {
+    gc();
+    await turn();
+    await turn();
+    py.eval('__import__("gc").collect()');
+  }
+}
+
+export const megabytes = () => process.memoryUsage.rss() / 1e6;
+
+/** Runs this script again with arguments, and gives its exit and output. */
+export function again(script, args, onOutput) {
+  return new Promise((resolve) => {
+    const options = { timeout: 60_000, killSignal: 'SIGKILL' };
+    const child = execFile(process.execPath, [fileURLToPath(script), ...args], options, (_, stdout, stderr) =>
+      resolve({ code: child.exitCode, signal: child.signalCode, stdout, stderr }),
+    );
+    if (onOutput) child.stdout.once('data', () => onOutput(child));
+  });
+}
