@@ -21,5 +21,12 @@ export function expectError(action, code, message?) {
 /** The same for a promise. */
 export async function expectRejection(promise, code, message?) {
   expect(promise).toBeInstanceOf(Promise);
-  expectStrided(await promise.then(() => undefined, (error) => error), code, message);
+  expectStrided(
+    await promise.then(
+      () => undefined,
+      (error) => error,
+    ),
+    code,
+    message,
+  );
 }

@@ -6,7 +6,7 @@ import { adoptMemory, type HandleOptions } from './foreign.js';
 import { storageOfBytes } from './js-memory.js';
 import { bytesOf } from './region.js';
 import { Storage } from './storage.js';
-import { orderAfter, rememberStream, streamOf } from './stream.js';
+import { orderAfter, streamOf } from './stream.js';
 import type {
   Bytes,
   Capsule,
@@ -171,7 +171,8 @@ export class MemoryBuffer implements Disposable {
     if (!this.#isOwner || storage.closed) return;
     if (stream !== undefined && storage.handle !== 0) {
       orderAfter(storage, stream);
-      rememberStream(storage, stream);
+      // The resource's `deallocate` is given this stream.
+      if (storage.origin?.memoryResource) storage.origin.freeStream = stream;
     }
     storage.close();
   }

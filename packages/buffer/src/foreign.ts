@@ -47,7 +47,10 @@ function releaser(
       try {
         if (!state.isArmed) return;
         if (release) release();
-        else origin.memoryResource?.deallocate(ptr, size, { stream: origin.stream });
+        else
+          origin.memoryResource?.deallocate(ptr, size, {
+            stream: origin.freeStream ?? origin.stream,
+          });
       } catch (cause) {
         const text = cause instanceof Error ? cause.message : describe(cause);
         const message = `releasing ${size} bytes at 0x${ptr.toString(16)} failed: ${text}`;

@@ -10,6 +10,8 @@ export interface Origin {
   memoryResource?: MemoryResource;
   /** The stream as the user gave it. */
   stream?: StreamLike;
+  /** The stream that was given to `close()`. */
+  freeStream?: StreamLike | null;
 }
 
 /** What a storage has built on first use. */
