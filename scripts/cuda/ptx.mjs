@@ -46,5 +46,7 @@ for (const architecture of architectures) {
   if (status !== 0) fail(`ptxas refuses copy.ptx for sm_${architecture}:\n${error ?? stderr}`);
   const registers = [...stderr.matchAll(/Used (\d+) registers/g)].map(([, count]) => Number(count));
   const range = `${Math.min(...registers)} to ${Math.max(...registers)}`;
-  console.log(`sm_${architecture}: ptxas accepts ${registers.length} kernels, in ${range} registers`);
+  console.log(
+    `sm_${architecture}: ptxas accepts ${registers.length} kernels, in ${range} registers`,
+  );
 }

@@ -19,7 +19,7 @@ export function simulatedDriver() {
   const [directory, kernels] = [join(root, 'test/cuda/driver'), join(root, 'crates/cuda/kernels')];
   const files = readdirSync(directory).map((file) => join(directory, file));
   return built('driver', [...files, join(kernels, 'copy.cu')], (draft) => {
-    const flags = [...strict, '-std=c++17', '-O1', '-pthread', '-Wno-unknown-pragmas'];
+    const flags = [...strict, '-std=c++17', '-O2', '-pthread', '-Wno-unknown-pragmas'];
     // Kernel threads are fibers, and the fortified longjmp refuses to cross stacks.
     flags.push('-U_FORTIFY_SOURCE');
     // With this, an entry point that cuda.h does not declare in just that form is an error.
@@ -40,7 +40,10 @@ export function simulatedDriver() {
  */
 export function simulatedDriverEnv(settings = {}, base = process.env) {
   const path = [simulatedDriver(), base.LD_LIBRARY_PATH].filter(Boolean).join(delimiter);
-  const named = Object.entries(settings).map(([name, value]) => [`STRIDED_SIM_${name}`, `${value}`]);
+  const named = Object.entries(settings).map(([name, value]) => [
+    `STRIDED_SIM_${name}`,
+    `${value}`,
+  ]);
   return { ...base, ...Object.fromEntries(named), LD_LIBRARY_PATH: path };
 }
 

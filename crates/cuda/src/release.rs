@@ -25,7 +25,7 @@ pub enum Freeing {
 pub struct Users {
     streams: Vec<Stream>,
     /// A consumer may destroy its stream at any time, and the driver crashes on a dead handle. So
-    /// for a stream that cannot be kept alive, its whole context is waited for.
+    /// for another library's stream, its whole context is waited for.
     contexts: Vec<Context>,
 }
 
@@ -34,7 +34,7 @@ impl Users {
         if self.streams.iter().any(|known| known.is(stream)) {
             return;
         }
-        if stream.is_kept_alive() && self.streams.len() < MOST_USERS {
+        if !stream.is_foreign() && self.streams.len() < MOST_USERS {
             self.streams.push(stream.clone());
         } else if !self.contexts.contains(&context) {
             self.contexts.push(context);
@@ -43,7 +43,7 @@ impl Users {
 }
 
 /// Runs `free`, or its equivalent in stream order, after the work on `own` and on the `users`.
-pub fn release(own: &Stream, mut users: Users, freeing: Freeing, free: Release) {
+pub fn release(own: &Stream, users: Users, freeing: Freeing, free: Release) {
     if availability().is_err() {
         return free();
     }
@@ -54,10 +54,12 @@ pub fn release(own: &Stream, mut users: Users, freeing: Freeing, free: Release) 
     {
         return;
     }
-    if let Ok(context) = own.context() {
-        users.add(own, context);
+    let Users { mut streams, mut contexts } = users;
+    if own.is_kept_alive() {
+        streams.push(own.clone());
+    } else {
+        contexts.extend(own.context());
     }
-    let Users { streams, mut contexts } = users;
     let mut events = Vec::new();
     for stream in streams.iter().filter(|stream| stream.is_idle() != Ok(true)) {
         match Event::record(stream, false) {

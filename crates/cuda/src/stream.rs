@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
-use std::thread::{self, ThreadId};
 
 use strided_core::{Result, bail};
 
@@ -27,12 +26,12 @@ pub struct Stream(Kind);
 
 #[derive(Clone)]
 enum Kind {
-    /// The legacy stream, or the per-thread stream of `thread`. Each device has its own.
+    /// The legacy stream, or a per-thread one. Each device has its own.
     ///
-    /// No other thread can name a per-thread stream, so there the legacy stream stands in. That
-    /// loses no ordering: the driver makes each of the two wait for the other.
+    /// No other thread can name a per-thread stream, and it ends with its thread, so work for it
+    /// goes on the legacy stream. That loses no ordering: the driver makes each wait for the other.
     Default {
-        thread: Option<ThreadId>,
+        per_thread: bool,
         device: Option<i32>,
     },
     Named(Arc<Named>),
@@ -56,17 +55,14 @@ enum Owner {
 
 impl Stream {
     /// The legacy default stream of whichever device it is used with.
-    pub const LEGACY: Self = Self(Kind::Default { thread: None, device: None });
+    pub const LEGACY: Self = Self(Kind::Default { per_thread: false, device: None });
 
     /// Wraps a handle without calling the driver: 0 and 1 are the legacy stream, and 2 is the
     /// calling thread's. `keep` keeps a foreign stream alive, and is dropped with the last clone.
     pub fn from_handle(handle: usize, keep: Option<Box<dyn Send + Sync>>) -> Result<Self> {
         match handle {
             0 | LEGACY => return Ok(Self::LEGACY),
-            PER_THREAD => {
-                let thread = Some(thread::current().id());
-                return Ok(Self(Kind::Default { thread, device: None }));
-            }
+            PER_THREAD => return Ok(Self(Kind::Default { per_thread: true, device: None })),
             _ => {}
         }
         let created = lock(&CREATED).get(&handle).and_then(Weak::upgrade);
@@ -106,8 +102,8 @@ impl Stream {
 
     pub(crate) fn on_device_with(&self, id: impl FnOnce() -> i32) -> Self {
         match self.0 {
-            Kind::Default { thread, device: None } => {
-                Self(Kind::Default { thread, device: Some(id()) })
+            Kind::Default { per_thread, device: None } => {
+                Self(Kind::Default { per_thread, device: Some(id()) })
             }
             _ => self.clone(),
         }
@@ -127,7 +123,7 @@ impl Stream {
 
     /// Blocks until the work now on the stream is done.
     pub fn synchronize(&self) -> Result<()> {
-        if self.has_stand_in() {
+        if self.is_per_thread() {
             return Event::mark(self)?.synchronize();
         }
         let _entered = self.context()?.enter()?;
@@ -137,7 +133,7 @@ impl Stream {
 
     /// Whether the stream is known to have no pending work.
     pub(crate) fn is_idle(&self) -> Result<bool> {
-        if self.has_stand_in() {
+        if self.is_per_thread() {
             return Ok(false);
         }
         let _entered = self.context()?.enter()?;
@@ -149,9 +145,10 @@ impl Stream {
     pub(crate) fn is(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Kind::Named(a), Kind::Named(b)) => a.handle == b.handle,
-            (Kind::Default { thread: a, device: x }, Kind::Default { thread: b, device: y }) => {
-                (a, x) == (b, y)
-            }
+            (
+                Kind::Default { per_thread: a, device: x },
+                Kind::Default { per_thread: b, device: y },
+            ) => (a, x) == (b, y),
             _ => false,
         }
     }
@@ -161,14 +158,19 @@ impl Stream {
         !matches!(&self.0, Kind::Named(named) if matches!(named.owner, Owner::Unknown))
     }
 
-    /// The handle to use on this thread, while [`Self::context`] is current.
-    pub(crate) fn raw(&self) -> sys::CUstream {
-        let own = matches!(self.0, Kind::Default { thread: Some(_), .. }) && !self.has_stand_in();
-        (if own { PER_THREAD } else { self.handle() }) as sys::CUstream
+    /// Whether something else made the stream, and so could destroy it.
+    pub(crate) fn is_foreign(&self) -> bool {
+        matches!(&self.0, Kind::Named(named) if !matches!(named.owner, Owner::Library))
     }
 
-    fn has_stand_in(&self) -> bool {
-        matches!(self.0, Kind::Default { thread: Some(id), .. } if id != thread::current().id())
+    /// The handle to use while [`Self::context`] is current.
+    pub(crate) fn raw(&self) -> sys::CUstream {
+        self.handle() as sys::CUstream
+    }
+
+    /// The legacy stream follows a per-thread one only from its next operation, such as an event.
+    fn is_per_thread(&self) -> bool {
+        matches!(self.0, Kind::Default { per_thread: true, .. })
     }
 
     pub(crate) fn context(&self) -> Result<Context> {

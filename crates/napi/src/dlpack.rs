@@ -151,6 +151,9 @@ fn import(state: &State, managed: Managed, locate: bool) -> Result<f64> {
         fill(&operand[HEADER + 2 * axis..], &[shape[axis] as f64, strides[axis] as f64]);
     }
     let on_host = allocation.known_space() == Some(strided_core::Space::Host);
+    if !on_host {
+        strided_cuda::adopt_capsule(&allocation, Stream::LEGACY)?;
+    }
     let extras = state.scratch.extras();
     fill(extras, &[dtype.code.into(), dtype.bits.into(), dtype.lanes.into()]);
     fill(

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use napi::Env;
 use napi_derive::napi;
 use strided_core::{Allocation, Result, Space, host};
+use strided_cuda::Stream;
 
 use crate::handles::Entry;
 use crate::js::{Address, Value, array_bytes, count, report_memory};
@@ -84,6 +85,7 @@ pub fn adopt(
             unsafe { Allocation::new(address.0, size, readonly, decode(space), release) };
         if space == SOME_CUDA_SPACE {
             assume_cuda(&allocation)?;
+            strided_cuda::adopt_capsule(&allocation, Stream::LEGACY)?;
         }
         state.insert(Entry { allocation, owner: owner.filter(|_| !is_release) })
     })

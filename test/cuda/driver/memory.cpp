@@ -43,6 +43,7 @@ CUdeviceptr allocate(size_t size, Kind kind, int device) {
   if (on_host(kind)) mprotect(bytes, size, PROT_READ | PROT_WRITE);
   else used += size;
   if (size <= kMostGarbage) memset(bytes, kGarbage, size);
+  else madvise(bytes - reinterpret_cast<uintptr_t>(bytes) % 4096, size, MADV_HUGEPAGE);
   next += (size / kPage + 2) * kPage;
   state().blocks[address] = Block{address, size, kind, device, bytes, kind != Kind::kPooled};
   return address;

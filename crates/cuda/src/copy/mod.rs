@@ -72,8 +72,8 @@ fn job<'a>(shape: &'a [usize], dst: &Side<'a>, src: &Side<'a>) -> Job<'a> {
 
 /// Copies every element, as if the whole source were read first. `itemsize` is the destination's.
 ///
-/// With `blocking` left out, a copy to or from the host blocks and one between devices does not.
-/// Plain host memory is never touched after the return, whatever `blocking` says.
+/// With `blocking` left out, a copy to or from the host blocks; a fill, or a copy between devices,
+/// does not. Plain host memory is never touched after the return, whatever `blocking` says.
 ///
 /// # Safety
 /// 1. Both sides are within their memory.
@@ -116,7 +116,8 @@ pub unsafe fn copy(
         false => (to, [dst.order()?, src.order()?]),
     };
     let device = Device::get(device_id_of(space))?;
-    let blocking = blocking.unwrap_or(gpu(to) != gpu(from));
+    let is_fill = from == Space::Host && src.strides.iter().all(|&stride| stride == 0);
+    let blocking = blocking.unwrap_or(gpu(to) != gpu(from) && !is_fill);
     // SAFETY: the caller's promise; each route gets the spaces that it is for, and the lane orders
     // the work and holds back both releases.
     Lane::run(device, orders, &ordering, blocking, |lane| unsafe {

@@ -1,0 +1,100 @@
+import { booleanOption, isObject, optionsOf } from '@strided/buffer/internal';
+import { describe, StridedError } from '@strided/layout/internal';
+import { driver, type HeldEvent, type HeldStream, whenDone } from './driver.js';
+
+/** How to make an {@link Event}. */
+export interface EventOptions {
+  /** `false` makes the event cheaper, and unfit for {@link Event.elapsedSince}. */
+  timing?: boolean;
+}
+
+/** Makes `event` stand for the work now on `stream`. */
+export let recordEvent: (event: Event, stream: HeldStream) => void;
+
+/** What an open event last recorded; `null` if nothing. Throws for anything else. */
+export let recordingOf: (event: Event) => HeldEvent | null;
+
+/**
+ * A point in a stream, set by `stream.record()`. Until then it stands for no work, and so is done.
+ *
+ * ```ts
+ * using start = stream.record();
+ * destination.copyFrom(source, { stream });
+ * using end = stream.record();
+ * console.log(end.elapsedSince(start), 'ms');
+ * ```
+ */
+export class Event implements Disposable {
+  readonly #timing: boolean;
+  /** Each recording is a native event of its own, so recording again cannot change a pending wait. */
+  #recording: HeldEvent | null = null;
+  #closed = false;
+
+  static {
+    recordingOf = (event) => {
+      if (!(isObject(event) && #recording in event)) {
+        throw new StridedError('ERR_ARGUMENT', `expected an Event, got ${describe(event)}`);
+      }
+      if (event.#closed)
+        throw new StridedError('ERR_CLOSED', 'this event is closed; create another');
+      return event.#recording;
+    };
+    recordEvent = (event, stream) => {
+      const previous = recordingOf(event);
+      event.#recording = driver().cudaEventRecord(stream, event.#timing);
+      if (previous !== null) driver().cudaEventClose(previous);
+    };
+  }
+
+  /** Makes an event that can be recorded on a stream of any device. */
+  constructor(options?: EventOptions) {
+    this.#timing = booleanOption('timing', optionsOf(options).timing) ?? true;
+    driver().cudaDeviceCount();
+  }
+
+  /** Whether the recorded work has finished. */
+  get isDone(): boolean {
+    const recording = recordingOf(this);
+    return recording === null || driver().cudaEventIsDone(recording);
+  }
+
+  /** Whether {@link close} has been called. */
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  /** Blocks until the recorded work has finished. */
+  synchronize(): void {
+    const recording = recordingOf(this);
+    if (recording !== null) driver().cudaEventSynchronize(recording);
+  }
+
+  /** Resolves when the recorded work has finished, and rejects if the device faults. */
+  async done(): Promise<void> {
+    const recording = recordingOf(this);
+    if (recording !== null) await whenDone(recording);
+  }
+
+  /** The milliseconds on the device from `start` to this event. It blocks until both are done. */
+  elapsedSince(start: Event): number {
+    const [from, to] = [recordingOf(start), recordingOf(this)];
+    if (from === null || to === null) {
+      const message =
+        'cannot time an event that was never recorded; call stream.record(event) first';
+      throw new StridedError('ERR_ARGUMENT', message);
+    }
+    return driver().cudaEventElapsed(to, from);
+  }
+
+  /** Lets go of the event. Streams and promises that already wait for it still do. */
+  close(): void {
+    if (this.#recording !== null) driver().cudaEventClose(this.#recording);
+    this.#recording = null;
+    this.#closed = true;
+  }
+
+  /** Closes the event at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
+}

@@ -1,0 +1,159 @@
+import type { StreamLike } from '@strided/buffer';
+import { isObject, optionsOf, streamHandleOf } from '@strided/buffer/internal';
+import { describe, StridedError } from '@strided/layout/internal';
+import { driver, type HeldStream, whenDone } from './driver.js';
+import { Event, recordEvent, recordingOf } from './event.js';
+
+/** What a {@link Stream} is made from. Users cannot make one, and so cannot call the constructor. */
+class Parts {
+  constructor(
+    readonly held: HeldStream,
+    readonly handle: bigint,
+    readonly device: number | undefined,
+    readonly options: { owner?: object; isShared?: boolean } = {},
+  ) {}
+}
+
+let streamOver: (parts: Parts) => Stream;
+
+/** A new stream on a device. */
+export function createStream(device: number): Stream {
+  const held = driver().cudaStreamCreate(device);
+  return streamOver(new Parts(held, driver().cudaStreamHandle(held), device));
+}
+
+/** A device's legacy stream. */
+export function defaultStreamOf(device: number): Stream {
+  return streamOver(
+    new Parts(driver().cudaStreamWrap({ handle: 1n }, device), 1n, device, { isShared: true }),
+  );
+}
+
+/**
+ * A queue of work on a GPU. Make one with `device.createStream()`, or wrap another library's with
+ * {@link Stream.fromHandle}.
+ *
+ * ```ts
+ * using stream = device.createStream();
+ * onDevice.copyFrom(pinned, { stream, blocking: false });
+ * await stream.done();
+ * ```
+ */
+export class Stream implements Disposable {
+  readonly #parts: Parts;
+  #closed = false;
+
+  static {
+    streamOver = (parts) => new Stream(parts);
+  }
+
+  private constructor(parts: Parts) {
+    if (!(parts instanceof Parts)) {
+      const message = 'make a Stream with device.createStream() or Stream.fromHandle()';
+      throw new StridedError('ERR_ARGUMENT', message);
+    }
+    this.#parts = parts;
+  }
+
+  /**
+   * Wraps a stream that something else made, and never destroys it. `owner`, or else an object
+   * given as `handle`, is kept alive for as long as this stream or memory ordered on it is.
+   */
+  static fromHandle(handle: StreamLike, options?: { owner?: object | null }): Stream {
+    const owner = optionsOf(options).owner ?? (isObject(handle) ? handle : undefined);
+    if (owner !== undefined && !isObject(owner)) {
+      throw new StridedError('ERR_ARGUMENT', `owner must be an object, got ${describe(owner)}`);
+    }
+    const value = streamHandleOf(handle);
+    const device = isObject(handle) && #parts in handle ? handle.#parts.device : undefined;
+    const held = driver().cudaStreamWrap({ handle: value }, device);
+    return new Stream(new Parts(held, value, device, { owner }));
+  }
+
+  get #open(): Parts {
+    if (this.#closed) throw new StridedError('ERR_CLOSED', 'this stream is closed; create another');
+    return this.#parts;
+  }
+
+  /** The driver's handle; 1 for the legacy stream, and 2 for this thread's. It keeps nothing alive. */
+  get handle(): bigint {
+    return this.#open.handle;
+  }
+
+  /** Whether {@link close} has taken effect. */
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  /** Makes `event`, or a new one, stand for the work now on this stream, and returns it. */
+  record(event?: Event | null): Event {
+    const target = event ?? new Event();
+    recordEvent(target, this.#open.held);
+    return target;
+  }
+
+  /** Makes later work on this stream wait for an event, or for the work now on another stream. */
+  wait(other: Event | StreamLike): void {
+    const { held, device } = this.#open;
+    if (other instanceof Event) {
+      const recording = recordingOf(other);
+      if (recording !== null) driver().cudaEventWait(held, recording);
+    } else if (other instanceof Stream) {
+      driver().cudaStreamWait(held, other.#open.held);
+    } else {
+      const handle = streamHandleOf(other);
+      if (handle === -1n) return;
+      const wrapped = driver().cudaStreamWrap({ handle }, device);
+      try {
+        driver().cudaStreamWait(held, wrapped);
+      } finally {
+        driver().cudaStreamClose(wrapped);
+      }
+    }
+  }
+
+  /** Blocks until the work now on the stream has finished. */
+  synchronize(): void {
+    driver().cudaStreamSynchronize(this.#open.held);
+  }
+
+  /** Resolves when the work now on the stream has finished, and rejects if the device faults. */
+  async done(): Promise<void> {
+    const event = driver().cudaEventRecord(this.#open.held, false);
+    const done = whenDone(event);
+    driver().cudaEventClose(event);
+    await done;
+  }
+
+  /** The stream protocol of `cuda.core`, which every `stream` option takes. */
+  __cuda_stream__(): [version: number, handle: bigint] {
+    return [0, this.handle];
+  }
+
+  /**
+   * Lets go of the stream without waiting. Its work still runs, and memory ordered on it keeps it
+   * alive. Closing twice, or closing a device's default stream, does nothing.
+   */
+  close(): void {
+    if (this.#parts.options.isShared) return;
+    this.#closed = true;
+    driver().cudaStreamClose(this.#parts.held);
+  }
+
+  /** Closes the stream at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  /** Such as `Stream(0x55d0c8a3b2f0)`. */
+  toString(): string {
+    const { handle } = this.#parts;
+    const name = { 1: 'legacy', 2: 'per-thread' }[Number(handle)] ?? `0x${handle.toString(16)}`;
+    return `Stream(${this.#closed ? 'closed' : name})`;
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}
