@@ -1,4 +1,9 @@
 import { packageBuild } from './tsup.base.js';
 
-// dist/ holds the tarballs of `npm run pack`, so the root package builds into lib/.
-export default { ...packageBuild(['src/index.ts']), outDir: 'lib' };
+export default {
+  ...packageBuild(),
+  entry: { index: 'src/index.ts', cli: 'src/cli.ts', 'start-python': 'src/doctor/start-python.ts' },
+  dts: { entry: 'src/index.ts' },
+  // dist/ holds the tarballs of `npm run pack`.
+  outDir: 'lib',
+};

@@ -1,8 +1,14 @@
-// `npm run lint`: formatting, lints and types.
+// `npm run lint`: formatting, lints, types, layering, the packed packages and the reference.
 import { build } from './lib/build.mjs';
-import { run, step } from './lib/run.mjs';
+import { checkTarballs } from './lib/check-tarballs.mjs';
+import { fail, root, run, step } from './lib/run.mjs';
+import { scratchDirectory } from './lib/scratch.mjs';
 
 build();
+// These need the packages that the build installs.
+const { importViolations } = await import('./lib/imports.mjs');
+const { packAll } = await import('./lib/tarballs.mjs');
+
 step('Biome');
 run('biome', ['ci', '--error-on-warnings']);
 step('rustfmt');
@@ -11,3 +17,10 @@ step('clippy');
 run('cargo', ['clippy', '--workspace', '--all-targets', '--', '-D', 'warnings']);
 step('tsc');
 run('turbo', ['run', 'typecheck', '--output-logs=errors-only', '--no-update-notifier']);
+run('tsc', []);
+step('Imports between packages');
+const violations = importViolations(root);
+if (violations.length > 0) fail(violations.join('\n'));
+checkTarballs(packAll(scratchDirectory()));
+step('typedoc');
+run('typedoc', ['--emit', 'none']);

@@ -1,7 +1,8 @@
 import { fail, isAtLeast, outputOf, run, step, succeeds } from './run.mjs';
 import { unlessDone } from './stamp.mjs';
 
-function requireToolchains() {
+/** Ends the script unless Node, Rust and a linker are there. */
+export function requireToolchains() {
   if (!isAtLeast(process.version, 20, 19)) {
     fail(`Install Node.js 20.19 or later from https://nodejs.org (this is ${process.version}).`);
   }
@@ -32,15 +33,14 @@ export function install() {
 }
 
 /** Builds the packages and the addons; turbo skips what has not changed. */
+export function compile() {
+  step('Building the packages and the addons (a few minutes the first time)');
+  const tasks = ['build', 'build:root', 'build:addon'];
+  run('turbo', ['run', ...tasks, '--output-logs=new-only', '--no-update-notifier']);
+}
+
+/** Everything that a fresh clone needs before its code can run. */
 export function build() {
   install();
-  step('Building the packages and the addons (a few minutes the first time)');
-  run('turbo', [
-    'run',
-    'build',
-    'build:root',
-    'build:addon',
-    '--output-logs=new-only',
-    '--no-update-notifier',
-  ]);
+  compile();
 }
