@@ -1,0 +1,23 @@
+// Takes the measurements of one process of lib/processes.mjs, and prints them as JSON.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { native } from '@strided/native';
+import { jobsOf } from './lib/processes.mjs';
+import { pythonVersions } from './lib/python.mjs';
+
+const [index, options] = process.argv.slice(2).map((text) => JSON.parse(text));
+const threads = native().threadCount();
+const results = [];
+
+for (const { id, run, ...facts } of jobsOf(index, options)) {
+  if (process.stderr.isTTY) process.stderr.write(`${id}\x1b[K\r`);
+  try {
+    results.push({ id, ...facts, threads, ...(await run()) });
+  } catch (cause) {
+    throw new Error(`${id} failed`, { cause });
+  }
+  // Finalizers run only between turns; one measurement must not pay for another's garbage.
+  await nextTurn();
+}
+if (process.stderr.isTTY) process.stderr.write('\x1b[K');
+const instructionSet = native().instructionSet();
+console.log(JSON.stringify({ results, instructionSet, versions: pythonVersions() }));

@@ -1,0 +1,105 @@
+/** Shares the suites out between child processes, and runs those one after another. */
+
+import { spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { fail } from '../../scripts/lib/run.mjs';
+import { copyJobs } from '../suites/copies.mjs';
+import { layoutJobs } from '../suites/layouts.mjs';
+import { memoryJobs } from '../suites/memory.mjs';
+import { normaliseJobs } from '../suites/normalise.mjs';
+import { scalingJobs } from '../suites/scaling.mjs';
+import { smallCopyJobs } from '../suites/small-copies.mjs';
+import { stallJobs } from '../suites/stall.mjs';
+import { startupJobs } from '../suites/startup.mjs';
+import { viewJobs } from '../suites/views.mjs';
+
+/** A process reads its thread count once, and its peak memory only ever rises. */
+const PROCESSES = [
+  { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
+  { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
+  { title: 'Small operations', isSingle: false, suites: [layoutJobs, viewJobs, smallCopyJobs] },
+  { title: 'Extra memory', isSingle: false, suites: [memoryJobs] },
+  { title: 'Start-up', isSingle: false, suites: [startupJobs] },
+  { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },
+];
+
+function environmentOf({ isSingle }) {
+  return {
+    ...process.env,
+    ...(isSingle && { STRIDED_NUM_THREADS: '1' }),
+    // Idle threads must sleep rather than spin while another library is timed. No copy uses BLAS.
+    OMP_WAIT_POLICY: 'PASSIVE',
+    KMP_BLOCKTIME: '0',
+    OPENBLAS_NUM_THREADS: '1',
+    OPENBLAS_CORETYPE: undefined,
+    OPENBLAS_L2_SIZE: undefined,
+    // NumPy and Strided ask for huge pages by default; this gives them to PyTorch too.
+    THP_MEM_ALLOC_ENABLE: '1',
+  };
+}
+
+/** The chosen measurements of one process. Each has an `id`, a `suite`, a `name` and `run()`. */
+export function jobsOf(index, { quick, only }) {
+  const { isSingle, suites } = PROCESSES[index];
+  const pattern = new RegExp(only);
+  return suites.flatMap((suite) => suite({ quick, isSingle })).filter(({ id }) => pattern.test(id));
+}
+
+/** The ids of all chosen measurements. */
+export function idsOf(options) {
+  return PROCESSES.flatMap((_, index) => jobsOf(index, options).map(({ id }) => id));
+}
+
+function runChild(index, { quick, only }) {
+  const { status, signal, stdout } = spawnSync(
+    process.execPath,
+    [
+      '--expose-gc',
+      '--no-concurrent-array-buffer-sweeping',
+      fileURLToPath(new URL('../child.mjs', import.meta.url)),
+      String(index),
+      JSON.stringify({ quick, only }),
+    ],
+    {
+      env: environmentOf(PROCESSES[index]),
+      stdio: ['ignore', 'pipe', 'inherit'],
+      maxBuffer: 2 ** 26,
+    },
+  );
+  if (status !== 0) fail(`${PROCESSES[index].title}: the process ended with ${signal ?? status}.`);
+  return JSON.parse(stdout);
+}
+
+function describeMachine() {
+  return {
+    cpu: os.cpus()[0]?.model.trim() ?? 'unknown CPU',
+    cores: os.availableParallelism(),
+    memoryBytes: os.totalmem(),
+    platform: `${process.platform}-${process.arch}`,
+    loadAtStart: os.loadavg()[0],
+  };
+}
+
+/** Takes the chosen measurements, and gives them with the facts of the run. */
+export function measure({ quick, only }) {
+  const require = createRequire(import.meta.url);
+  const versions = { 'Node.js': process.versions.node };
+  for (const name of ['ndarray', 'ndarray-ops', '@stdlib/ndarray']) {
+    versions[name] = require(`${name}/package.json`).version;
+  }
+  const machine = describeMachine();
+  const date = new Date();
+  const results = [];
+  for (const [index, { title }] of PROCESSES.entries()) {
+    if (jobsOf(index, { quick, only }).length === 0) continue;
+    console.log(`${title}…`);
+    const child = runChild(index, { quick, only });
+    results.push(...child.results);
+    machine.instructionSet = child.instructionSet;
+    Object.assign(versions, child.versions);
+  }
+  const seconds = (Date.now() - date) / 1000;
+  return { date: date.toISOString(), seconds, quick, only, machine, versions, results };
+}

@@ -1,0 +1,83 @@
+/**
+ * Times several libraries on one piece of work.
+ *
+ * An entrant is a list of idioms, or a string that says why it cannot take part. An idiom is
+ * `{ label, check, time }`: `check()` does the work once and tells whether the result is right, and
+ * `time(count)` does it `count` times and gives the nanoseconds that took.
+ */
+
+import { seeded, shuffled } from './random.mjs';
+
+/** For work of a millisecond or more: one call a sample, and fewer samples of a slow library. */
+export function largeWork(quick) {
+  return { rounds: quick ? 3 : 11, budget: 1.2e8, sample: 0, warmUp: 0, pause: quick ? 0 : 0.5 };
+}
+
+/** For shorter work: a sample is a batch of calls, once the compiler has had time to optimise them. */
+export function smallWork(quick) {
+  const [rounds, sample, warmUp] = quick ? [3, 2e5, 1e6] : [61, 5e5, 1e8];
+  return { rounds, budget: Infinity, sample, warmUp, pause: 0 };
+}
+
+const FEWEST_SAMPLES = 3;
+/** An idiom that rehearses within this factor of its library's best is raced too. */
+const CONTENDING = 1.5;
+const sleeper = new Int32Array(new SharedArrayBuffer(4));
+
+/** The median, the quartiles and the shortest. */
+export function summarise(samples) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const at = (fraction) => {
+    const position = fraction * (sorted.length - 1);
+    const below = sorted[Math.floor(position)];
+    return below + (sorted[Math.ceil(position)] - below) * (position % 1);
+  };
+  return { median: at(0.5), q1: at(0.25), q3: at(0.75), min: sorted[0], samples: sorted.length };
+}
+
+/** Checks and warms an idiom, and finds how many calls make one sample. */
+function rehearse(name, idiom, { sample, warmUp }, fewestTrials) {
+  if (idiom.check() !== true) throw new Error(`${name} gave a wrong result with ${idiom.label}`);
+  let [count, spent, each] = [1, 0, Infinity];
+  for (let trials = 1; ; trials++) {
+    const time = idiom.time(count);
+    spent += time;
+    each = Math.min(each, time / count);
+    if (each * count < sample) count *= 2;
+    else if (spent >= warmUp && trials >= fewestTrials) break;
+  }
+  return { name, idiom, count, each, samples: [] };
+}
+
+/** Gives each entrant's nanoseconds a call with its fastest idiom, or `{ unable }`. */
+export function race(entrants, pace) {
+  const runners = Object.entries(entrants).flatMap(([name, idioms]) => {
+    if (typeof idioms === 'string') return [];
+    const tried = idioms.map((idiom) => rehearse(name, idiom, pace, Math.min(idioms.length, 2)));
+    const best = Math.min(...tried.map(({ each }) => each));
+    return tried.filter(({ each }) => each <= CONTENDING * best);
+  });
+
+  // A new order each round, since a library inherits the caches of the one before it.
+  const random = seeded(1);
+  for (let round = 1; round <= pace.rounds; round++) {
+    for (const { idiom, count, each, samples } of shuffled(runners, random)) {
+      const affordable = Math.max(FEWEST_SAMPLES, Math.floor(pace.budget / (each * count)));
+      if (samples.length >= (round * affordable) / pace.rounds) continue;
+      if (pace.pause > 0) Atomics.wait(sleeper, 0, 0, pace.pause);
+      samples.push(idiom.time(count) / count);
+    }
+  }
+
+  const timingOf = (entrant) =>
+    runners
+      .filter(({ name }) => name === entrant)
+      .map(({ idiom, samples }) => ({ ...summarise(samples), idiom: idiom.label }))
+      .reduce((best, next) => (next.median < best.median ? next : best));
+  return Object.fromEntries(
+    Object.entries(entrants).map(([name, idioms]) => [
+      name,
+      typeof idioms === 'string' ? { unable: idioms } : timingOf(name),
+    ]),
+  );
+}

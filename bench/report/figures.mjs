@@ -1,0 +1,39 @@
+/** Arithmetic on results, and how its figures are written. */
+
+/** The shortest median among the named entrants; `undefined` if none of them took part. */
+export function fastest({ timings }, names) {
+  const medians = names.map((name) => timings[name]?.median).filter((time) => time !== undefined);
+  return medians.length === 0 ? undefined : Math.min(...medians);
+}
+
+/** How many times faster Strided is than the fastest of `peers`; `undefined` if none took part. */
+export function speedUp(result, peers) {
+  const [theirs, ours] = [fastest(result, peers), fastest(result, ['Strided'])];
+  return theirs === undefined || ours === undefined ? undefined : theirs / ours;
+}
+
+/** The results that have all the given properties. */
+export function where(results, wanted) {
+  return results.filter((result) => Object.entries(wanted).every(([k, v]) => result[k] === v));
+}
+
+/** Three significant digits, without an exponent. */
+export function digits(value) {
+  return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
+}
+
+/** Such as `2.50x`. */
+export function times(ratio) {
+  return `${digits(ratio)}x`;
+}
+
+/** Such as `70.0%`. */
+export function percent(ratio) {
+  return `${digits(100 * ratio)}%`;
+}
+
+/** Nanoseconds, in the unit that fits. */
+export function duration(ns) {
+  if (ns < 1e3) return `${digits(ns)} ns`;
+  return ns < 1e6 ? `${digits(ns / 1e3)} µs` : `${digits(ns / 1e6)} ms`;
+}

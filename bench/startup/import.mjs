@@ -1,0 +1,1 @@
+export { StridedMemoryView } from '@strided/memoryview';

@@ -1,0 +1,92 @@
+/** The large copies, by memcpy, NumPy and PyTorch. Each statement leaves its result in `out`. */
+
+import { Scope } from '../lib/python.mjs';
+
+// NumPy derives the source by itself, so its result also checks Strided's slicing.
+const NUMPY_SETUP = `
+src = shaped(source, dtype, shape)[tuple(slice(*bounds) for bounds in slices)].transpose(axes)
+if broadcast: src = np.broadcast_to(src, broadcast)
+dst = shaped(target, dtype, src.shape)
+np.copyto(shaped(expected, dtype, src.shape), src)
+src_address, dst_address = np.asarray(source).ctypes.data, dst.ctypes.data
+`;
+
+// PyTorch has no records and no negative strides: it takes bytes, and flips a forward view.
+const TORCH_SETUP = `
+def tensor(array):
+    return torch.from_numpy(array[..., None].view(np.uint8) if array.dtype.kind == 'V' else array)
+flips = [axis for axis, stride in enumerate(src.strides) if stride < 0]
+t_dst = tensor(dst)
+t_src = tensor(shaped(source, dtype, shape)).expand(broadcast) if broadcast else tensor(np.flip(src, flips))
+backwards = torch.arange(src.shape[flips[0]] - 1, -1, -1) if flips else None
+`;
+
+/** The variables of a case. It writes the right result into `expected`. */
+export function scopeOf(copy, { source, target, expected }) {
+  const {
+    dtype,
+    shape,
+    slices = [],
+    axes = [...shape.keys()],
+    broadcast = null,
+    layout,
+    bytes,
+  } = copy;
+  return new Scope(NUMPY_SETUP, {
+    source: source.view,
+    target: target.view,
+    expected: expected.view,
+    // NumPy copies opaque items faster than it copies the fields of a record.
+    dtype: typeof dtype === 'string' ? dtype : `V${layout.itemsize}`,
+    size: bytes,
+    ...{ shape, slices, axes, broadcast },
+  });
+}
+
+/** The C library's copy of as many contiguous bytes. */
+export function memcpy(scope, isFresh, isRight) {
+  const statement = isFresh
+    ? 'out = np.empty(size, np.uint8); memmove(out.ctypes.data, src_address, size)'
+    : 'out = dst; memmove(dst_address, src_address, size)';
+  return [scope.idiom(statement, isRight)];
+}
+
+function numpyStatements({ layout }, isFresh) {
+  const out = isFresh ? 'out = np.empty(src.shape, src.dtype)' : 'out = dst';
+  const statements = [isFresh ? "out = src.copy(order='C')" : `${out}; np.copyto(out, src)`];
+  const channels = layout.shape.at(-1);
+  // A short innermost loop is slow, and is often better turned inside out.
+  if (channels <= 4) {
+    statements.push(`${out}\nfor c in range(${channels}): out[..., c] = src[..., c]`);
+  }
+  return statements;
+}
+
+function torchStatements({ layout }, isFresh) {
+  const out = isFresh ? 'out = torch.empty_like(t_dst)' : 'out = t_dst';
+  const flips = layout.stridesInBytes.filter((stride) => stride < 0).length;
+  if (flips > 0) {
+    const flip = isFresh ? 't_src.flip(flips).contiguous()' : 't_dst.copy_(t_src.flip(flips))';
+    const select = `${out}; torch.index_select(t_src, flips[0], backwards, out=out)`;
+    return flips === 1 ? [`out = ${flip}`, select] : [`out = ${flip}`];
+  }
+  const statements = [`${out}; out.copy_(t_src)`];
+  // A third axis trades the blocked transpose, which has one thread, for the parallel loop.
+  if (layout.ndim === 2 && !layout.isContiguousC && layout.isContiguousF) {
+    statements.push(`${out}; out[None].copy_(t_src[None])`);
+  }
+  const channels = layout.shape.at(-1);
+  if (channels <= 4) {
+    statements.push(`${out}\nfor c in range(${channels}): out[..., c].copy_(t_src[..., c])`);
+  }
+  return statements;
+}
+
+/** The entrants NumPy and PyTorch. `isRight` looks at `target`. */
+export function pythonCopies(scope, copy, isFresh, isRight) {
+  const idioms = (statements) => statements.map((statement) => scope.idiom(statement, isRight));
+  return {
+    NumPy: idioms(numpyStatements(copy, isFresh)),
+    PyTorch: scope.optional('PyTorch', TORCH_SETUP, () => idioms(torchStatements(copy, isFresh))),
+  };
+}
