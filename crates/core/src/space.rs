@@ -4,9 +4,10 @@ use crate::dlpack::DLDevice;
 use crate::{Result, bail};
 
 /// A memory space. The number is a CUDA device ordinal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Space {
     /// Plain, pageable host memory.
+    #[default]
     Host,
     Device(i32),
     /// Page-locked host memory, which devices can reach.

@@ -168,14 +168,13 @@ pub fn import_capsule(env: &Env, capsule: Value) -> napi::Result<f64> {
     call(env, |state| import(state, consume(state.env, capsule)?, false))
 }
 
-#[napi]
 pub fn import_pointer(
-    env: &Env,
+    state: &State,
     address: Address,
     versioned: bool,
     locate: bool,
-) -> napi::Result<f64> {
-    call(env, |state| import(state, managed_at(address, versioned)?, locate))
+) -> Result<f64> {
+    import(state, managed_at(address, versioned)?, locate)
 }
 
 #[napi]

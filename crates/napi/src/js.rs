@@ -4,7 +4,7 @@ use std::ptr::null_mut;
 
 use napi::bindgen_prelude::{FromNapiValue, ToNapiValue, TypeName, ValueType};
 use napi::sys::{self, napi_env, napi_status, napi_value};
-use strided_core::{MAX_SAFE_INTEGER, Result, bail};
+use strided_core::{Code, Error, MAX_SAFE_INTEGER, Result, bail};
 
 /// Turns the status of an N-API call into a result.
 pub fn check(status: napi_status, doing: &str) -> Result<()> {
@@ -66,21 +66,22 @@ impl ToNapiValue for Address {
     }
 }
 
+#[cold]
+fn not_a(what: &str, value: f64) -> Error {
+    Error::new(Code::Argument, format!("expected a {what}, got {value}"))
+}
+
 /// A number that must be a safe integer.
+#[inline]
 pub fn integer(value: f64) -> Result<isize> {
-    let integer = value as isize;
-    if integer as f64 != value || integer.unsigned_abs() > MAX_SAFE_INTEGER {
-        bail!(Argument, "expected a safe integer, got {value}");
-    }
-    Ok(integer)
+    let is_safe = value.abs() <= MAX_SAFE_INTEGER as f64 && value as isize as f64 == value;
+    if is_safe { Ok(value as isize) } else { Err(not_a("safe integer", value)) }
 }
 
 /// A number that must be a safe integer and not negative.
+#[inline]
 pub fn count(value: f64) -> Result<usize> {
-    match usize::try_from(integer(value)?) {
-        Ok(count) => Ok(count),
-        Err(_) => bail!(Argument, "expected a count, got {value}"),
-    }
+    usize::try_from(integer(value)?).map_err(|_| not_a("count", value))
 }
 
 /// The address and byte length that a typed array has now; the length is 0 once it is detached.

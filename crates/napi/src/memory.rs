@@ -10,7 +10,7 @@ use strided_cuda::Stream;
 use crate::handles::Entry;
 use crate::js::{Address, Value, array_bytes, count, report_memory};
 use crate::reference::{Hold, Reference};
-use crate::state::call;
+use crate::state::{State, call};
 use crate::stream::{StreamArgument, ordering_of};
 use crate::transfer::allocate_beside;
 
@@ -42,9 +42,8 @@ fn decode(space: i32) -> Option<Space> {
     usize::try_from(space).ok().map(|space| spaces[space % 4])
 }
 
-#[napi]
-pub fn allocate(env: &Env, size: f64, zeroed: bool) -> napi::Result<f64> {
-    call(env, |state| state.insert(host::allocate(count(size)?, zeroed)?))
+pub fn allocate(state: &State, size: f64, zeroed: bool) -> Result<f64> {
+    state.insert(host::allocate(count(size)?, zeroed)?)
 }
 
 /// Allocates in the memory space of `handle`, on `stream` or else on that allocation's stream.
@@ -100,15 +99,12 @@ pub fn retain(env: &Env, handle: f64) -> napi::Result<f64> {
 }
 
 /// Drops a reference. A stale handle is ignored.
-#[napi]
-pub fn release(env: &Env, handle: f64) -> napi::Result<()> {
-    call(env, |state| {
-        let removed = state.handles.borrow_mut().remove(handle);
-        if let Some((_entry, reported)) = removed {
-            report_memory(state.env, -reported);
-        }
-        Ok(())
-    })
+pub fn release(state: &State, handle: f64) -> Result<()> {
+    let removed = state.handles.borrow_mut().remove(handle);
+    if let Some((_entry, reported)) = removed {
+        report_memory(state.env, -reported);
+    }
+    Ok(())
 }
 
 /// Tells the garbage collector what collecting this handle's owner would free.

@@ -21,7 +21,7 @@ pub enum Lifetime {
     Held,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Region {
     /// `None` for JavaScript's memory with [`Lifetime::Call`].
     pub allocation: Option<Arc<Allocation>>,
@@ -36,38 +36,53 @@ pub struct Region {
 impl Region {
     /// Reads an operand from the scratch buffer. Its memory is `array` when its handle is 0.
     pub fn read(state: &State, operand: usize, array: Value, lifetime: Lifetime) -> Result<Self> {
+        let mut region = Self::default();
+        region.load(state, operand, array, lifetime)?;
+        Ok(region)
+    }
+
+    /// Like [`Self::read`], into a default region, which spares a small copy the cost of moving it.
+    #[inline]
+    pub fn load(
+        &mut self,
+        state: &State,
+        operand: usize,
+        array: Value,
+        lifetime: Lifetime,
+    ) -> Result<()> {
         let cells = state.scratch.operand(operand);
         let (handle, offset) = (cells[0].get(), integer(cells[1].get())?);
         let (itemsize, ndim) = (count(cells[2].get())?, count(cells[3].get())?);
         if ndim > MAX_AXES {
             bail!(Layout, "{ndim} axes are more than the {MAX_AXES} allowed");
         }
-        let (shape, strides) = (Axes::new(), Axes::new());
-        let mut region =
-            Self { allocation: None, space: Space::Host, address: 0, shape, strides, itemsize };
+        self.itemsize = itemsize;
         for axis in cells[HEADER..][..2 * ndim].chunks_exact(2) {
-            region.shape.push(count(axis[0].get())?);
-            region.strides.push(integer(axis[1].get())?);
+            self.shape.push(count(axis[0].get())?);
+            self.strides.push(integer(axis[1].get())?);
         }
 
         let (base, size) = if handle == 0.0 {
             let (base, size) = array_bytes(state.env, array)?;
             if lifetime == Lifetime::Held {
-                region.allocation = Some(pin(state, array, base, size)?);
+                self.allocation = Some(pin(state, array, base, size)?);
             }
             (base, size)
         } else {
-            let allocation = region.allocation.insert(state.allocation(handle)?);
-            region.space = strided_cuda::space_of(allocation)?;
+            let allocation = self.allocation.insert(state.allocation(handle)?);
+            self.space = match allocation.known_space() {
+                Some(space) => space,
+                None => strided_cuda::space_of(allocation)?,
+            };
             // Work on a stream outlasts the call that queued it.
-            if lifetime == Lifetime::Held || region.space.is_device_accessible() {
+            if lifetime == Lifetime::Held || self.space.is_device_accessible() {
                 state.escape(handle)?;
             }
             (allocation.address(), allocation.size())
         };
-        region.geometry().check_within(offset, size)?;
-        region.address = base.wrapping_add_signed(offset);
-        Ok(region)
+        self.geometry().check_within(offset, size)?;
+        self.address = base.wrapping_add_signed(offset);
+        Ok(())
     }
 
     pub fn geometry(&self) -> Geometry<'_> {

@@ -1,9 +1,9 @@
 /** Copies and fills of whole buffers. */
 
 import { describe, StridedError, trustedLayout } from '@strided/layout/internal';
-import type { CopyArguments } from '@strided/native';
 import { optionsOf } from './arguments.js';
 import { copyRegion, fillRegion } from './copy.js';
+import type { CopySettings } from './copy-settings.js';
 import { isBytes, storageOfBytes } from './js-memory.js';
 import { bytesOf } from './region.js';
 import { Space } from './space.js';
@@ -11,14 +11,14 @@ import { Storage } from './storage.js';
 import { streamArgument } from './stream.js';
 import type { Bytes, StreamOptions } from './types.js';
 
-function copyArguments(options: StreamOptions | undefined): CopyArguments | undefined {
+function settingsOf(options: StreamOptions | undefined): CopySettings | undefined {
   const stream = streamArgument(optionsOf(options).stream);
   return stream && { stream };
 }
 
 /** Copies all of `src` to `dst`, which must be of the same size. */
 export function copyBytes(dst: Storage, src: Storage, options?: StreamOptions): void {
-  const settings = copyArguments(options);
+  const settings = settingsOf(options);
   if (dst.size !== src.size) {
     throw new StridedError(
       'ERR_BOUNDS',
@@ -46,7 +46,7 @@ function patternBytes(pattern: number | Bytes): Uint8Array {
 
 /** Repeats `pattern` over all of `dst`. */
 export function fillBytes(dst: Storage, pattern: number | Bytes, options?: StreamOptions): void {
-  const settings = copyArguments(options);
+  const settings = settingsOf(options);
   const item = patternBytes(pattern);
   if (dst.size % item.length !== 0) {
     throw new StridedError(

@@ -1,8 +1,8 @@
 /** Hands copies to the addon, which broadcasts the source and checks both sides again. */
 
 import { describe, StridedError, trustedLayout } from '@strided/layout/internal';
-import type { CopyArguments } from '@strided/native';
 import { addon } from './addon.js';
+import { type CopySettings, encodeSettings } from './copy-settings.js';
 import { canPin, pin } from './pinning.js';
 import { type Region, writeOperand } from './region.js';
 import { Space } from './space.js';
@@ -28,18 +28,19 @@ function writeOperands(dst: Region, src: Region): void {
 }
 
 /** Copies `src` into `dst`. */
-export function copyRegion(dst: Region, src: Region, options?: CopyArguments): void {
+export function copyRegion(dst: Region, src: Region, options?: CopySettings): void {
   const native = addon();
   writeOperands(dst, src);
   if (options === undefined) native.copy(dst.storage.array, src.storage.array);
-  else native.copyWith(dst.storage.array, src.storage.array, options);
+  else
+    native.copyWith(dst.storage.array, src.storage.array, encodeSettings(options), options.stream);
 }
 
 /** Copies on another thread. The copy holds its own references from the moment that this returns. */
 export async function copyRegionAsync(
   dst: Region,
   src: Region,
-  options: CopyArguments = {},
+  options: CopySettings = {},
 ): Promise<void> {
   const native = addon();
   checkWritable(dst);
@@ -49,16 +50,21 @@ export async function copyRegionAsync(
     return copyRegion(dst, src, { ...options, blocking: true });
   }
   writeOperands(dst, src);
-  const outcome = native.copyAsync(dst.storage.array, src.storage.array, options);
+  const outcome = native.copyAsync(
+    dst.storage.array,
+    src.storage.array,
+    encodeSettings(options),
+    options.stream,
+  );
   pin(dst.storage);
   pin(src.storage);
   const error = await outcome;
   if (error !== null) throw error;
 }
 
-/** Writes the bytes of one item to every element of `dst`. */
-export function fillRegion(dst: Region, item: Uint8Array, options?: CopyArguments): void {
+/** Writes the item at the start of `item` to every element of `dst`. */
+export function fillRegion(dst: Region, item: Uint8Array, options?: CopySettings): void {
   const storage = new Storage(0, item, item.length, Space.host);
-  const layout = trustedLayout([], [], item.length, 0);
+  const layout = trustedLayout([], [], dst.layout.itemsize, 0);
   copyRegion(dst, { storage, layout, dtype: dst.dtype, readonly: true }, options);
 }

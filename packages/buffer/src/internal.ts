@@ -8,6 +8,7 @@ export { addon, hasAddon } from './addon.js';
 export { addressArgument, booleanOption, isObject, optionsOf, sizeArgument } from './arguments.js';
 export { bufferOver, MemoryBuffer, storageOf } from './buffer.js';
 export { checkWritable, copyRegion, copyRegionAsync, fillRegion } from './copy.js';
+export type { Conversion, CopySettings, ScalarType } from './copy-settings.js';
 export { dlpackDeviceOf, exportCapsule } from './export.js';
 export { type Alias, aliasOf, borrowAlias, hostDataOf } from './expose.js';
 export { adoptMemory, type HandleOptions } from './foreign.js';
@@ -29,6 +30,7 @@ export { Space } from './space.js';
 export { orClose, Storage } from './storage.js';
 export {
   adoptStream,
+  bareStreams,
   handTo,
   orderAfter,
   protocolStream,

@@ -5,6 +5,7 @@ import {
   dtype as dtypeOf,
   endByteOf,
   extentsOf,
+  fitsWithin,
   StridedError,
   StridedLayout,
   startByteOf,
@@ -24,25 +25,27 @@ export interface Region {
   readonly readonly: boolean;
 }
 
-/** Returns `region` if its layout fits both its dtype and its storage. */
-export function checkRegion(region: Region): Region {
-  const { storage, layout, dtype } = region;
+function misfit({ storage, layout, dtype }: Region): StridedError {
   if (layout.itemsize !== dtype.itemsize) {
-    throw new StridedError(
+    return new StridedError(
       'ERR_DTYPE',
-      `dtype ${dtype.name} has itemsize ${dtype.itemsize}, but the layout has ${layout.itemsize}; ` +
+      `dtype ${dtype} has itemsize ${dtype.itemsize}, but the layout has ${layout.itemsize}; ` +
         'repack the layout, or give another dtype',
     );
   }
-  if (startByteOf(layout) < 0 || endByteOf(layout) > storage.size) {
-    throw new StridedError(
-      'ERR_BOUNDS',
-      `shape ${describe(layout.shape)} with byte strides ${describe(layout.stridesInBytes)} ` +
-        `addresses bytes ${startByteOf(layout)} to ${endByteOf(layout)}, outside a buffer of ` +
-        `${storage.size} bytes; change the shape, strides or offset`,
-    );
-  }
-  return region;
+  return new StridedError(
+    'ERR_BOUNDS',
+    `shape ${describe(layout.shape)} with byte strides ${describe(layout.stridesInBytes)} ` +
+      `addresses bytes ${startByteOf(layout)} to ${endByteOf(layout)}, outside a buffer of ` +
+      `${storage.size} bytes; change the shape, strides or offset`,
+  );
+}
+
+/** Returns `region` if its layout fits both its dtype and its storage. */
+export function checkRegion(region: Region): Region {
+  const { storage, layout, dtype } = region;
+  if (layout.itemsize === dtype.itemsize && fitsWithin(layout, storage.size)) return region;
+  throw misfit(region);
 }
 
 /** Validates a tensor that a user may have put together. */
@@ -82,11 +85,12 @@ export function writeOperand(operand: number, { storage, layout }: Region): void
 /** The layout that the addon has validated and left in operand 0. */
 export function readLayout(): StridedLayout {
   const slots = scratch;
-  const shape: number[] = [];
-  const strides: number[] = [];
-  for (let at = 4, end = 4 + 2 * slots[3]; at < end; at += 2) {
-    shape.push(small(slots[at]));
-    strides.push(small(slots[at + 1]));
+  const ndim = slots[3] | 0;
+  const shape = new Array<number>(ndim);
+  const strides = new Array<number>(ndim);
+  for (let axis = 0; axis < ndim; axis++) {
+    shape[axis] = small(slots[4 + 2 * axis]);
+    strides[axis] = small(slots[5 + 2 * axis]);
   }
   return trustedLayout(shape, strides, small(slots[2]), small(slots[1]));
 }

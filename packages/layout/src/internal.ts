@@ -41,6 +41,7 @@ export {
   byteStridesOf,
   endByteOf,
   extentsOf,
+  fitsWithin,
   hasElementStrides,
   isBroadcast,
   startByteOf,

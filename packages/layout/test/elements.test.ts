@@ -85,7 +85,7 @@ test.each([
   ['int64', '1'],
   ['float32', 1n],
   ['float16', null],
-  ['bool', 1],
+  ['bool', 2],
   ['complex64', { re: 1 }],
   ['float32_x2', [1]],
   ['float4_e2m1fn_x2', [1, Number.NaN]],

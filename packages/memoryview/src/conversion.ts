@@ -1,6 +1,6 @@
 /** Validates casts, scales and biases. */
 
-import type { Region } from '@strided/buffer/internal';
+import type { Conversion, Region, ScalarType } from '@strided/buffer/internal';
 import {
   type DType,
   describe,
@@ -11,30 +11,29 @@ import {
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
-import type { ConversionArgument, ScalarArgument } from '@strided/native';
 import type { ScaleOptions } from './types.js';
 
 /** The type of each half of a complex number. */
-const HALVES: Record<string, string | undefined> = {
-  complex32: 'float16',
-  bcomplex32: 'bfloat16',
-  complex64: 'float32',
-  complex128: 'float64',
-};
+const HALVES = new Map([
+  ['complex32', 'float16'],
+  ['bcomplex32', 'bfloat16'],
+  ['complex64', 'float32'],
+  ['complex128', 'float64'],
+]);
 
 /** A converting copy, as the addon takes it. */
-export interface Conversion {
+export interface ConvertingCopy {
   dst: Region;
   src: Region;
-  conversion: ConversionArgument;
+  conversion: Conversion;
 }
 
 function halfOf(dtype: DType): DType | undefined {
-  const name = HALVES[nativeOrderOf(dtype).name];
+  const name = dtype.kind === 'complex' ? HALVES.get(nativeOrderOf(dtype).name) : undefined;
   return name === undefined ? undefined : dtypeOf(name);
 }
 
-function scalarOf(dtype: DType): ScalarArgument | undefined {
+function scalarOf(dtype: DType): ScalarType | undefined {
   const type = dlpackTypeOf(halfOf(dtype) ?? nativeOrderOf(dtype));
   if (type === null || type.lanes !== 1) return undefined;
   return { code: type.code, bits: type.bits, swapped: dtype.isByteSwapped };
@@ -66,7 +65,7 @@ function factors(name: string, value: unknown, extent: number | undefined): numb
 }
 
 /** Plans a copy that changes the dtype or scales the values. */
-export function conversionOf(dst: Region, src: Region, options: ScaleOptions): Conversion {
+export function conversionOf(dst: Region, src: Region, options: ScaleOptions): ConvertingCopy {
   const { scale, bias } = options;
   const isScaled = scale !== undefined || bias !== undefined;
   const [to, from] = [scalarOf(dst.dtype), scalarOf(src.dtype)];
@@ -81,7 +80,7 @@ export function conversionOf(dst: Region, src: Region, options: ScaleOptions): C
   const axis =
     options.axis === undefined ? undefined : normalizeAxis(options.axis, dst.layout.ndim);
   const extent = axis === undefined ? undefined : dst.layout.shape[axis];
-  const conversion: ConversionArgument = {
+  const conversion: Conversion = {
     dst: to,
     src: from,
     scale: isScaled ? factors('scale', scale === undefined ? 1 : scale, extent) : [],

@@ -4,6 +4,7 @@ import {
   allocateBeside,
   allocateStorage,
   booleanOption,
+  type CopySettings,
   checkWritable,
   copyRegion,
   copyRegionAsync,
@@ -18,12 +19,11 @@ import {
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
-import type { CopyArguments } from '@strided/native';
 import { conversionOf } from './conversion.js';
 import { partsOf } from './padding.js';
 import type { AllocateOptions, CopyOptions, CopyToNewOptions } from './types.js';
 
-type Plan = [dst: Region, src: Region, settings: CopyArguments];
+type Plan = [dst: Region, src: Region, settings: CopySettings];
 
 /** A new dense array. */
 export function allocate(

@@ -1,6 +1,12 @@
 /** Reads and writes elements as JavaScript values. */
 
-import { checkWritable, fillRegion, hostDataOf, type Region } from '@strided/buffer/internal';
+import {
+  checkWritable,
+  fillRegion,
+  hostDataOf,
+  isObject,
+  type Region,
+} from '@strided/buffer/internal';
 import {
   byteOffsetOf,
   byteStridesOf,
@@ -35,13 +41,24 @@ export function getElement(region: Region, index: readonly number[]): ElementVal
   return readElement(region.dtype, new DataView(gather(elementAt(region, at))), 0);
 }
 
+/** Making an `ArrayBuffer` costs more than a small fill, so numbers share one. */
+let sharedItem: { bytes: Uint8Array; data: DataView } | undefined;
+
+function newItem(size: number): { bytes: Uint8Array; data: DataView } {
+  const bytes = new Uint8Array(size);
+  return { bytes, data: new DataView(bytes.buffer) };
+}
+
 /** Writes `value` to every element. */
 export function fillElements(region: Region, value: unknown): void {
+  const { dtype } = region;
   checkWritable(region);
-  const item = new Uint8Array(region.dtype.itemsize);
-  writeElement(region.dtype, new DataView(item.buffer), 0, value);
-  const parts = partsOf(region.dtype);
-  fillRegion(region, item, parts && { parts });
+  sharedItem ??= newItem(16);
+  // An object's getters could start another fill, so it gets an item of its own.
+  const item = isObject(value) || dtype.itemsize > 16 ? newItem(dtype.itemsize) : sharedItem;
+  writeElement(dtype, item.data, 0, value);
+  const parts = partsOf(dtype);
+  fillRegion(region, item.bytes, parts && { parts });
 }
 
 /** Writes the element at `index`. */

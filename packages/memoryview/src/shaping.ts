@@ -8,6 +8,7 @@ import {
   type Storage,
 } from '@strided/buffer/internal';
 import {
+  byteStridesOf,
   checkedInteger,
   type DType,
   type DTypeLike,
@@ -42,17 +43,24 @@ function wholeShape(size: number, byteOffset: number, dtype: DType): number[] {
   );
 }
 
+/** The usual case, a shape alone, is kept apart so that V8 can inline it. */
 function layoutOf(size: number, dtype: DType, shaping: Shaping): StridedLayout {
   const { layout, shape, strides, stridesInBytes, offset, byteOffset } = shaping;
+  const isPlaced = (strides ?? stridesInBytes ?? offset ?? byteOffset ?? null) !== null;
+  if (layout === undefined) {
+    const isDense = shape !== undefined && !isPlaced;
+    return isDense
+      ? StridedLayout.dense(shape, dtype.itemsize)
+      : placedLayout(size, dtype, shaping);
+  }
+  if (shape !== undefined || isPlaced) refuseBoth('a layout', 'a shape, strides and offset');
+  return checkedLayout(layout);
+}
+
+function placedLayout(size: number, dtype: DType, shaping: Shaping): StridedLayout {
+  const { shape, strides, stridesInBytes, offset, byteOffset } = shaping;
   const { itemsize } = dtype;
   const anyStrides = strides ?? stridesInBytes ?? undefined;
-  const isPlaced = anyStrides !== undefined || offset !== undefined || byteOffset !== undefined;
-  if (layout !== undefined) {
-    if (shape !== undefined || isPlaced) refuseBoth('a layout', 'a shape, strides and offset');
-    return checkedLayout(layout);
-  }
-  if (shape !== undefined && !isPlaced) return StridedLayout.dense(shape, itemsize);
-
   if (strides && stridesInBytes) refuseBoth('strides', 'stridesInBytes');
   if (offset !== undefined && byteOffset !== undefined) refuseBoth('offset', 'byteOffset');
   if (shape === undefined && anyStrides !== undefined) {
@@ -63,9 +71,12 @@ function layoutOf(size: number, dtype: DType, shaping: Shaping): StridedLayout {
       ? checkedInteger(byteOffset ?? 0, 'byteOffset')
       : checkedInteger(offset, 'offset') * itemsize;
   const extents = shape === undefined ? wholeShape(size, start, dtype) : shape;
-  const steps =
-    stridesInBytes ?? new StridedLayout(extents, strides ?? null, itemsize).stridesInBytes;
-  return StridedLayout.fromBytes(extents, steps, itemsize, start);
+  if (stridesInBytes || start % itemsize !== 0) {
+    const steps =
+      stridesInBytes ?? byteStridesOf(new StridedLayout(extents, strides ?? null, itemsize));
+    return StridedLayout.fromBytes(extents, steps, itemsize, start);
+  }
+  return new StridedLayout(extents, strides ?? null, itemsize, start / itemsize);
 }
 
 /** One axis over a whole typed array, whose size the itemsize always divides. */

@@ -90,7 +90,7 @@ export interface ShareToken<D extends string = string> {
 
 /** What an element of the dtype named `D` can be set to: its own kind of value, or a plain number. */
 export type Writable<D extends string> =
-  ValueOf<D> | (ValueOf<D> extends bigint | Complex ? number : never);
+  ValueOf<D> | (ValueOf<D> extends bigint | boolean | Complex ? number : never);
 
 /** The dtype name that viewing `A` gives; `string` when only the running program can tell. */
 export type NameOfSource<A> = 0 extends 1 & A

@@ -7,7 +7,6 @@ import {
   dlpackDeviceOf,
   exportCapsule,
   handTo,
-  isObject,
   type MemoryBuffer,
   optionsOf,
   orClose,
@@ -80,10 +79,15 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     this.#isOwner = isOwner;
   }
 
+  /** A Python proxy is a function, and is ruled out first because a brand check on one is slow. */
+  static #isView(value: unknown): value is StridedMemoryView {
+    return typeof value === 'object' && value !== null && #region in value;
+  }
+
   static #import(source: unknown, protocol: Protocol, options?: StreamOptions): StridedMemoryView {
     const stream = options === undefined ? undefined : optionsOf(options).stream;
     streamArgument(stream);
-    if (protocol !== 'any' || !(isObject(source) && #region in source)) {
+    if (protocol !== 'any' || !StridedMemoryView.#isView(source)) {
       return new StridedMemoryView(regionOfObject(source, protocol, stream), true);
     }
     const view = source.retain();
@@ -99,7 +103,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options: CopyOptions | undefined,
     use: (region: Region) => T,
   ): T {
-    if (isObject(other) && #region in other) return use(other.#region);
+    if (StridedMemoryView.#isView(other)) return use(other.#region);
     const region = StridedMemoryView.#import(other, 'any', options).#region;
     try {
       return use(region);
@@ -337,13 +341,15 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /** Copies `src`, broadcast to this shape, and returns this view. The two may overlap. */
   copyFrom(src: TensorLike, options?: CopyOptions): this {
-    StridedMemoryView.#using(src, options, (from) => copyInto(this.#region, from, options));
+    if (StridedMemoryView.#isView(src)) copyInto(this.#region, src.#region, options);
+    else StridedMemoryView.#using(src, options, (from) => copyInto(this.#region, from, options));
     return this;
   }
 
   /** Copies into `dst`, and returns it. */
   copyTo<T extends TensorLike>(dst: T, options?: CopyOptions): T {
-    StridedMemoryView.#using(dst, options, (to) => copyInto(to, this.#region, options));
+    if (StridedMemoryView.#isView(dst)) copyInto(dst.#region, this.#region, options);
+    else StridedMemoryView.#using(dst, options, (to) => copyInto(to, this.#region, options));
     return dst;
   }
 

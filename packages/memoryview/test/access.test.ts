@@ -161,6 +161,7 @@ test("borrow leaves JavaScript's own array attached", () => {
 });
 
 test.each([
+  ['bool', Uint8Array.of(1)],
   ['float16', Uint16Array.of(0x3c00)],
   ['bfloat16', Uint16Array.of(0x3f80)],
   ['complex64', Float32Array.of(1, 0)],

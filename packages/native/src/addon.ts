@@ -4,30 +4,6 @@ export interface StreamArgument {
   owner?: object;
 }
 
-/** A real dtype, as DLPack numbers it. */
-export interface ScalarArgument {
-  code: number;
-  bits: number;
-  swapped: boolean;
-}
-
-/** `dst = src * scale + bias`, with a change of type. Empty lists mean a plain cast. */
-export interface ConversionArgument {
-  dst: ScalarArgument;
-  src: ScalarArgument;
-  scale: number[];
-  bias: number[];
-  axis: number;
-}
-
-/** How to copy. `parts` are the offsets and sizes to write within each item. */
-export interface CopyArguments {
-  conversion?: ConversionArgument;
-  parts?: [offset: number, size: number][];
-  stream?: StreamArgument;
-  blocking?: boolean;
-}
-
 /** The memory of an operand whose handle is 0. */
 type OperandArray = ArrayBufferView | null;
 
@@ -63,8 +39,18 @@ export interface Addon {
   prepareHostAccess(handle: number): void;
 
   copy(dst: OperandArray, src: OperandArray): void;
-  copyWith(dst: OperandArray, src: OperandArray, options: CopyArguments): void;
-  copyAsync(dst: OperandArray, src: OperandArray, options: CopyArguments): Promise<Error | null>;
+  copyWith(
+    dst: OperandArray,
+    src: OperandArray,
+    settings: Float64Array,
+    stream?: StreamArgument,
+  ): void;
+  copyAsync(
+    dst: OperandArray,
+    src: OperandArray,
+    settings: Float64Array,
+    stream?: StreamArgument,
+  ): Promise<Error | null>;
 
   expose(handle: number, offset: number, size: number, escapes: boolean): ArrayBuffer | null;
   retainLease(lease: number): number;

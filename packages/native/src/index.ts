@@ -7,13 +7,7 @@
 import type { Addon } from './addon.js';
 import { loadAddon } from './load.js';
 
-export type {
-  Addon,
-  ConversionArgument,
-  CopyArguments,
-  ScalarArgument,
-  StreamArgument,
-} from './addon.js';
+export type { Addon, StreamArgument } from './addon.js';
 export { loadAddon, platformName } from './load.js';
 
 let addon: Addon | undefined;

@@ -95,7 +95,8 @@ export function checkedScalar(s: Scalar, value: unknown): number | bigint {
     return value;
   }
   if (s.code === BOOL) {
-    if (typeof value !== 'boolean') throw wrongValue(s.name, 'true or false', value);
+    if (value === 0 || value === 1) return value === 1;
+    if (typeof value !== 'boolean') throw wrongValue(s.name, 'true, false, 1 or 0', value);
     return value ? 1 : 0;
   }
   if (s.bits === 64) return checkedBigInt(s, value);

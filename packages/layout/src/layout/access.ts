@@ -1,4 +1,4 @@
-import { endByte, geometry, startByte } from './geometry.js';
+import { endByte, geometry, liesWithin, startByte } from './geometry.js';
 import { elementOffset } from './indexing.js';
 import { repeatsAlongAxis, stridesAreWhole } from './properties.js';
 import { adopt, geometryOf, type StridedLayout } from './strided-layout.js';
@@ -31,6 +31,11 @@ export function startByteOf(layout: StridedLayout): number {
 /** One past the highest byte addressed, offset included; 0 when empty. */
 export function endByteOf(layout: StridedLayout): number {
   return endByte(geometryOf(layout));
+}
+
+/** Whether the layout addresses only the first `size` bytes of its memory. */
+export function fitsWithin(layout: StridedLayout, size: number): boolean {
+  return liesWithin(geometryOf(layout), size);
 }
 
 /** The byte offset of one element, with the slice offset included. The index is validated. */

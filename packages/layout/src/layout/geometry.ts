@@ -123,6 +123,19 @@ export function endByte(g: Geometry): number {
   return volumeOf(g.shape) === 0 ? 0 : g.offset + (reachOf(g, 1) + g.itemsize);
 }
 
+/** Whether every byte addressed lies in `0..size`. It is one pass, because every view takes it. */
+export function liesWithin({ shape, strides, itemsize, offset }: Geometry, size: number): boolean {
+  let start = offset;
+  let end = offset + itemsize;
+  for (let axis = 0; axis < shape.length; axis++) {
+    const last = shape[axis] - 1;
+    if (last < 0) return true;
+    if (strides[axis] < 0) start += last * strides[axis];
+    else end += last * strides[axis];
+  }
+  return start >= 0 && end <= size;
+}
+
 function inBytes(value: unknown, unit: number, what: string, list?: unknown): number {
   const bytes = checkedInteger(value, what, list) * unit;
   if (Math.abs(bytes) <= MAX_SIZE) return bytes;

@@ -2,6 +2,7 @@ import { checkedItemsize, checkedOptions, checkedShape } from '../checks.js';
 import { describe, INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { broadcastGeometry, permuteGeometry, squeezeGeometry, unsqueezeGeometry } from './axes.js';
+import { frozenCopy } from './frozen.js';
 import {
   checkedGeometry,
   denseGeometry,
@@ -128,7 +129,7 @@ export class StridedLayout {
 
   /** The length of each axis. */
   get shape(): readonly number[] {
-    this.#cache.shape ??= Object.freeze(this.#geometry.shape.slice());
+    this.#cache.shape ??= frozenCopy(this.#geometry.shape);
     return this.#cache.shape;
   }
 
@@ -138,14 +139,14 @@ export class StridedLayout {
     if (cache.strides === undefined) {
       const g = this.#geometry;
       if (!stridesAreWhole(g)) throw notInElements(g, 'strides', 'stridesInBytes');
-      cache.strides = Object.freeze(elementStrides(g));
+      cache.strides = frozenCopy(elementStrides(g));
     }
     return cache.strides;
   }
 
   /** The step along each axis, in bytes. */
   get stridesInBytes(): readonly number[] {
-    this.#cache.stridesInBytes ??= Object.freeze(this.#geometry.strides.slice());
+    this.#cache.stridesInBytes ??= frozenCopy(this.#geometry.strides);
     return this.#cache.stridesInBytes;
   }
 
