@@ -3,6 +3,7 @@
 `View` and `address_of` come from Rust, and `Refusal` and `MISSING` from calls.py.
 """
 
+import json
 import re
 import sys
 import types
@@ -34,7 +35,7 @@ def derives(kind, module, name):
 
 def traits(kind):
     """What Rust remembers about a type."""
-    torch = derives(kind, "torch", "Tensor")
+    numpy = sys.modules.get("numpy")
     # A subclass that has its own way to export must not be bypassed.
     overrides = ("__dlpack__", "__torch_function__", "__torch_dispatch__")
     table = None
@@ -47,7 +48,8 @@ def traits(kind):
     return types.SimpleNamespace(
         table=table,
         dlpack=hasattr(kind, "__dlpack__"),
-        torch=torch,
+        numpy=kind is getattr(numpy, "ndarray", None) and numpy.__version__[:2] in ("1.", "2."),
+        torch=derives(kind, "torch", "Tensor"),
         masked=derives(kind, "numpy.ma", "MaskedArray"),
         immutable=str(kind.__module__).partition(".")[0] in IMMUTABLE_PACKAGES,
         lent=issubclass(kind, View),
@@ -157,3 +159,25 @@ def describe_buffer(memory):
         "data": (address_of(memory), memory.readonly),
         "version": 3,
     }
+
+
+def write_interface(text, address, readonly):
+    """The array interface of a `View`."""
+    shape, strides, typestr, descr = json.loads(text)
+    interface = {
+        "version": 3,
+        "shape": tuple(shape),
+        "strides": strides and tuple(strides),
+        "typestr": typestr,
+        "data": (address, readonly),
+    }
+    if descr:
+        interface["descr"] = write_descr(descr)
+    return interface
+
+
+def write_descr(descr):
+    """NumPy wants tuples where JSON has lists."""
+    if isinstance(descr, str):
+        return descr
+    return [(name, write_descr(kind), *map(tuple, shape)) for name, kind, *shape in descr]

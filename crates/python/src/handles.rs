@@ -18,6 +18,9 @@ use crate::runtime;
 /// Handles stay safe integers: 32 bits of index, under these bits of generation.
 const GENERATION_MASK: u32 = (1 << 20) - 1;
 
+/// V8 collects for every 64 MiB that it is told of, and takes a while to. This halves the backlog.
+const OVERSTATEMENT: i64 = 2;
+
 /// A weak reference of this thread's environment.
 struct Weak(sys::napi_ref);
 
@@ -121,7 +124,7 @@ pub fn track(env: Env, handle: i64, holder: Object<'_>, extra_bytes: i64) -> Res
     let weight = TABLE.with_borrow_mut(|table| {
         let entry = table.entry(handle)?;
         entry.holder = Some(holder);
-        entry.weight = entry.weight.max(extra_bytes);
+        entry.weight = entry.weight.max(extra_bytes) * OVERSTATEMENT;
         Some(entry.weight)
     });
     env.adjust_external_memory(weight.unwrap_or(0)).map(drop)

@@ -26,8 +26,7 @@ pub enum Input {
     /// The callee, its keywords, then its arguments.
     Call(Vec<Input>),
     Container(u32, Vec<Input>),
-    /// A tensor, and its array interface but for `data`.
-    Lent(Lent, Box<Input>),
+    Lent(Lent),
 }
 
 pub fn released() -> PyErr {
@@ -57,7 +56,7 @@ impl Input {
                 parts[0].call(PyTuple::new(py, &parts[2..])?, keywords)
             }
             Self::Container(tag, items) => container(py, tag, evaluate_all(py, items)?),
-            Self::Lent(lent, interface) => lent.into_view(interface.evaluate(py)?.cast_into()?),
+            Self::Lent(lent) => lent.into_view(py),
         }
     }
 
@@ -76,17 +75,15 @@ impl Input {
             wire::ATTRIBUTE => Self::Attribute(Box::new(item(array, 1)?), item(array, 2)?),
             wire::CALL => Self::Call(rest()?),
             wire::FLOAT => Self::Float(item(array, 1)?),
-            wire::LOAN => {
-                let lent = Lent {
-                    // SAFETY: JavaScript puts each loan of the main addon in one expression.
-                    loan: unsafe { Loan::from_raw(word(1)?) },
-                    address: word(2)?,
-                    readonly: item(array, 3)?,
-                    device: (item(array, 4)?, item(array, 5)?),
-                    byte_length: usize::try_from(item::<i64>(array, 6)?).ok(),
-                };
-                Self::Lent(lent, Box::new(item(array, 7)?))
-            }
+            wire::LOAN => Self::Lent(Lent {
+                // SAFETY: JavaScript puts each loan of the main addon in one expression.
+                loan: unsafe { Loan::from_raw(word(1)?) },
+                address: word(2)?,
+                readonly: item(array, 3)?,
+                device: (item(array, 4)?, item(array, 5)?),
+                byte_length: usize::try_from(item::<i64>(array, 6)?).ok(),
+                interface: item(array, 7)?,
+            }),
             tag => Self::Container(tag, rest()?),
         })
     }

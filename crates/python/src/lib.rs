@@ -18,6 +18,7 @@ use napi::{Env, Error, Result};
 use napi_derive::napi;
 use pyo3::prelude::*;
 use strided_core::bridge;
+use strided_core::dlpack::DLDataType;
 
 use crate::exchange::{import, lent};
 use crate::input::Input;
@@ -101,12 +102,10 @@ pub fn end_loan(loan: BigInt) {
     drop(unsafe { lent::Loan::from_raw(loan.get_u64().1 as usize) });
 }
 
-/// Takes a versioned managed tensor from an object, for a consumer on `stream`.
-#[napi(catch_unwind)]
-pub fn take_tensor(handle: i64, stream: Option<BigInt>) -> Output {
-    let stream = stream.map(|stream| stream.get_i64().0);
-    let object = handles::get(handle);
-    Output::of(|py| import::take(object.ok_or_else(input::released)?.bind(py), stream))
+/// Adds `takeTensor`.
+#[napi(module_exports)]
+pub fn bind_by_hand(exports: Object<'_>, env: Env) -> Result<()> {
+    exchange::entry::define(env, exports)
 }
 
 /// Calls an object's `__dlpack__` with the caller's own keywords, and takes the managed tensor.
@@ -121,9 +120,9 @@ pub fn export_tensor(object: Input, keywords: Input, versioned: bool) -> Output 
 /// Makes a versioned managed tensor of `size` bytes, which keeps `holder` alive.
 #[napi(catch_unwind)]
 pub fn hold_bytes(holder: Input, address: BigInt, size: i64, readonly: bool) -> Output {
-    let address = address.get_u64().1 as usize;
+    let (data, axes) = (address.get_u64().1 as *mut _, [size, 1].into_iter().collect());
     Output::of(|py| {
-        let managed = exchange::guard::hold(holder.evaluate(py)?, address, size, readonly);
-        Ok(Output::Tensor(managed))
+        let holder = holder.evaluate(py)?;
+        Ok(Output::Tensor(exchange::guard::hold(holder, data, DLDataType::UINT8, axes, readonly)))
     })
 }

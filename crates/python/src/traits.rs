@@ -16,6 +16,7 @@ pub struct Traits {
     #[pyo3(from_py_with = ExchangeTable::find)]
     pub table: Option<&'static ExchangeTable>,
     pub dlpack: bool,
+    pub numpy: bool,
     pub torch: bool,
     pub masked: bool,
     pub immutable: bool,

@@ -16,7 +16,7 @@ pub const TUPLE: u32 = 5;
 pub const DICT: u32 = 6;
 /// `[SET, ...items]`
 pub const SET: u32 = 7;
-/// `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface]`
+/// `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`
 pub const LOAN: u32 = 8;
 /// `[BYTES, Uint8Array]`
 pub const BYTES: u32 = 9;

@@ -13,7 +13,7 @@ import { StridedMemoryView } from '@strided/memoryview';
 import { addon, helperCall } from './addon.js';
 import { isPlainObject, Keywords, PyFloat } from './markers.js';
 import { referenceOf } from './reference.js';
-import { CALL, DICT, FLOAT, LIST, LOAN, MAX_DEPTH, SET, TUPLE, type Wire } from './wire.js';
+import { CALL, DICT, FLOAT, LIST, LOAN, MAX_DEPTH, SET, type Wire } from './wire.js';
 
 const CUDA = 2;
 
@@ -101,22 +101,9 @@ function lend(tensor: Tensor, loans: bigint[]): Wire {
   const { dtype } = tensor;
   const shape = extentsOf(layout);
   const isContiguous = layout.isContiguousC;
-  const entries: Wire[] = [DICT, 'version', 3, 'typestr', dtype.typestr];
-  entries.push('shape', [TUPLE, ...shape]);
-  entries.push('strides', isContiguous ? null : [TUPLE, ...byteStridesOf(layout)]);
-  if (dtype.fields) entries.push('descr', encodeDescr(descrOf(dtype)));
+  const strides = isContiguous ? null : byteStridesOf(layout);
+  const entries = JSON.stringify([shape, strides, dtype.typestr, dtype.fields && descrOf(dtype)]);
   const isRun = isContiguous && shape.length === 1 && dtype.name === 'uint8' && device[0] !== CUDA;
   const start = layout.volume === 0 ? 0n : address;
   return [LOAN, loan, start, readonly, device[0], device[1], isRun ? shape[0] : -1, entries];
-}
-
-/** NumPy wants a list of tuples, each with a tuple for its shape. */
-function encodeDescr(descr: readonly (readonly unknown[])[]): Wire {
-  const fields = descr.map(([name, type, shape]): Wire => {
-    const field: Wire[] = [TUPLE, name as string];
-    field.push(Array.isArray(type) ? encodeDescr(type) : (type as string));
-    if (Array.isArray(shape)) field.push([TUPLE, ...shape]);
-    return field;
-  });
-  return [LIST, ...fields];
 }

@@ -11,11 +11,12 @@ import { readInterface } from '@strided/cai';
 import { type DType, dtype as dtypeOf, StridedError } from '@strided/layout';
 import { addon, helperCall } from './addon.js';
 import { decode, errorOf, isFailure } from './decode.js';
-import { NO_HANDLE, REFERENCE, type Reference, referenceOf } from './reference.js';
+import { NO_HANDLE, type Reference, referenceOf } from './reference.js';
 import type { PyObject } from './types.js';
 import type { Wire } from './wire.js';
 
-type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
+/** A protocol to import by, or the first that the object speaks. */
+export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
 type MaybeStream = StreamLike | null | undefined;
 
 const WANTED: Record<Protocol, string> = {
@@ -28,19 +29,20 @@ const WANTED: Record<Protocol, string> = {
 /** How NumPy says that DLPack cannot carry an array; before 1.25 it raised TypeError. */
 const CANNOT_CARRY: readonly Wire[] = ['BufferError', 'TypeError'];
 
-/** A proxy's `importHook`. */
+/** What a proxy's `importHook` does. */
 export function importTensor(
-  this: { [REFERENCE]: Reference },
+  reference: Reference,
   protocol: Protocol,
   stream?: MaybeStream,
 ): Tensor {
-  const reference = this[REFERENCE];
   // Checked before anything is taken.
   const consumer = stream === undefined || stream === null ? undefined : streamHandleOf(stream);
   if (reference.handle === NO_HANDLE || protocol === 'cuda' || protocol === 'array') {
     return importDescribed(reference, protocol, stream);
   }
-  const taken = addon.takeTensor(reference.handle, consumer);
+  const { handle } = reference;
+  const taken =
+    consumer === undefined ? addon.takeTensor(handle) : addon.takeTensor(handle, consumer);
   if (typeof taken === 'bigint') return importManaged(taken, true);
   if (taken === undefined) return importDescribed(reference, protocol, stream);
   if (!isFailure(taken)) return importOnStream(taken as Wire[], stream);

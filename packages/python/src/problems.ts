@@ -30,8 +30,11 @@ function sharedLibraryFix({ origin, version, basePrefix }: Installation): string
       return `run \`sudo dnf install python${series}-libs\``;
     case 'pyenv':
       return `run \`PYTHON_CONFIGURE_OPTS=--enable-shared pyenv install --force ${version}\``;
-    case 'conda':
-      return `run \`conda install -p ${quoted(basePrefix)} -c conda-forge --force-reinstall python=${series}\``;
+    case 'conda': {
+      // From 3.14 the library is a package of its own.
+      const wanted = Number(version.split('.')[1]) < 14 ? '--force-reinstall python' : 'libpython';
+      return `run \`conda install -p ${quoted(basePrefix)} -c conda-forge ${wanted}=${series}\``;
+    }
     default:
       return `rebuild it with \`./configure --enable-shared\`, or install another and ${CHOOSE}`;
   }

@@ -1,11 +1,11 @@
 /** The JavaScript face of a Python object. */
 
-import { importHook } from '@strided/buffer/internal';
+import { importHook, type StreamLike, type Tensor } from '@strided/buffer/internal';
 import { describe, StridedError } from '@strided/layout/internal';
 import { addon, helperCall } from './addon.js';
 import { callHelper, decode } from './decode.js';
 import { encodeCall } from './encode.js';
-import { importTensor } from './import.js';
+import { importTensor, type Protocol } from './import.js';
 import { protocolMember } from './protocols.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
 import type { PyObject, PyValue } from './types.js';
@@ -55,6 +55,8 @@ function nameOf(key: string | symbol): string {
 
 /** A reference that is its proxy's handler too, which spares an allocation and a look-up. */
 class Traps extends Reference implements ProxyHandler<object> {
+  #hook: ((protocol: Protocol, stream?: StreamLike) => Tensor) | undefined;
+
   get(_target: object, key: string | symbol): PyValue {
     if (typeof key !== 'string') return this.#symbolMember(key);
     return protocolMember(this, key) ?? this.#attribute(key);
@@ -114,8 +116,12 @@ class Traps extends Reference implements ProxyHandler<object> {
   }
 
   #symbolMember(key: symbol): unknown {
+    if (key === importHook) {
+      // Bound, because finding the reference from the proxy would cost a second trap.
+      this.#hook ??= (protocol, stream) => importTensor(this, protocol, stream);
+      return this.#hook;
+    }
     if (key === REFERENCE) return this;
-    if (key === importHook) return importTensor;
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
     return key === Symbol.toPrimitive ? toPrimitive : undefined;

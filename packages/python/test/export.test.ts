@@ -2,6 +2,7 @@ import { MemoryBuffer, memoryStats } from '@strided/buffer';
 import { dtype } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
+import { expectError } from '../../../test/support/errors.js';
 import { python } from './setup.mjs';
 
 const py = python();
@@ -19,7 +20,10 @@ describe.each(['from_dlpack', 'asarray'])('np.%s(view)', (name) => {
     const a = np[name](data);
     py.setItem(a, 0, 7);
     data[1] = 8;
-    expect([py.toJs(a), [...data]]).toEqual([[7, 8], [7, 8]]);
+    expect([py.toJs(a), [...data]]).toEqual([
+      [7, 8],
+      [7, 8],
+    ]);
   });
 
   test.each(['float32', 'uint8'])('holds %s memory until the array goes', (type) => {
@@ -95,7 +99,10 @@ describe('__dlpack__', () => {
 
 describe('__array_interface__', () => {
   test('carries nested, padded records and their fields without a copy', () => {
-    const fields = [['a', 'int8'], ['b', [['c', 'float64', [2]]]]];
+    const fields = [
+      ['a', 'int8'],
+      ['b', [['c', 'float64', [2]]]],
+    ];
     using view = StridedMemoryView.zeros([2], dtype(fields, { align: true }));
     view.field('b').field('c').fill(1.5);
     const a = np.asarray(view);
@@ -104,7 +111,13 @@ describe('__array_interface__', () => {
   });
 
   test('carries a field of packed records, which DLPack must copy', () => {
-    using records = StridedMemoryView.zeros([2], [['n', 'int32'], ['x', 'float64']]);
+    using records = StridedMemoryView.zeros(
+      [2],
+      [
+        ['n', 'int32'],
+        ['x', 'float64'],
+      ],
+    );
     const field = records.field('x');
     field.set([1], 2.5);
     expect(BigInt(np.asarray(field).ctypes.data)).toBe(field.ptr);
@@ -145,5 +158,5 @@ test('a host view has no CUDA interface, and Python cannot forge a view', () => 
 test('a closed view is refused', () => {
   const view = StridedMemoryView.zeros([1], 'int8');
   view.close();
-  expect(() => np.asarray(view)).toThrow(expect.objectContaining({ code: 'ERR_CLOSED' }));
+  expectError(() => np.asarray(view), 'ERR_CLOSED');
 });

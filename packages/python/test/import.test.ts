@@ -3,6 +3,7 @@ import { importArrayInterface } from '@strided/cai';
 import { importDLPack } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
+import { expectError } from '../../../test/support/errors.js';
 import { collect, python } from './setup.mjs';
 
 const py = python();
@@ -12,8 +13,6 @@ py.exec(`
   from producers import *
 `);
 const { from } = StridedMemoryView;
-const failure = (code, message = /./) =>
-  expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 /** What a view of the expression shows. */
 function seen(source) {
@@ -41,22 +40,63 @@ describe('DLPack', () => {
     expect([isAlive(), view.toArray()]).toEqual([true, [0, 1, 2]]);
     view.close();
     expect(isAlive()).toBe(false);
-    expect(() => from(a)).toThrow(failure('ERR_CLOSED'));
+    expectError(() => from(a), 'ERR_CLOSED');
+  });
+
+  test("reading a NumPy array's struct agrees with its __dlpack__, for every C type", () => {
+    const facts = ({ ptr, shape, layout, dtype, readonly }) => [
+      ptr,
+      shape,
+      layout.stridesInBytes,
+      dtype.name,
+      readonly,
+    ];
+    for (const code of '?bBhHiIlLqQefdFD') {
+      using a = py.eval(`np.zeros((2, 3, 4, 2, 2), '${code}')[::-1, ::2].T`);
+      using direct = from(a);
+      using asked = from(a.__dlpack__({ maxVersion: [1, 0] }));
+      expect(facts(direct)).toEqual(facts(asked));
+    }
+  });
+
+  test('a view stops NumPy from resizing the array in place', () => {
+    const a = py.eval('np.zeros(4)');
+    using view = from(a);
+    expectError(() => a.resize(1 << 20), 'ERR_PYTHON', /cannot resize/);
+    expect(view.ptr).toBe(BigInt(a.ctypes.data));
   });
 
   test('byte_offset is added on every path, and after re-export', () => {
     const producer = py.eval('Producer([2], byte_offset=64)');
     using view = from(producer);
     using viaCapsule = from(producer.__dlpack__());
-    const addresses = [view.ptr, viaCapsule.ptr, BigInt(py.eval('np.from_dlpack')(view).ctypes.data)];
+    const addresses = [
+      view.ptr,
+      viaCapsule.ptr,
+      BigInt(py.eval('np.from_dlpack')(view).ctypes.data),
+    ];
     expect(addresses).toEqual(Array(3).fill(BigInt(producer.base + 64)));
     expect(view.toArray()).toEqual([8, 9]);
   });
 
   test.each([
-    ['NULL strides', 'Producer([2, 3])', [[0, 1, 2], [3, 4, 5]]],
+    [
+      'NULL strides',
+      'Producer([2, 3])',
+      [
+        [0, 1, 2],
+        [3, 4, 5],
+      ],
+    ],
     ['NULL strides in the legacy struct', 'Producer([2, 1], version=None)', [[0], [1]]],
-    ['a negative stride', 'Producer([2, 4], [4, -1], start=24)', [[3, 2, 1, 0], [7, 6, 5, 4]]],
+    [
+      'a negative stride',
+      'Producer([2, 4], [4, -1], start=24)',
+      [
+        [3, 2, 1, 0],
+        [7, 6, 5, 4],
+      ],
+    ],
     ['no axes', 'Producer([], start=8)', 1],
     ['no elements and pointer 0', 'Producer([0, 3], data=0)', []],
     ['no max_version keyword', 'Old([2], version=None)', [0, 1]],
@@ -81,7 +121,7 @@ describe('DLPack', () => {
   ])('a tensor with %s is refused, and deleted once', (_name, keywords, code, message) => {
     const before = memoryStats();
     const producer = py.eval(`Producer([2], ${keywords})`);
-    expect(() => from(producer)).toThrow(failure(code, message));
+    expectError(() => from(producer), code, message);
     expect([producer.deleted, memoryStats()]).toEqual([1, before]);
   });
 
@@ -94,7 +134,7 @@ describe('DLPack', () => {
   });
 
   test('a producer that returns no capsule is refused', () => {
-    expect(() => seen('Shown(__dlpack__=lambda **_: 5)')).toThrow(failure('ERR_PROTOCOL', /got 5/));
+    expectError(() => seen('Shown(__dlpack__=lambda **_: 5)'), 'ERR_PROTOCOL', /got 5/);
   });
 
   test('a host producer is sent no stream, and is asked its device only when one is given', () => {
@@ -117,7 +157,7 @@ describe('DLPack', () => {
   });
 
   test("a library's own refusal is reported", () => {
-    expect(() => seen('pa.array([1, None])')).toThrow(failure('ERR_PYTHON', /null/));
+    expectError(() => seen('pa.array([1, None])'), 'ERR_PYTHON', /null/);
   });
 });
 
@@ -131,7 +171,10 @@ describe('the array interface', () => {
     const a = py.eval('np.array([(1, 2.5), (3, 4.5)], [("n", "<i4"), ("x", "<f8")])[::-1]');
     using records = from(a);
     using field = from(py.getItem(a, 'x'));
-    expect(records.toArray()).toEqual([{ n: 3, x: 4.5 }, { n: 1, x: 2.5 }]);
+    expect(records.toArray()).toEqual([
+      { n: 3, x: 4.5 },
+      { n: 1, x: 2.5 },
+    ]);
     expect([field.toArray(), field.layout.stridesInBytes]).toEqual([[4.5, 2.5], [-12]]);
     expect(field.ptr).toBe(BigInt(a.ctypes.data + 4));
   });
@@ -151,7 +194,16 @@ describe('the array interface', () => {
   });
 
   test("reads Pillow's pixels", () => {
-    const expected = { dtype: 'uint8', values: [[[1, 2, 3], [1, 2, 3]]], readonly: true };
+    const expected = {
+      dtype: 'uint8',
+      values: [
+        [
+          [1, 2, 3],
+          [1, 2, 3],
+        ],
+      ],
+      readonly: true,
+    };
     expect(seen('Image.new("RGB", (2, 1), (1, 2, 3))')).toEqual(expected);
   });
 
@@ -160,10 +212,13 @@ describe('the array interface', () => {
     expect(view.dtype.typestr).toBe('|V1');
   });
 
-  const shown = (entries) => `Shown(__array_interface__=dict(version=3, typestr="|u1", ${entries}))`;
+  const shown = (entries) =>
+    `Shown(__array_interface__=dict(version=3, typestr="|u1", ${entries}))`;
 
   test('takes an offset into a buffer, and pointer 0 when empty', () => {
-    expect(seen(shown('shape=(2,), strides=(-1,), data=b"abc", offset=2')).values).toEqual([99, 98]);
+    expect(seen(shown('shape=(2,), strides=(-1,), data=b"abc", offset=2')).values).toEqual([
+      99, 98,
+    ]);
     expect(seen(shown('shape=(0,), data=(0, False)')).values).toEqual([]);
   });
 
@@ -182,7 +237,7 @@ describe('the array interface', () => {
     ['[1, 2]', 'ERR_PROTOCOL'],
     ['np.ones(1).sum', 'ERR_PROTOCOL'],
   ])('%s is refused with %s', (source, code) => {
-    expect(() => seen(source)).toThrow(failure(code));
+    expectError(() => seen(source), code);
   });
 });
 
@@ -218,7 +273,12 @@ describe('the buffer protocol', () => {
 
 describe('a proxy, to other consumers', () => {
   test('shows only the protocols that its object has', () => {
-    const names = ['__dlpack__', '__dlpack_device__', '__array_interface__', '__cuda_array_interface__'];
+    const names = [
+      '__dlpack__',
+      '__dlpack_device__',
+      '__array_interface__',
+      '__cuda_array_interface__',
+    ];
     const kinds = (source) => names.map((name) => typeof py.eval(source)[name]);
     expect(kinds('np.ones(1)')).toEqual(['function', 'function', 'object', 'undefined']);
     expect(kinds('object()')).toEqual(Array(4).fill('undefined'));

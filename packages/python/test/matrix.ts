@@ -22,7 +22,8 @@ const DERIVE = {
   stepped: (view) => view.sliced('1:, ::2, 1::2'),
   reversed: (view) => view.sliced('::-1, :, ::-1'),
   broadcast: (view) => view.sliced(':, 1:2').broadcastTo([2, 3, 4]),
-  'read-only': (view) => StridedMemoryView.fromBuffer(view.buffer, { ...shaping(view), readonly: true }),
+  'read-only': (view) =>
+    StridedMemoryView.fromBuffer(view.buffer, { ...shaping(view), readonly: true }),
   row: (view) => view.sliced(1, 1),
 };
 const shaping = ({ dtype, layout }) => ({ dtype, layout });

@@ -2,12 +2,12 @@ import { inspect } from 'node:util';
 import { StridedError, slice } from '@strided/layout';
 import { PythonError } from '@strided/python';
 import { describe, expect, test } from 'vitest';
+import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { collect, python } from './setup.mjs';
 
 const py = python();
 const np = py.import('numpy');
 const weakref = py.import('weakref');
-const code = (code) => expect.objectContaining({ code });
 
 function caught(action) {
   try {
@@ -100,7 +100,7 @@ describe('release', () => {
     py.release(box, 1, null);
     expect(alive()).toBe(null);
     for (const use of [() => box.value, () => Box(box), get, () => py.toJs(box)]) {
-      expect(use).toThrow(code('ERR_CLOSED'));
+      expectError(use, 'ERR_CLOSED');
     }
     expect(inspect(box)).toContain('ERR_CLOSED');
   });
@@ -127,7 +127,7 @@ describe('eval and exec', () => {
 
   test('arguments of the wrong kind are refused', () => {
     const uses = [() => py.eval(1), () => py.exec('', []), () => py.import(), () => py.float('1')];
-    for (const use of uses) expect(use).toThrow(code('ERR_ARGUMENT'));
+    for (const use of uses) expectError(use, 'ERR_ARGUMENT');
   });
 });
 
@@ -202,7 +202,9 @@ describe('callAsync', () => {
     const log = py.eval('[]');
     const note = py.eval('lambda log, *, i: log.append(i) or threading.get_ident()');
     const order = [...Array(50).keys()];
-    const threads = await Promise.all(order.map((i) => py.callAsync(note, [log, py.kwargs({ i })])));
+    const threads = await Promise.all(
+      order.map((i) => py.callAsync(note, [log, py.kwargs({ i })])),
+    );
     expect(py.toJs(log)).toEqual(order);
     expect(new Set(threads).size).toBe(1);
     expect(threads[0]).not.toBe(py.eval('threading.get_ident()'));
@@ -221,14 +223,20 @@ describe('callAsync', () => {
     const local = py.eval('threading.local()');
     local.name = 'caller';
     const swap = py.eval('lambda o: [getattr(o, "name", None), setattr(o, "name", "own")][0]');
-    expect([await py.callAsync(swap, [local]), await py.callAsync(swap, [local])]).toEqual([null, 'own']);
+    expect([await py.callAsync(swap, [local]), await py.callAsync(swap, [local])]).toEqual([
+      null,
+      'own',
+    ]);
     expect(local.name).toBe('caller');
   });
 
   test('rejects, and never throws', async () => {
     await expect(py.callAsync(py.eval('fail'))).rejects.toMatchObject({ pythonType: 'ValueError' });
-    await expect(py.callAsync(() => 1)).rejects.toEqual(code('ERR_ARGUMENT'));
-    await expect(py.callAsync(Box, [() => 1])).rejects.toEqual(code('ERR_ARGUMENT'));
-    await expect(py.callAsync(Box, 1)).rejects.toEqual(code('ERR_ARGUMENT'));
+    await expectRejection(
+      py.callAsync(() => 1),
+      'ERR_ARGUMENT',
+    );
+    await expectRejection(py.callAsync(Box, [() => 1]), 'ERR_ARGUMENT');
+    await expectRejection(py.callAsync(Box, 1), 'ERR_ARGUMENT');
   });
 });

@@ -39,8 +39,12 @@ export const megabytes = () => process.memoryUsage.rss() / 1e6;
 export function again(script, args, onOutput) {
   return new Promise((resolve) => {
     const options = { timeout: 60_000, killSignal: 'SIGKILL' };
-    const child = execFile(process.execPath, [fileURLToPath(script), ...args], options, (_, stdout, stderr) =>
-      resolve({ code: child.exitCode, signal: child.signalCode, stdout, stderr }),
+    const child = execFile(
+      process.execPath,
+      [fileURLToPath(script), ...args],
+      options,
+      (_, stdout, stderr) =>
+        resolve({ code: child.exitCode, signal: child.signalCode, stdout, stderr }),
     );
     if (onOutput) child.stdout.once('data', () => onOutput(child));
   });

@@ -59,7 +59,10 @@ test('packed float4 crosses both ways as a vector type', () => {
 
 test('no_grad holds inside with, but not on the thread of callAsync', async () => {
   const isEnabled = torch.is_grad_enabled;
-  const inside = await py.with(torch.no_grad(), async () => [isEnabled(), await py.callAsync(isEnabled)]);
+  const inside = await py.with(torch.no_grad(), async () => [
+    isEnabled(),
+    await py.callAsync(isEnabled),
+  ]);
   expect([...inside, isEnabled()]).toEqual([false, true, true]);
 });
 

@@ -4,12 +4,11 @@ import { slice } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { expectError } from '../../../test/support/errors.js';
 import { python } from './setup.mjs';
 
 const py = python();
 const repr = (value) => py.eval('repr(value)', { value });
-const failure = (code, message) =>
-  expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 describe('going into Python', () => {
   test.each([
@@ -34,17 +33,21 @@ describe('going into Python', () => {
   ])('%o becomes %s', (value, expected) => expect(repr(value)).toBe(expected));
 
   test('py.tuple makes a tuple of any length', () => {
-    expect([py.tuple(), py.tuple([1]), py.tuple(1, 2)].map(repr)).toEqual(['()', '([1],)', '(1, 2)']);
+    expect([py.tuple(), py.tuple([1]), py.tuple(1, 2)].map(repr)).toEqual([
+      '()',
+      '([1],)',
+      '(1, 2)',
+    ]);
   });
 
   test('functions, symbols, class instances and cycles are refused', () => {
     const cycle = [];
     cycle.push(cycle);
-    expect(() => repr(() => 1)).toThrow(failure('ERR_ARGUMENT', /a function.*py\.exec/));
-    expect(() => repr([Symbol('s')])).toThrow(failure('ERR_ARGUMENT', /Symbol/));
-    expect(() => repr(new Date())).toThrow(failure('ERR_ARGUMENT', /a Date/));
-    expect(() => repr(cycle)).toThrow(failure('ERR_ARGUMENT', /holds itself/));
-    expect(() => py.eval('max')(py.kwargs({}), 1)).toThrow(failure('ERR_ARGUMENT', /last/));
+    expectError(() => repr(() => 1), 'ERR_ARGUMENT', /a function.*py\.exec/);
+    expectError(() => repr([Symbol('s')]), 'ERR_ARGUMENT', /Symbol/);
+    expectError(() => repr(new Date()), 'ERR_ARGUMENT', /a Date/);
+    expectError(() => repr(cycle), 'ERR_ARGUMENT', /holds itself/);
+    expectError(() => py.eval('max')(py.kwargs({}), 1), 'ERR_ARGUMENT', /last/);
   });
 
   test('a call that fails at any stage lets go of the views already passed', () => {
@@ -57,7 +60,7 @@ describe('going into Python', () => {
         return py.release(doomed);
       },
     };
-    expect(() => pack(view, [view, () => 1])).toThrow(failure('ERR_ARGUMENT', /function/));
+    expectError(() => pack(view, [view, () => 1]), 'ERR_ARGUMENT', /function/);
     expect(() => pack(view, new Set([[]]), view)).toThrow(/unhashable/);
     expect(() => pack(view, doomed, disposing, view)).toThrow(/released/);
     view.close();
@@ -101,14 +104,19 @@ describe('coming out of Python', () => {
   test('toJs refuses a list that holds itself', () => {
     const cycle = py.eval('[]');
     cycle.append(cycle);
-    expect(() => py.toJs(cycle)).toThrow(failure('ERR_PYTHON', /holds itself/));
+    expectError(() => py.toJs(cycle), 'ERR_PYTHON', /holds itself/);
   });
 });
 
 test('JSON values and big integers survive the round trip', () => {
   const identity = py.eval('lambda value: value');
   const big = fc.bigInt({ min: 2n ** 53n, max: 2n ** 300n });
-  const values = fc.oneof(fc.string({ unit: 'binary' }), big, big.map((n) => -n), fc.jsonValue());
+  const values = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    big,
+    big.map((n) => -n),
+    fc.jsonValue(),
+  );
   const widen = (_key, value) => (typeof value === 'bigint' ? Number(value) : value);
   fc.assert(
     fc.property(values, (value) => {

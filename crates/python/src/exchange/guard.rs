@@ -6,18 +6,23 @@
 use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
 
+use pyo3::ffi;
 use pyo3::prelude::*;
+use smallvec::SmallVec;
 use strided_core::dlpack::{
     DLDataType, DLDevice, DLManagedTensor, DLManagedTensorVersioned, DLTensor, FLAG_READ_ONLY,
     Managed, VERSION,
 };
 
-use crate::runtime::{self, Pass};
+use crate::runtime::Pass;
+
+/// The extents of a tensor, then its strides in elements.
+pub type Axes = SmallVec<[i64; 8]>;
 
 enum Source {
     Tensor(#[expect(dead_code, reason = "held for its deleter")] Managed),
-    /// An object, and the extent that the struct's shape points to.
-    Object(Py<PyAny>, #[expect(dead_code, reason = "read through the struct")] Box<i64>),
+    /// An object, and what the struct's shape and strides point to.
+    Object(Py<PyAny>, Axes),
 }
 
 /// The struct comes first, so that its address is the guard's.
@@ -34,52 +39,70 @@ unsafe extern "C" fn delete<M>(managed: *mut M) {
         (None, source) => std::mem::forget(source),
         (Some(_pass), tensor @ Source::Tensor(_)) => drop(tensor),
         (Some(_pass), Source::Object(object, _)) => {
-            let object = object.into_ptr();
-            // SAFETY: the reference is ours, and the GIL is held.
-            runtime::attach(|_| unsafe { pyo3::ffi::Py_DecRef(object) });
+            // SAFETY: the pass keeps the interpreter alive, and the reference is ours.
+            unsafe {
+                let gil = ffi::PyGILState_Ensure();
+                ffi::Py_DecRef(object.into_ptr());
+                ffi::PyGILState_Release(gil);
+            }
         }
     }
 }
 
-fn guard(dl_tensor: DLTensor, flags: Option<u64>, source: Source) -> Managed {
-    fn leak<M>(managed: M, source: Source) -> NonNull<c_void> {
-        NonNull::from(Box::leak(Box::new(Guard { managed, source }))).cast()
+fn leak<M>(managed: M, source: Source) -> &'static mut Guard<M> {
+    Box::leak(Box::new(Guard { managed, source }))
+}
+
+fn versioned(dl_tensor: DLTensor, flags: u64) -> DLManagedTensorVersioned {
+    let deleter = Some(delete::<DLManagedTensorVersioned> as _);
+    DLManagedTensorVersioned {
+        version: VERSION,
+        manager_ctx: null_mut(),
+        deleter,
+        flags,
+        dl_tensor,
     }
-    let manager_ctx = null_mut();
+}
+
+/// Wraps a producer's tensor, whose struct is `dl_tensor`. With no `flags` the result is legacy.
+pub fn wrap(source: Managed, dl_tensor: DLTensor, flags: Option<u64>) -> Managed {
+    let source = Source::Tensor(source);
     let pointer = match flags {
-        Some(flags) => {
-            let (version, deleter) = (VERSION, Some(delete::<DLManagedTensorVersioned> as _));
-            leak(
-                DLManagedTensorVersioned { version, manager_ctx, deleter, flags, dl_tensor },
-                source,
-            )
-        }
+        Some(flags) => NonNull::from(leak(versioned(dl_tensor, flags), source)).cast(),
         None => {
-            let deleter = Some(delete::<DLManagedTensor> as _);
-            leak(DLManagedTensor { dl_tensor, manager_ctx, deleter }, source)
+            let (manager_ctx, deleter) = (null_mut(), Some(delete::<DLManagedTensor> as _));
+            NonNull::from(leak(DLManagedTensor { dl_tensor, manager_ctx, deleter }, source)).cast()
         }
     };
     // SAFETY: the struct was just made, of this kind, and has no other owner.
     unsafe { Managed::from_raw(pointer, flags.is_some()) }
 }
 
-/// Wraps a producer's tensor, whose struct is `tensor`. With no `flags` the result is legacy.
-pub fn wrap(source: Managed, tensor: DLTensor, flags: Option<u64>) -> Managed {
-    guard(tensor, flags, Source::Tensor(source))
-}
-
-/// A versioned tensor of `size` bytes that keeps `holder` alive.
-pub fn hold(holder: Bound<'_, PyAny>, address: usize, size: i64, readonly: bool) -> Managed {
-    let mut extent = Box::new(size);
+/// A versioned tensor in host memory that keeps `holder` alive.
+pub fn hold(
+    holder: Bound<'_, PyAny>,
+    data: *mut c_void,
+    dtype: DLDataType,
+    axes: Axes,
+    readonly: bool,
+) -> Managed {
+    let ndim = axes.len() / 2;
     let tensor = DLTensor {
-        data: address as *mut c_void,
+        data,
         device: DLDevice { device_type: DLDevice::CPU, device_id: 0 },
-        ndim: 1,
-        dtype: DLDataType::UINT8,
-        shape: &raw mut *extent,
+        ndim: ndim as i32,
+        dtype,
+        shape: null_mut(),
         strides: null_mut(),
         byte_offset: 0,
     };
     let flags = u64::from(readonly) * FLAG_READ_ONLY;
-    guard(tensor, Some(flags), Source::Object(holder.unbind(), extent))
+    let guard = leak(versioned(tensor, flags), Source::Object(holder.unbind(), axes));
+    // Only now have the axes come to rest.
+    if let Source::Object(_, axes) = &mut guard.source {
+        guard.managed.dl_tensor.shape = axes.as_mut_ptr();
+        guard.managed.dl_tensor.strides = guard.managed.dl_tensor.shape.wrapping_add(ndim);
+    }
+    // SAFETY: the struct was just made, of this kind, and has no other owner.
+    unsafe { Managed::from_raw(NonNull::from(guard).cast(), true) }
 }

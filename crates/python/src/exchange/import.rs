@@ -9,7 +9,7 @@ use pyo3::types::{PyCapsule, PyDict, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 use strided_core::dlpack::{DLDevice, DLTensor, FLAG_READ_ONLY, Managed, VERSION};
 
-use super::{capsule, guard, refusal};
+use super::{capsule, guard, numpy, refusal};
 use crate::output::Output;
 use crate::runtime::{helpers, symbols};
 use crate::traits::{self, Traits};
@@ -27,6 +27,12 @@ const LOWEST_ADDRESS: usize = 1 << 22;
 pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Output> {
     let py = object.py();
     let traits = traits::of(object)?;
+    if traits.numpy {
+        // SAFETY: the trait says that the type is exactly that.
+        if let Some(managed) = unsafe { numpy::export(object) } {
+            return Ok(Output::Tensor(managed));
+        }
+    }
     if let Some(table) = traits.table
         && let Some(managed) = table.export(object)
     {

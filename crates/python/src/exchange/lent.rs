@@ -16,7 +16,7 @@ use strided_core::bridge::{self, ExportRequest, Failure, Table};
 use strided_core::dlpack::{DLDevice, Managed};
 
 use super::capsule;
-use crate::runtime::{Buffer, symbols};
+use crate::runtime::{Buffer, helpers, symbols};
 
 static TABLE: OnceLock<&'static Table> = OnceLock::new();
 
@@ -89,6 +89,8 @@ pub struct Lent {
     pub device: (i32, i32),
     /// The length of a plain run of bytes in host memory; `None` for any other tensor.
     pub byte_length: Option<usize>,
+    /// The shape, strides and dtype as JSON. Most consumers use DLPack and never need it parsed.
+    pub interface: String,
 }
 
 thread_local! {
@@ -97,11 +99,9 @@ thread_local! {
 }
 
 impl Lent {
-    pub fn into_view(self, interface: Bound<'_, PyDict>) -> PyResult<Bound<'_, PyAny>> {
-        let py = interface.py();
-        interface.set_item(intern!(py, "data"), (self.address, self.readonly))?;
+    pub fn into_view(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let is_bytes = self.byte_length.is_some();
-        let view = View { lent: ManuallyDrop::new(self), interface: interface.unbind() };
+        let view = View { lent: ManuallyDrop::new(self) };
         if !is_bytes {
             return Ok(Bound::new(py, view)?.into_any());
         }
@@ -109,13 +109,18 @@ impl Lent {
         UNDER_CONSTRUCTION.set(Some(view));
         class.call0()
     }
+
+    /// The entries that both array interfaces have.
+    fn interface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let arguments = (&self.interface, self.address, self.readonly);
+        Ok(helpers(py).call_method1(intern!(py, "write_interface"), arguments)?.cast_into()?)
+    }
 }
 
 /// A tensor of Node.js. It holds its own reference to the memory.
 #[pyclass(frozen, subclass, module = "strided")]
 pub struct View {
     lent: ManuallyDrop<Lent>,
-    interface: Py<PyDict>,
 }
 
 impl Drop for View {
@@ -175,7 +180,7 @@ impl View {
             return Err(PyAttributeError::new_err("device memory has no __array_interface__"));
         }
         self.lent.loan.prepare_host_access(py)?;
-        self.interface.bind(py).copy()
+        self.lent.interface(py)
     }
 
     #[getter]
@@ -188,7 +193,7 @@ impl View {
             // SAFETY: the loan is live.
             unsafe { (table().interface_stream)(loan, &mut stream, failure) }.then_some(stream)
         })?;
-        let interface = self.interface.bind(py).copy()?;
+        let interface = self.lent.interface(py)?;
         interface.set_item("stream", (stream != 0).then_some(stream))?;
         Ok(interface)
     }
@@ -204,7 +209,8 @@ impl View {
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let entry = |key| self.interface.bind(py).as_any().get_item(key);
+        let interface = self.lent.interface(py)?;
+        let entry = |key| interface.as_any().get_item(key);
         let (typestr, shape) = (entry("typestr")?, entry("shape")?);
         Ok(format!("<strided.View {typestr} {shape} at {:#x}>", self.lent.address))
     }

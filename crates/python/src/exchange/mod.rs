@@ -1,9 +1,11 @@
 //! Tensors in both directions.
 
 mod capsule;
+pub mod entry;
 pub mod guard;
 pub mod import;
 pub mod lent;
+mod numpy;
 pub mod table;
 
 use std::mem::MaybeUninit;

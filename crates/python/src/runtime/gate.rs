@@ -47,11 +47,12 @@ impl Drop for Gil {
 
 /// Runs `work` with the GIL, whether or not the gate is open. The interpreter must be alive.
 pub(super) fn with_gil<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
-    // PyO3 assumes that a thread which it attached further up the stack still holds the GIL. That
-    // is wrong inside a deleter that PyTorch calls, so Python itself is asked first.
     // SAFETY: the interpreter is alive.
     let _gil = Gil(unsafe { ffi::PyGILState_Ensure() });
-    Python::attach(work)
+    // PyO3 would assume that a thread which it attached further up the stack still holds the GIL.
+    // That is wrong inside a deleter that PyTorch calls, which is why Python was asked first.
+    // SAFETY: as above.
+    unsafe { Python::attach_unchecked(work) }
 }
 
 /// Runs `work` with the GIL, unless Python has shut down.

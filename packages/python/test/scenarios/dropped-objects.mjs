@@ -17,5 +17,4 @@ for (const source of [
     make();
     assert.ok(megabytes() < 600, `${source} reached ${megabytes()} MB after ${i} calls`);
   }
-  if (process.env.SHOW) console.log(source, process.resourceUsage().maxRSS);
 }

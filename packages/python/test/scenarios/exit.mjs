@@ -52,7 +52,10 @@ const ENDINGS = {
   uncaught: [1, () => setTimeout(assert.fail)],
   'daemon thread': [
     0,
-    (py) => py.eval('threading.Thread(target=spin, args=[v], daemon=True).start()', { v: new Int8Array(9) }),
+    (py) =>
+      py.eval('threading.Thread(target=spin, args=[v], daemon=True).start()', {
+        v: new Int8Array(9),
+      }),
   ],
   'busy call': [5, (py) => exitWhile(py, 'spin')],
   'blocked call': [5, (py) => exitWhile(py, 'sleep')],
@@ -75,11 +78,17 @@ if (!isMainThread) {
     const file = join(folder, name);
     const { stderr, ...seen } = await again(import.meta.url, [name, file]);
     const stdout = 'listener\natexit 8\n';
-    assert.deepEqual(seen, { code, signal: null, stdout }, `${name}: ${JSON.stringify(seen)} ${stderr}`);
+    assert.deepEqual(
+      seen,
+      { code, signal: null, stdout },
+      `${name}: ${JSON.stringify(seen)} ${stderr}`,
+    );
     if (name !== 'uncaught') assert.equal(stderr, '', name);
     assert.equal(readFileSync(file, 'utf8'), 'written', name);
   };
-  await Promise.all(Object.entries(ENDINGS).map(check)).finally(() => rmSync(folder, { recursive: true }));
+  await Promise.all(Object.entries(ENDINGS).map(check)).finally(() =>
+    rmSync(folder, { recursive: true }),
+  );
 } else {
   const py = makeEverythingLive(path);
   process.on('exit', () => py.eval('print("listener")'));

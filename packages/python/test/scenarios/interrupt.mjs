@@ -22,7 +22,11 @@ if (process.argv[2] === undefined) {
   const interrupted = (mode) => again(import.meta.url, [mode], (child) => child.kill('SIGINT'));
   const killed = { code: null, signal: 'SIGINT', stdout: 'ready\n', stderr: '' };
   const handled = { code: 130, signal: null, stdout: 'ready\natexit\n', stderr: '' };
-  assert.deepEqual(await Promise.all(Object.keys(MODES).map(interrupted)), [killed, killed, handled]);
+  assert.deepEqual(await Promise.all(Object.keys(MODES).map(interrupted)), [
+    killed,
+    killed,
+    handled,
+  ]);
 } else {
   MODES[process.argv[2]]();
 }

@@ -6,7 +6,9 @@ import { collect, megabytes, python } from '../setup.mjs';
 
 const py = python();
 py.exec('import sys, numpy as np');
-const [fromDLPack, asarray, dropCapsule] = py.eval('np.from_dlpack, np.asarray, lambda v: [v.__dlpack__()].clear()');
+const [fromDLPack, asarray, dropCapsule] = py.eval(
+  'np.from_dlpack, np.asarray, lambda v: [v.__dlpack__()].clear()',
+);
 const sources = py.eval('np.ones((4, 4)), np.ones(4, ">f4"), bytearray(16), np.array([None])');
 const [plain, swapped, bytes, refused] = sources;
 const references = () => py.toJs(py.eval('list(map(sys.getrefcount, sources))', { sources }));
@@ -49,4 +51,3 @@ const end = await measureAfter(6500);
 assert.deepEqual([end.stats, end.references], [start.stats, start.references]);
 assert.ok(end.blocks - warm.blocks < 1000, `Python grew by ${end.blocks - warm.blocks} objects`);
 assert.ok(end.size - warm.size < 25, `it grew from ${warm.size} to ${end.size} MB`);
-if (process.env.SHOW) console.log(start,warm,end);

@@ -1,0 +1,141 @@
+import { ManagedMemoryResource } from '@strided/cuda';
+import { StridedMemoryView } from '@strided/memoryview';
+import { describe, expect, test } from 'vitest';
+import { device, lastDevice, outside, pinned, settled } from '../../../test/cuda/harness.js';
+import { expectError } from '../../../test/support/errors.js';
+import { python } from './setup.mjs';
+
+const py = python();
+py.exec(`
+  import numpy as np
+  from producers import *
+  UINT32 = (1, 32, 1)
+
+  def shown(ptr, stream, shape=(2,)):
+      entries = dict(shape=shape, typestr='<u4', data=(ptr, False), version=3, stream=stream)
+      return Shown(__cuda_array_interface__=entries)
+`);
+const managed = new ManagedMemoryResource();
+
+/** Views what the expression makes. Its proxy is gone by the time the view is used. */
+function imported(source, variables, options?) {
+  using object = py.eval(source, variables);
+  return StridedMemoryView.from(object, options);
+}
+
+describe('importing by DLPack', () => {
+  const producerOf = (ptr) =>
+    py.eval('Producer([2], data=ptr, dtype=UINT32, device=(2, 0))', { ptr });
+
+  test("the producer is sent the consumer's stream, on which the view then works", () => {
+    const [ptr, stream] = [outside.zeros(2), outside.stream()];
+    const producer = producerOf(ptr);
+    outside.writeLate(ptr, 2, 7, stream);
+    using view = StridedMemoryView.from(producer, { stream });
+    expect(BigInt(py.toJs(producer.calls).at(-1).stream)).toBe(stream);
+    expect([view.deviceId, view.ptr, view.stream, view.toArray()]).toEqual([
+      0,
+      ptr,
+      stream,
+      [7, 7],
+    ]);
+  });
+
+  test.each([
+    [undefined, null],
+    [0, 1],
+    [-1, -1],
+  ])('stream %s reaches the producer as %s', (stream, sent) => {
+    const producer = producerOf(outside.zeros(2));
+    StridedMemoryView.from(producer, { stream }).close();
+    expect(py.toJs(producer.calls).at(-1).stream).toBe(sent);
+  });
+});
+
+describe.each([
+  ['the exchange table', 'with_table(stream=stream)([2], data=ptr, dtype=UINT32, device=(2, 0))'],
+  ['the CUDA interface', 'shown(ptr, stream)'],
+])('importing by %s', (_name, source) => {
+  test.each([false, true])("waits for the producer's stream (own stream: %s)", (hasOwn) => {
+    const [ptr, stream] = [outside.zeros(2), outside.stream()];
+    outside.writeLate(ptr, 2, 7, stream);
+    using view = imported(source, { ptr, stream }, { stream: hasOwn ? outside.stream() : null });
+    expect([view.ptr, view.toArray()]).toEqual([ptr, [7, 7]]);
+  });
+
+  test("makes the producer's stream wait for the consumer's work", () => {
+    const [ptr, stream, own] = [outside.zeros(2), outside.stream(), outside.stream()];
+    using view = imported(source, { ptr, stream }, { stream: own });
+    outside.stall(own);
+    view.fill(9);
+    expect(outside.read(ptr, 2, stream)).toEqual([9, 9]);
+  });
+});
+
+describe('importing by the CUDA interface', () => {
+  test('asks the driver for the device', () => {
+    using view = imported('shown(ptr, None)', { ptr: outside.zeros(2, lastDevice) });
+    expect([view.deviceId, view.isHostAccessible]).toEqual([lastDevice.id, false]);
+  });
+
+  test('takes an empty array with pointer 0, and refuses stream 0', () => {
+    using view = imported('shown(0, 1, shape=(0,))', {});
+    expect(view.size).toBe(0);
+    expectError(() => imported('shown(ptr, 0)', { ptr: outside.zeros(2) }), 'ERR_PROTOCOL');
+  });
+});
+
+describe('exporting', () => {
+  /** A view with a write pending on a stream of its own. */
+  function pending(memoryResource) {
+    const stream = outside.stream();
+    const view = settled([0, 0], { memoryResource, stream });
+    outside.stall(stream);
+    view.fill(5);
+    return view;
+  }
+
+  test.each([true, false])("__dlpack__ makes the consumer's stream wait (named: %s)", (isNamed) => {
+    using view = pending(device.memoryResource);
+    const stream = isNamed ? outside.stream() : null;
+    using _capsule = py.eval('view.__dlpack__(stream=stream)', { view, stream });
+    expect(outside.read(view.ptr, 2, stream ?? 1)).toEqual([5, 5]);
+  });
+
+  test('__cuda_array_interface__ names a stream that is enough to wait for', () => {
+    using view = pending(device.memoryResource);
+    using lent = py.eval('view', { view });
+    const { data, stream, shape } = py.toJs(py.eval('lent.__cuda_array_interface__', { lent }));
+    expect([BigInt(data[0]), shape]).toEqual([view.ptr, [2]]);
+    expect(outside.read(view.ptr, 2, stream)).toEqual([5, 5]);
+  });
+
+  test.each([
+    ['pinned', pinned, 3],
+    ['managed', managed, 13],
+  ])('NumPy reads %s memory only after pending work', (_name, memoryResource, type) => {
+    using view = pending(memoryResource);
+    expect(py.eval('str(np.asarray(view))', { view })).toBe('[5 5]');
+    using back = imported('np.from_dlpack(view)[:]', { view });
+    expect([back.ptr, back.__dlpack_device__()]).toEqual([view.ptr, [type, 0]]);
+  });
+
+  test('NumPy gets device memory only as a copy that it asks for', () => {
+    using view = pending(device.memoryResource);
+    expectError(() => py.eval('np.asarray(view)', { view }), 'ERR_PYTHON', /device='cpu'/);
+    expect(py.eval('str(np.from_dlpack(view, device="cpu"))', { view })).toBe('[5 5]');
+    expectError(() => py.eval('view.__dlpack__(stream=0)', { view }), 'ERR_PYTHON', /BufferError/);
+  });
+
+  test('records, which DLPack cannot carry, come back by the CUDA interface', () => {
+    using view = settled([1, 2]);
+    const records = view.view({
+      dtype: [
+        ['a', 'uint32'],
+        ['b', 'uint32'],
+      ],
+    });
+    using back = imported('records', { records });
+    expect([back.ptr, back.toArray()]).toEqual([view.ptr, [{ a: 1, b: 2 }]]);
+  });
+});
