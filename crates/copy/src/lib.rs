@@ -1,18 +1,25 @@
 //! Copies between any two strided layouts, with or without a change of type. Knows nothing of Node.
+//!
+//! A [`Job`] becomes a [`plan::Plan`]. A small plan goes straight to a kernel; a large one is cut
+//! into cache-sized tiles, which the threads share.
 
 mod aliasing;
 mod convert;
+mod execute;
+mod kernels;
 pub mod plan;
+mod pool;
 mod settings;
-mod walk;
+#[cfg(test)]
+mod tests;
+mod tiling;
 
 pub use aliasing::check_destination;
-pub use convert::{Affine, Scalar, convert};
+pub use convert::{Affine, Scalar};
 pub use settings::{instruction_set, thread_count};
 use strided_core::Result;
-use strided_core::host::Block;
 
-use crate::plan::{Kind, Plan};
+use crate::settings::Settings;
 
 /// The two sides of a copy. Strides count bytes, and the pointers address element zero.
 #[derive(Clone, Copy, Debug)]
@@ -27,24 +34,26 @@ pub struct Job<'a> {
 
 /// Copies every element, as if the whole source were read first.
 ///
+/// Only the destination's elements are written, so concurrent copies to disjoint elements are safe.
+/// It fails, having written nothing, only if there is no memory for scratch space.
+///
 /// # Safety
-/// Both sides are in bounds.
+/// 1. Both sides have passed `Geometry::span`.
+/// 2. The source is readable from its lowest byte to its highest.
+/// 3. The destination's elements are writable, and have passed [`check_destination`].
 pub unsafe fn copy(job: &Job, itemsize: usize) -> Result<()> {
-    let plan = Plan::new(job, itemsize);
-    if plan.kind() == Kind::Empty {
-        return Ok(());
-    }
-    let run = |plan: &Plan| {
-        walk::each(plan.axes(), plan.dst() as *mut u8, plan.src() as *const u8, |dst, src| {
-            // SAFETY: the caller checked the bounds.
-            unsafe { std::ptr::copy(src, dst, plan.itemsize()) }
-        })
-    };
-    if plan.overlaps() {
-        let block = Block::new(plan.staging_size(), false)?;
-        plan.staged(block.as_ptr() as usize).iter().for_each(run);
-    } else {
-        run(&plan);
-    }
-    Ok(())
+    // SAFETY: the caller's duties are the same.
+    unsafe { execute::copy(job, itemsize, &Settings::current()) }
+}
+
+/// Like [`copy`], but converts each element from `src` to `dst`, through `affine` if there is one.
+///
+/// Floats round to nearest even. A float becomes an integer by truncating and saturating, with NaN
+/// giving 0, and integers wrap. Fails with `Argument` if `affine` does not fit the shape.
+///
+/// # Safety
+/// As for [`copy`], with each side's own itemsize.
+pub unsafe fn convert(job: &Job, dst: Scalar, src: Scalar, affine: Option<&Affine>) -> Result<()> {
+    // SAFETY: the caller's duties are the same.
+    unsafe { convert::convert(job, dst, src, affine, &Settings::current()) }
 }

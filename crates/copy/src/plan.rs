@@ -19,6 +19,17 @@ pub struct Axis {
     pub src: isize,
 }
 
+impl Job<'_> {
+    #[inline]
+    pub(crate) fn axis(&self, index: usize) -> Axis {
+        Axis {
+            extent: self.shape[index],
+            dst: self.dst_strides[index],
+            src: self.src_strides[index],
+        }
+    }
+}
+
 pub(crate) type Axes = SmallVec<[Axis; 8]>;
 
 /// The access pattern of a plan. `axis` indexes [`Plan::axes`], and is never 0.
@@ -56,17 +67,22 @@ impl Plan {
     /// Plans a job whose two sides have passed `Geometry::span`. Up to 8 axes need no allocation.
     #[inline]
     pub fn new(job: &Job, itemsize: usize) -> Self {
-        let mut plan = Self::single(job.dst as usize, job.src as usize, itemsize);
         if job.shape.contains(&0) {
-            plan.itemsize = 0;
-            return plan;
+            return Self::single(job.dst as usize, job.src as usize, 0);
         }
-        let axes = job.shape.iter().zip(job.dst_strides).zip(job.src_strides);
-        for ((&extent, &dst), &src) in axes.rev() {
-            plan.insert(Axis { extent, dst, src });
+        let mut plan = Self::without(job, itemsize, None);
+        plan.widen();
+        plan
+    }
+
+    /// Plans all but one axis of a job that is not empty, leaving the items as they are.
+    #[inline(always)]
+    pub(crate) fn without(job: &Job, itemsize: usize, omitted: Option<usize>) -> Self {
+        let mut plan = Self::single(job.dst as usize, job.src as usize, itemsize);
+        for index in (0..job.shape.len()).rev().filter(|&index| Some(index) != omitted) {
+            plan.insert(job.axis(index));
         }
         plan.merge();
-        plan.widen();
         plan
     }
 
@@ -162,25 +178,51 @@ impl Plan {
 
     /// Splits an overlapping copy in two: into the scratch memory at `address`, then out of it.
     pub fn staged(&self, address: usize) -> [Self; 2] {
-        let (save, mut restore) = self.save_source(address, self.itemsize);
-        restore.merge();
-        restore.widen();
+        let mut restore = self.clone();
+        let save = restore.split_source(address, self.itemsize, self.read_axes());
+        restore.simplify();
         [save, restore]
     }
 
-    /// The copy that packs the source's items at `address`, and this plan reading them from there.
-    pub(crate) fn save_source(&self, address: usize, src_size: usize) -> (Self, Self) {
-        let mut save = Self::single(address, self.src, src_size);
-        let mut rest = Self { src: address, ..self.clone() };
-        let mut step = src_size as isize;
-        for axis in rest.axes.iter_mut().filter(|axis| axis.src != 0) {
+    /// The axes along which the source is not broadcast.
+    pub(crate) fn read_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.axes.len()).filter(|&axis| self.axes[axis].src != 0)
+    }
+
+    /// Makes this plan read `size`-byte items from `address`, densely packed with the axes in
+    /// `order`, and returns the copy that puts them there. Any other axis must be broadcast.
+    pub(crate) fn split_source(
+        &mut self,
+        address: usize,
+        size: usize,
+        order: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        let mut save = Self::single(address, self.src, size);
+        self.src = address;
+        let mut step = size as isize;
+        for index in order {
+            let axis = &mut self.axes[index];
             save.axes.push(Axis { dst: step, ..*axis });
             axis.src = step;
             step *= axis.extent as isize;
         }
-        save.merge();
-        save.widen();
-        (save, rest)
+        save.simplify();
+        save
+    }
+
+    /// Restores invariants 1, 3 and 4.
+    pub(crate) fn simplify(&mut self) -> &Self {
+        self.axes.retain(|axis| axis.extent > 1);
+        self.merge();
+        self.widen();
+        self
+    }
+
+    /// Moves both sides `count` steps along `axis`.
+    #[inline]
+    pub(crate) fn advance(&mut self, axis: &Axis, count: usize) {
+        self.dst = self.dst.wrapping_add_signed(axis.dst * count as isize);
+        self.src = self.src.wrapping_add_signed(axis.src * count as isize);
     }
 
     /// A copy of one item.
@@ -196,9 +238,7 @@ impl Plan {
             return None;
         }
         if axis.dst < 0 {
-            let last = axis.extent as isize - 1;
-            self.dst = self.dst.wrapping_add_signed(axis.dst * last);
-            self.src = self.src.wrapping_add_signed(axis.src * last);
+            self.advance(&axis, axis.extent - 1);
             (axis.dst, axis.src) = (-axis.dst, -axis.src);
         }
         self.axes.push(axis);

@@ -1,11 +1,145 @@
-//! What the machine and the environment allow.
+//! What the machine and the environment allow, and the sizes at which the strategy changes.
 
-/// How many threads a large copy uses.
-pub fn thread_count() -> usize {
-    1
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The instructions that kernels may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    Portable,
+    /// With F16C.
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
 }
 
-/// The vector instructions in use.
+impl Isa {
+    /// The best that this CPU has.
+    pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") {
+            return Self::Avx2;
+        }
+        Self::Portable
+    }
+}
+
+/// A piece of code that tests must prove they reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "some need vector kernels"))]
+pub enum Route {
+    Memcpy,
+    Items,
+    Fill,
+    Interleave,
+    Deinterleave,
+    Staged,
+    Tiled,
+    Buffered,
+    Threaded,
+    Tabulated,
+    Packed,
+    Shuffle,
+    Transpose,
+    Stream,
+}
+
+/// Tests shrink the sizes, so that small arrays take every route.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub isa: Isa,
+    /// The most threads, or `None` for [`thread_count`].
+    pub threads: Option<usize>,
+    /// The bytes that make it worth waking one more thread.
+    pub bytes_per_thread: usize,
+    /// A destination this large would not stay in the caches, so it is written around them.
+    pub stream_bytes: usize,
+    /// The size of a tile that is transposed: well inside the second-level cache.
+    pub tile_bytes: usize,
+    /// The size of a tile that is read in order: well inside the first-level cache.
+    pub strip_bytes: usize,
+    /// The items that repay working out shuffle masks.
+    pub shuffle_items: usize,
+    #[cfg(test)]
+    pub routes: Option<&'static crate::tests::Routes>,
+}
+
+impl Settings {
+    #[inline]
+    pub fn current() -> Self {
+        Self {
+            isa: isa(),
+            threads: None,
+            bytes_per_thread: 512 << 10,
+            stream_bytes: 8 << 20,
+            tile_bytes: 128 << 10,
+            strip_bytes: 8 << 10,
+            shuffle_items: 1024,
+            #[cfg(test)]
+            routes: None,
+        }
+    }
+
+    /// How many threads should share the writing of `bytes`.
+    pub fn threads_for(&self, bytes: usize) -> usize {
+        (bytes / self.bytes_per_thread).clamp(1, self.threads.unwrap_or_else(thread_count))
+    }
+
+    /// Whether to write `bytes` with streaming stores.
+    pub fn streams(&self, bytes: usize) -> bool {
+        self.isa != Isa::Portable && bytes >= self.stream_bytes
+    }
+
+    #[inline(always)]
+    pub fn reach(&self, _route: Route) {
+        #[cfg(test)]
+        if let Some(routes) = self.routes {
+            routes.lock().unwrap().insert(_route);
+        }
+    }
+}
+
+/// Remembers a value that is not 0. Unlike a `OnceLock`, it cannot be left locked by a fork.
+#[inline]
+fn remember(slot: &AtomicUsize, find: fn() -> usize) -> usize {
+    if slot.load(Relaxed) == 0 {
+        slot.store(find(), Relaxed);
+    }
+    slot.load(Relaxed)
+}
+
+#[inline]
+fn isa() -> Isa {
+    static CHOICE: AtomicUsize = AtomicUsize::new(0);
+    let choose = || {
+        let forced = std::env::var_os("STRIDED_ISA").is_some_and(|name| name == "portable");
+        if forced || Isa::detect() == Isa::Portable { 1 } else { 2 }
+    };
+    match remember(&CHOICE, choose) {
+        #[cfg(target_arch = "x86_64")]
+        2 => Isa::Avx2,
+        _ => Isa::Portable,
+    }
+}
+
+/// How many threads a large copy uses: one a core, capped by `STRIDED_NUM_THREADS` as it was at the
+/// first call. A value that is not a positive integer is ignored.
+pub fn thread_count() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    remember(&COUNT, || {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        capped(cores, std::env::var("STRIDED_NUM_THREADS").ok().as_deref())
+    })
+}
+
+pub fn capped(cores: usize, cap: Option<&str>) -> usize {
+    let cap = cap.and_then(|text| text.trim().parse().ok()).filter(|&cap| cap > 0);
+    cores.min(cap.unwrap_or(cores))
+}
+
+/// The kernels in use: `"avx2"` or `"portable"`. `STRIDED_ISA=portable` forces the latter.
 pub fn instruction_set() -> &'static str {
-    "portable"
+    match isa() {
+        Isa::Portable => "portable",
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx2 => "avx2",
+    }
 }

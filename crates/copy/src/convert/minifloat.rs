@@ -167,3 +167,11 @@ pub fn f64_to_odd_f32(value: f64) -> f32 {
     let (above, below) = (rounded > magnitude, rounded < magnitude);
     f32::from_bits(nearest.to_bits().wrapping_sub(above.into()) | u32::from(above | below))
 }
+
+/// Does for a 64-bit integer, signed or not, what [`f64_to_odd_f32`] does for a float, so that it
+/// becomes a float64 exactly.
+#[inline(always)]
+pub fn to_odd_53_bits(bits: u64, magnitude: u64) -> u64 {
+    const LOST: u64 = (1 << 11) - 1;
+    if magnitude >> 53 == 0 { bits } else { (bits | (bits & LOST).wrapping_add(LOST)) & !LOST }
+}

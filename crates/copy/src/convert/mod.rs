@@ -1,14 +1,28 @@
 //! Copies that change the type of the elements.
+//!
+//! Each tile is gathered into the destination's order by the copy kernels, converted as dense rows,
+//! and written out while it is still in the cache. So memory is crossed once.
 
+mod chain;
+#[cfg(target_arch = "x86_64")]
+mod f16c;
 mod minifloat;
 mod scalar;
+mod steps;
+mod tile;
 
+use chain::Chain;
 pub use scalar::Scalar;
-use scalar::Type;
+use steps::Terms;
 use strided_core::host::Block;
-use strided_core::{Result, bail, dense_strides};
+use strided_core::{Result, bail};
+use tile::Converter;
 
-use crate::{Job, copy};
+use crate::kernels::Cursor;
+use crate::plan::{Kind, Plan};
+use crate::settings::{Route, Settings};
+use crate::tiling::Tiling;
+use crate::{Job, execute};
 
 /// `dst = src * scale + bias`. Each slice has one entry, or one for each index of `axis`.
 #[derive(Clone, Copy, Debug)]
@@ -18,91 +32,114 @@ pub struct Affine<'a> {
     pub axis: usize,
 }
 
-/// Copies and converts every element, as if the whole source were read first.
-///
-/// # Safety
-/// Both sides are in bounds.
-pub unsafe fn convert(job: &Job, dst: Scalar, src: Scalar, affine: Option<&Affine>) -> Result<()> {
-    let (mut inner, mut extent) = (1, 1);
-    if let Some(&Affine { scale, bias, axis }) = affine {
-        for length in [scale.len(), bias.len()].into_iter().filter(|&length| length != 1) {
-            if job.shape.get(axis) != Some(&length) {
+impl Affine<'_> {
+    /// The axis along which the terms vary, if they do.
+    fn varying_axis(&self, shape: &[usize]) -> Result<Option<usize>> {
+        let Self { scale, bias, axis } = *self;
+        let mut varying = None;
+        for (name, length) in [("scale", scale.len()), ("bias", bias.len())] {
+            if length == 1 {
+                continue;
+            }
+            if shape.get(axis) != Some(&length) {
                 bail!(
                     Argument,
-                    "{length} scales or biases do not fit axis {axis} of {:?}",
-                    job.shape
+                    "{length} {name} values do not fit axis {axis} of shape {shape:?}; give one \
+                     value, or one for each index of that axis"
                 );
             }
-            (inner, extent) = (job.shape[axis + 1..].iter().product(), length);
+            varying = Some(axis);
         }
+        Ok(varying)
     }
-    let count: usize = job.shape.iter().product();
-    let (size, out) = (src.itemsize(), dst.itemsize());
-    let (from, to) = (Block::new(count * size, false)?, Block::new(count * out, false)?);
-    let mut dense = vec![0; job.shape.len()];
-    dense_strides(job.shape, size, &mut dense);
-    // SAFETY: each block holds `count` dense elements, and the caller checked the rest.
-    unsafe {
-        copy(&Job { dst: from.as_ptr(), dst_strides: &dense, ..*job }, size)?;
-        for index in 0..count {
-            let mut bytes = [0; 8];
-            from.as_ptr().add(index * size).copy_to(bytes.as_mut_ptr(), size);
-            if src.swapped {
-                bytes[..size].reverse();
-            }
-            let pick = |values: &[f64]| values[index / inner % extent % values.len()];
-            let terms = affine.map(|affine| (pick(affine.scale), pick(affine.bias)));
-            bytes = cast(u64::from_le_bytes(bytes), dst, src, terms).to_le_bytes();
-            if dst.swapped {
-                bytes[..out].reverse();
-            }
-            to.as_ptr().add(index * out).copy_from(bytes.as_ptr(), out);
-        }
-        dense_strides(job.shape, out, &mut dense);
-        copy(&Job { src: to.as_ptr(), src_strides: &dense, ..*job }, out)
+
+    /// The scale and the bias at an index of the axis.
+    fn at(&self, index: usize) -> (f64, f64) {
+        let pick = |values: &[f64]| values[index.min(values.len() - 1)];
+        (pick(self.scale), pick(self.bias))
     }
 }
 
-fn cast(bits: u64, dst: Scalar, src: Scalar, terms: Option<(f64, f64)>) -> u64 {
-    let whole = match src.ty {
-        Type::Bool => (bits != 0) as i128,
-        Type::I8 => bits as i8 as i128,
-        Type::I16 => bits as i16 as i128,
-        Type::I32 => bits as i32 as i128,
-        Type::I64 => bits as i64 as i128,
-        _ => bits as i128,
-    };
-    if terms.is_none() && (dst.ty == src.ty || src.is_integer() && dst.is_integer()) {
-        return if dst.ty == Type::Bool { (whole != 0) as u64 } else { whole as u64 };
+/// A plan, and what to do to its values. Its items are the destination's elements.
+struct Conversion<'a> {
+    plan: Plan,
+    chain: Chain,
+    affine: Affine<'a>,
+    /// The axis of the plan along which the terms vary, and whether the plan runs it backwards.
+    varying: Option<(usize, bool)>,
+}
+
+/// See [`crate::convert`].
+pub unsafe fn convert(
+    job: &Job,
+    dst: Scalar,
+    src: Scalar,
+    affine: Option<&Affine>,
+    settings: &Settings,
+) -> Result<()> {
+    let chain = Chain::new(dst, src, affine.is_some(), settings.isa);
+    let affine = affine.copied().unwrap_or(Affine { scale: &[1.0], bias: &[0.0], axis: 0 });
+    let axis = affine.varying_axis(job.shape)?;
+    if chain.is_copy() || job.shape.contains(&0) {
+        // SAFETY: the caller's duties are the same.
+        return unsafe { execute::copy(job, chain.dst_size, settings) };
     }
-    let value = match src.ty {
-        Type::F8(kind) => kind.format().values[bits as usize] as f64,
-        Type::F16 => minifloat::f16_to_f32(bits as u16) as f64,
-        Type::Bf16 => minifloat::bf16_to_f32(bits as u16) as f64,
-        Type::F32 => f32::from_bits(bits as u32) as f64,
-        Type::F64 => f64::from_bits(bits),
-        _ if terms.is_none() && dst.ty == Type::F32 => whole as f32 as f64,
-        _ => whole as f64,
-    };
-    let value = match terms {
-        Some((scale, bias)) if src.needs_float64() || dst.needs_float64() => value * scale + bias,
-        Some((scale, bias)) => (value as f32 * scale as f32 + bias as f32) as f64,
-        None => value,
-    };
-    match dst.ty {
-        Type::Bool => (value != 0.0) as u64,
-        Type::I8 => value as i8 as u64,
-        Type::I16 => value as i16 as u64,
-        Type::I32 => value as i32 as u64,
-        Type::I64 => value as i64 as u64,
-        Type::U8 => value as u8 as u64,
-        Type::U16 => value as u16 as u64,
-        Type::U32 => value as u32 as u64,
-        Type::U64 => value as u64,
-        Type::F8(kind) => kind.format().encoder()(minifloat::f64_to_odd_f32(value)) as u64,
-        Type::F16 => minifloat::f32_to_f16(minifloat::f64_to_odd_f32(value)) as u64,
-        Type::Bf16 => minifloat::f32_to_bf16(minifloat::f64_to_odd_f32(value)) as u64,
-        Type::F32 => (value as f32).to_bits() as u64,
-        Type::F64 => value.to_bits(),
+    let mut plan = Plan::without(job, chain.dst_size, axis);
+    let varying =
+        axis.map(|axis| job.axis(axis)).and_then(|axis| Some((plan.insert(axis)?, axis.dst < 0)));
+    let _saved;
+    if plan.overlaps_with_sizes(chain.dst_size, chain.src_size) {
+        settings.reach(Route::Staged);
+        _saved = Block::new(plan.staging_size() / chain.dst_size * chain.src_size, false)?;
+        let order: Vec<_> = plan.read_axes().collect();
+        let save = plan.split_source(_saved.as_ptr() as usize, chain.src_size, order);
+        // SAFETY: the block holds every element that is read, and overlaps nothing.
+        unsafe { execute::run(&save, settings)? };
+    }
+    // SAFETY: the plan addresses the job's elements, or their saved copies.
+    unsafe { Conversion { plan, chain, affine, varying }.run(settings) }
+}
+
+impl Conversion<'_> {
+    /// # Safety
+    /// The plan's memory is valid, and its sides share no byte.
+    unsafe fn run(&self, settings: &Settings) -> Result<()> {
+        let (plan, &Chain { dst_size, src_size, .. }) = (&self.plan, &self.chain);
+        let count = plan.bytes() / dst_size;
+        let threads = settings.threads_for(count * dst_size.max(src_size));
+        let dense = plan.axes.first().is_none_or(|axis| axis.dst as usize == dst_size);
+        let stream = dense && settings.streams(plan.bytes());
+        let one_row = dense
+            && plan.axes.len() <= 1
+            && plan.axes.iter().all(|axis| axis.src == src_size as isize);
+        if one_row && threads == 1 && !stream && self.varying.is_none() {
+            // SAFETY: both sides are dense runs of `count` values.
+            unsafe { self.chain.run(Cursor::start(plan), count, self.uniform(0)) };
+            return Ok(());
+        }
+        let short = |axis: usize| plan.axes[axis].extent.min(plan.axes[0].extent) < tile::LONG_ROW;
+        let transposes = matches!(plan.kind(), Kind::Transpose { axis } if !short(axis));
+        let bytes =
+            if transposes || !stream { settings.tile_bytes } else { 2 * settings.strip_bytes };
+        let widest = dst_size.max(src_size).max(size_of::<f32>());
+        let tiling = Tiling::new(plan, (bytes / widest).max(1));
+        let start = || Converter::new(self, tiling.items(), stream, settings);
+        // SAFETY: each tile is part of the plan, and no larger than the converter expects.
+        tiling.run(threads, settings, start, |converter, tile, next| unsafe {
+            converter.convert(tile, next)
+        })
+    }
+
+    /// The scale and the bias at an index of the plan's varying axis.
+    fn terms_at(&self, index: usize) -> (f64, f64) {
+        self.affine.at(match self.varying {
+            Some((axis, true)) => self.plan.axes[axis].extent - 1 - index,
+            _ => index,
+        })
+    }
+
+    fn uniform(&self, index: usize) -> Terms {
+        let (scale, bias) = self.terms_at(index);
+        Terms::Uniform { scale, bias }
     }
 }

@@ -22,6 +22,30 @@ pub enum Type {
     F64,
 }
 
+impl Type {
+    pub fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::I8 | Self::U8 | Self::F8(_) => 1,
+            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    pub fn is_small_float(self) -> bool {
+        matches!(self, Self::F8(_) | Self::F16 | Self::Bf16)
+    }
+
+    pub fn is_float(self) -> bool {
+        self.is_small_float() || matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether it has values that float32 cannot hold.
+    pub fn needs_float64(self) -> bool {
+        self.size() >= 4 && self != Self::F32
+    }
+}
+
 /// An 8-bit float, by its distance from the first DLPack code for one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Float8(pub u8);
@@ -37,7 +61,6 @@ impl Float8 {
 pub struct Scalar {
     pub(crate) ty: Type,
     pub(crate) swapped: bool,
-    size: u8,
 }
 
 impl Scalar {
@@ -66,21 +89,12 @@ impl Scalar {
                  real floats convert, so view() the data as one of those"
             ),
         };
-        Ok(Self { ty, swapped: swapped && bits > 8, size: bits / 8 })
+        Ok(Self { ty, swapped: swapped && bits > 8 })
     }
 
     /// The size of one value in bytes.
     #[inline]
     pub fn itemsize(self) -> usize {
-        self.size as usize
-    }
-
-    pub(crate) fn is_integer(self) -> bool {
-        !matches!(self.ty, Type::F8(_) | Type::F16 | Type::Bf16 | Type::F32 | Type::F64)
-    }
-
-    /// Whether it has values that float32 cannot hold.
-    pub(crate) fn needs_float64(self) -> bool {
-        self.size >= 4 && self.ty != Type::F32
+        self.ty.size()
     }
 }

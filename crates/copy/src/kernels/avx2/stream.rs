@@ -1,0 +1,57 @@
+//! Streaming stores, which spare memory the read that an ordinary store to a cold line needs.
+
+use std::arch::x86_64::*;
+
+use super::lookahead::{Lookahead, prefetch};
+use crate::kernels::{CACHE_LINE, Cursor, peel};
+use crate::plan::{Axis, Plan};
+
+/// Fetches the lines that the plan's items only partly cover. Those need ordinary stores, and one
+/// that missed the cache would hold up every streaming store behind it.
+pub fn prefetch_edges(plan: &Plan) {
+    let size = plan.itemsize;
+    Cursor::start(plan).each(&plan.axes, &mut |at| {
+        for edge in [at.dst as usize, (at.dst as usize).wrapping_add(size)] {
+            if !edge.is_multiple_of(CACHE_LINE) {
+                prefetch(edge);
+            }
+        }
+    });
+}
+
+/// Needs items of a cache line or more, and a fence afterwards. Fetches `next`'s source meanwhile.
+pub unsafe fn copy(plan: &Plan, next: Option<&Plan>) {
+    let (inner, rest) = peel(&plan.axes);
+    let mut ahead = next.map_or_else(Lookahead::default, |next| Lookahead::new(next, plan.bytes()));
+    // SAFETY: these are the plan's items.
+    Cursor::start(plan)
+        .each(rest, &mut |at| unsafe { items(at, inner, plan.itemsize, &mut ahead) });
+}
+
+#[target_feature(enable = "avx2")]
+unsafe fn items(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
+    for index in 0..axis.extent {
+        let Cursor { dst, src } = start.along(axis, index);
+        let head = (dst as usize).wrapping_neg() % CACHE_LINE;
+        let lines = (size - head) / CACHE_LINE;
+        let tail = head + lines * CACHE_LINE;
+        // SAFETY: the head, the aligned lines and the tail make up the item.
+        unsafe {
+            if head != 0 {
+                dst.copy_from_nonoverlapping(src, head);
+            }
+            let (mut to, mut from) =
+                (dst.add(head).cast::<__m256i>(), src.add(head).cast::<__m256i>());
+            for _ in 0..lines {
+                ahead.advance();
+                let (low, high) = (_mm256_loadu_si256(from), _mm256_loadu_si256(from.add(1)));
+                _mm256_stream_si256(to, low);
+                _mm256_stream_si256(to.add(1), high);
+                (to, from) = (to.add(2), from.add(2));
+            }
+            if tail != size {
+                dst.add(tail).copy_from_nonoverlapping(src.add(tail), size - tail);
+            }
+        }
+    }
+}

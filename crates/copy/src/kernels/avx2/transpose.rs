@@ -1,0 +1,236 @@
+//! Transposes items of 1, 2, 4 or 8 bytes in registers.
+//!
+//! The copy is seen as a matrix whose rows are dense in the source, and whose columns are dense in
+//! the destination. Either may span several short axes, so their offsets come from tables.
+
+use std::arch::x86_64::*;
+use std::mem::MaybeUninit;
+
+use crate::kernels::{Cursor, other_axes};
+use crate::plan::{Axes, Axis, Plan};
+
+/// The most offsets in a table.
+const TABLE: usize = 256;
+
+/// A side this long wastes little on its last, overlapping block.
+const LONG_ENOUGH: usize = 128;
+
+/// Copies a matrix, given the source offset of each row and the destination offset of each column.
+type Loop = unsafe fn(Cursor, &[isize], &[isize]);
+
+/// The axes that make up one side of the matrix.
+struct Side {
+    axes: Axes,
+    length: usize,
+}
+
+/// Runs a plan with dense destination rows, if the source is dense along `across` and both sides
+/// are long enough for a block.
+pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
+    let (size, axes) = (plan.itemsize, plan.axes());
+    if !size.is_power_of_two() || axes[across].src.unsigned_abs() != size {
+        return false;
+    }
+    let mut start = Cursor::start(plan);
+    let mut sides = [const { Side { axes: Axes::new_const(), length: 1 } }; 2];
+    let mut used = 0_u64;
+    let mut next = Some((0, 0));
+    while let Some((side, index)) = next {
+        let mut axis = axes[index];
+        if side == 1 && axis.src < 0 {
+            start = start.along(axis, axis.extent - 1);
+            (axis.dst, axis.src) = (-axis.dst, -axis.src);
+        }
+        used |= 1 << index;
+        sides[side].axes.push(axis);
+        sides[side].length *= axis.extent;
+        let continuation = |side: usize| {
+            let length = sides[side].length;
+            let stride = |axis: Axis| if side == 0 { axis.dst } else { axis.src }.unsigned_abs();
+            let continues =
+                |&index: &usize| used >> index & 1 == 0 && stride(axes[index]) == length * size;
+            (0..axes.len())
+                .find(continues)
+                .filter(|_| length < LONG_ENOUGH)
+                .map(|index| (side, index))
+        };
+        let shorter = usize::from(sides[1].length < sides[0].length);
+        next = continuation(shorter).or_else(|| continuation(1 - shorter));
+    }
+    let [rows, columns] = &sides;
+    let (run, least): (Loop, usize) = match (size, rows.length, columns.length) {
+        (1, 16.., 32..) => (matrix::<1, 16, 32>, 32),
+        (1, 16.., 16..) => (matrix::<1, 16, 16>, 16),
+        (1, 8.., 8..) => (matrix::<1, 8, 8>, 8),
+        (1, 4.., 4..) => (matrix::<1, 4, 4>, 4),
+        (2, 8.., 16..) => (matrix::<2, 8, 16>, 16),
+        (2, 8.., 8..) => (matrix::<2, 8, 8>, 8),
+        (2, 4.., 4..) => (matrix::<2, 4, 4>, 4),
+        (4, 8.., 8..) => (matrix::<4, 8, 8>, 8),
+        (4, 4.., 4..) => (matrix::<4, 4, 4>, 4),
+        (8, 4.., 4..) => (matrix::<8, 4, 4>, 4),
+        _ => return false,
+    };
+    let rest = other_axes(plan, |index| used >> index & 1 == 1);
+    let mut tables = [const { [const { MaybeUninit::uninit() }; TABLE] }; 2];
+    let [row_table, column_table] = &mut tables;
+    for row in (0..rows.length).step_by(TABLE) {
+        let row = row.min(rows.length.saturating_sub(least));
+        let row_offsets = rows.tabulate(row, |axis| axis.src, row_table);
+        for column in (0..columns.length).step_by(TABLE) {
+            let column = column.min(columns.length - least);
+            let column_offsets = columns.tabulate(column, |axis| axis.dst, column_table);
+            let corner = Cursor {
+                dst: start.dst.wrapping_add(row * size),
+                src: start.src.wrapping_add(column * size),
+            };
+            // SAFETY: the tables address the plan's items, and each is as long as a block.
+            corner.each(&rest, &mut |at| unsafe { run(at, row_offsets, column_offsets) });
+        }
+    }
+    true
+}
+
+impl Side {
+    /// Lists the offsets of positions from `first` on, as many as fit.
+    #[inline]
+    fn tabulate<'a>(
+        &self,
+        first: usize,
+        stride: impl Fn(&Axis) -> isize,
+        table: &'a mut [MaybeUninit<isize>; TABLE],
+    ) -> &'a [isize] {
+        let table = &mut table[..TABLE.min(self.length - first)];
+        let (inner, step) = (self.axes[0].extent, stride(&self.axes[0]));
+        let mut done = 0;
+        while done < table.len() {
+            let (mut position, mut offset) = (first + done, 0);
+            let count = (inner - position % inner).min(table.len() - done);
+            for axis in &self.axes {
+                offset += (position % axis.extent) as isize * stride(axis);
+                position /= axis.extent;
+            }
+            for slot in &mut table[done..done + count] {
+                slot.write(offset);
+                offset = offset.wrapping_add(step);
+            }
+            done += count;
+        }
+        // SAFETY: the loop wrote every slot.
+        unsafe { table.assume_init_ref() }
+    }
+}
+
+/// Covers the matrix with blocks. The last of each row and column steps back to fit.
+#[target_feature(enable = "avx2")]
+unsafe fn matrix<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
+    at: Cursor,
+    rows: &[isize],
+    columns: &[isize],
+) {
+    let (last_row, last_column) = (rows.len() - ROWS, columns.len() - COLUMNS);
+    for row in (0..rows.len()).step_by(ROWS) {
+        let row = row.min(last_row);
+        for column in (0..columns.len()).step_by(COLUMNS) {
+            let column = column.min(last_column);
+            // SAFETY: the block lies within the matrix.
+            unsafe {
+                let corner = Cursor {
+                    dst: at.dst.wrapping_add(row.wrapping_mul(SIZE)),
+                    src: at.src.wrapping_add(column.wrapping_mul(SIZE)),
+                };
+                block::<SIZE, ROWS, COLUMNS>(
+                    corner,
+                    &*rows.as_ptr().add(row).cast(),
+                    &*columns.as_ptr().add(column).cast(),
+                );
+            }
+        }
+    }
+}
+
+/// Transposes one block. Its rows and its columns are each 4 to 32 bytes long.
+#[inline(always)]
+unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
+    at: Cursor,
+    rows: &[isize; ROWS],
+    columns: &[isize; COLUMNS],
+) {
+    // The rows that one 16-byte lane can hold a column of.
+    let depth = ROWS.min(16 / SIZE);
+    // SAFETY: each load is one row of the block, and each store one column.
+    unsafe {
+        let mut vectors = [_mm256_setzero_si256(); ROWS];
+        for row in 0..ROWS {
+            let from = at.src.offset(rows[row]);
+            vectors[row] = match COLUMNS * SIZE {
+                4 => _mm256_castsi128_si256(_mm_loadu_si32(from)),
+                8 => _mm256_castsi128_si256(_mm_loadu_si64(from)),
+                16 => _mm256_castsi128_si256(_mm_loadu_si128(from.cast())),
+                _ => _mm256_loadu_si256(from.cast()),
+            };
+        }
+        // Zipping the first half of the rows with the second, log2(depth) times, transposes a lane.
+        if depth > 1 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        if depth > 2 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        if depth > 4 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        if depth > 8 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        let store = |column: usize| at.dst.offset(columns[column]);
+        if ROWS > depth {
+            for column in 0..depth {
+                let (top, bottom) = (vectors[column], vectors[column + depth]);
+                _mm256_storeu_si256(
+                    store(column).cast(),
+                    _mm256_permute2x128_si256::<0x20>(top, bottom),
+                );
+                _mm256_storeu_si256(
+                    store(column + depth).cast(),
+                    _mm256_permute2x128_si256::<0x31>(top, bottom),
+                );
+            }
+        } else if COLUMNS > ROWS {
+            for (column, vector) in vectors.into_iter().enumerate() {
+                _mm256_storeu2_m128i(store(column + ROWS).cast(), store(column).cast(), vector);
+            }
+        } else {
+            let length = ROWS * SIZE;
+            for column in 0..COLUMNS {
+                let lane: [u8; 16] =
+                    std::mem::transmute(_mm256_castsi256_si128(vectors[column * length / 16]));
+                store(column)
+                    .copy_from_nonoverlapping(lane.as_ptr().add(column * length % 16), length);
+            }
+        }
+    }
+}
+
+/// Within each group of `depth` vectors, interleaves the items of the first half with the second's.
+#[inline(always)]
+unsafe fn zip<const SIZE: usize, const ROWS: usize>(
+    vectors: [__m256i; ROWS],
+    depth: usize,
+) -> [__m256i; ROWS] {
+    let mut zipped = vectors;
+    for pair in 0..ROWS / 2 {
+        let first = pair / (depth / 2) * depth + pair % (depth / 2);
+        let (a, b) = (vectors[first], vectors[first + depth / 2]);
+        // SAFETY: the caller has AVX2.
+        (zipped[2 * pair], zipped[2 * pair + 1]) = unsafe {
+            match SIZE {
+                1 => (_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)),
+                2 => (_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)),
+                4 => (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)),
+                _ => (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)),
+            }
+        };
+    }
+    zipped
+}

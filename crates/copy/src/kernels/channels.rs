@@ -1,0 +1,80 @@
+//! Moves between planes and packed pixels, in loops of a form that compilers vectorise.
+
+use super::{Cursor, other_axes};
+use crate::plan::{Axis, Plan};
+
+/// Copies a number of pixels, given the stride between planes.
+type Loop = unsafe fn(Cursor, usize, isize);
+
+macro_rules! choose {
+    ($function:ident, $size:expr, $channels:expr) => {
+        choose!($function, $size, $channels, 1 u8, 2 u16, 4 u32)
+    };
+    ($function:ident, $size:expr, $channels:expr, $($bytes:literal $item:ty),*) => {
+        match ($size, $channels) {
+            $(
+                ($bytes, 2) => $function::<$item, 2> as Loop,
+                ($bytes, 3) => $function::<$item, 3>,
+                ($bytes, 4) => $function::<$item, 4>,
+            )*
+            _ => return false,
+        }
+    };
+}
+
+/// Runs a plan of kind `Interleave`, if its pixels ascend and its items are small.
+pub unsafe fn interleave(plan: &Plan) -> bool {
+    let &[channel, pixel, ref rest @ ..] = plan.axes() else { return false };
+    if pixel.src < 0 {
+        return false;
+    }
+    let run = choose!(pack, plan.itemsize, channel.extent);
+    // SAFETY: the kind makes the planes dense and the pixels packed.
+    Cursor::start(plan).each(rest, &mut |at| unsafe { run(at, pixel.extent, channel.src) });
+    true
+}
+
+/// Runs a plan of kind `Deinterleave`, if its pixels ascend, whole, and its items are small.
+pub unsafe fn deinterleave(plan: &Plan, axis: usize) -> bool {
+    let (pixel, mut channel, mut start) = (plan.axes[0], plan.axes[axis], Cursor::start(plan));
+    if pixel.src != (channel.extent * plan.itemsize) as isize {
+        return false;
+    }
+    if channel.src < 0 {
+        start = start.along(channel, channel.extent - 1);
+        channel = Axis { dst: -channel.dst, src: -channel.src, ..channel };
+    }
+    let run = choose!(unpack, plan.itemsize, channel.extent);
+    let rest = other_axes(plan, |index| index == 0 || index == axis);
+    // SAFETY: the kind makes the planes dense, and the pixels are packed.
+    start.each(&rest, &mut |at| unsafe { run(at, pixel.extent, channel.dst) });
+    true
+}
+
+unsafe fn pack<T: Copy, const CHANNELS: usize>(at: Cursor, pixels: usize, plane: isize) {
+    let planes: [*const T; CHANNELS] =
+        std::array::from_fn(|channel| at.src.wrapping_offset(plane * channel as isize).cast());
+    for pixel in 0..pixels {
+        // SAFETY: the pixel is one of the plan's.
+        unsafe {
+            let values = planes.map(|plane| plane.add(pixel).read_unaligned());
+            let packed = at.dst.cast::<[T; CHANNELS]>().add(pixel).cast::<T>();
+            (0..CHANNELS).for_each(|channel| packed.add(channel).write_unaligned(values[channel]));
+        }
+    }
+}
+
+unsafe fn unpack<T: Copy, const CHANNELS: usize>(at: Cursor, pixels: usize, plane: isize) {
+    let planes: [*mut T; CHANNELS] =
+        std::array::from_fn(|channel| at.dst.wrapping_offset(plane * channel as isize).cast());
+    for pixel in 0..pixels {
+        // SAFETY: the pixel is one of the plan's.
+        unsafe {
+            let packed = at.src.cast::<[T; CHANNELS]>().add(pixel).cast::<T>();
+            let values: [T; CHANNELS] =
+                std::array::from_fn(|channel| packed.add(channel).read_unaligned());
+            (0..CHANNELS)
+                .for_each(|channel| planes[channel].add(pixel).write_unaligned(values[channel]));
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The loops that move bytes. They assume that what they touch fits a cache, or is read in order.
+//!
+//! Every kernel has the same duties and promises. The plan's memory must be valid, and its sides
+//! must share no byte. Only the destination's items are written; reads may touch the gaps between
+//! the source's items, but nothing outside its span. Memory is reached through raw pointers alone,
+//! at any alignment, because other threads may own the neighbouring bytes.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod buffer;
+mod channels;
+mod fill;
+mod items;
+
+pub use buffer::buffer_size;
+use buffer::split_destination;
+
+use crate::plan::{Axes, Axis, Kind, Plan};
+use crate::settings::{Isa, Route, Settings};
+
+pub const CACHE_LINE: usize = 64;
+
+/// A position on both sides. Its arithmetic wraps, since a loop steps once past its last item.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub dst: *mut u8,
+    pub src: *const u8,
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub fn start(plan: &Plan) -> Self {
+        Self { dst: plan.dst as *mut u8, src: plan.src as *const u8 }
+    }
+
+    #[inline(always)]
+    pub fn along(self, axis: Axis, count: usize) -> Self {
+        Self {
+            dst: self.dst.wrapping_offset(axis.dst.wrapping_mul(count as isize)),
+            src: self.src.wrapping_offset(axis.src.wrapping_mul(count as isize)),
+        }
+    }
+
+    /// Visits every position of `axes`, the first axis fastest.
+    #[inline]
+    pub fn each(self, axes: &[Axis], visit: &mut impl FnMut(Self)) {
+        match axes {
+            [] => visit(self),
+            [inner @ .., outer] => self.each_nested(inner, *outer, visit),
+        }
+    }
+
+    fn each_nested(self, inner: &[Axis], outer: Axis, visit: &mut impl FnMut(Self)) {
+        (0..outer.extent).for_each(|index| self.along(outer, index).each(inner, visit));
+    }
+}
+
+/// Stands in for an axis that a plan lacks.
+const ONCE: Axis = Axis { extent: 1, dst: 0, src: 0 };
+
+/// The axes for which `used` is false.
+#[inline]
+pub fn other_axes(plan: &Plan, used: impl Fn(usize) -> bool) -> Axes {
+    let mut others = Axes::new();
+    for (index, &axis) in plan.axes.iter().enumerate() {
+        if !used(index) {
+            others.push(axis);
+        }
+    }
+    others
+}
+
+/// The first of `axes`, and the rest.
+#[inline]
+fn peel(axes: &[Axis]) -> (Axis, &[Axis]) {
+    axes.split_first().map_or((ONCE, axes), |(&first, rest)| (first, rest))
+}
+
+/// One thread's access to the kernels. Dropping it makes its streaming stores visible.
+pub struct Kernels<'a> {
+    pub settings: &'a Settings,
+    #[cfg(target_arch = "x86_64")]
+    avx2: avx2::State,
+}
+
+impl<'a> Kernels<'a> {
+    #[inline]
+    pub fn new(settings: &'a Settings) -> Self {
+        Self {
+            settings,
+            #[cfg(target_arch = "x86_64")]
+            avx2: avx2::State::default(),
+        }
+    }
+
+    /// Runs a plan with the kernel that suits it.
+    pub unsafe fn copy(&mut self, plan: &Plan) {
+        let (kind, at, settings) = (plan.kind(), Cursor::start(plan), self.settings);
+        // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
+        let route = unsafe {
+            match kind {
+                Kind::Empty => return,
+                Kind::Memcpy => {
+                    at.dst.copy_from_nonoverlapping(at.src, plan.itemsize);
+                    Route::Memcpy
+                }
+                #[cfg(target_arch = "x86_64")]
+                _ if settings.isa == Isa::Avx2
+                    && let Some(route) = self.avx2.copy(plan, kind, settings) =>
+                {
+                    route
+                }
+                Kind::Interleave if channels::interleave(plan) => Route::Interleave,
+                Kind::Deinterleave { axis } if channels::deinterleave(plan, axis) => {
+                    Route::Deinterleave
+                }
+                Kind::Gather if fill::fill(plan) => Route::Fill,
+                _ => {
+                    items::copy(plan, kind);
+                    Route::Items
+                }
+            }
+        };
+        settings.reach(route);
+    }
+
+    /// Prepares the cache for a [`Self::stream`] of the plan that will come a little later.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    fn expect_stream(&self, plan: &Plan) {
+        #[cfg(target_arch = "x86_64")]
+        if plan.itemsize >= CACHE_LINE {
+            avx2::prefetch_edges(plan);
+        }
+    }
+
+    /// Like [`Self::copy`], but writes around the caches if the items are long enough, and fetches
+    /// the source of `next` as it goes.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    pub unsafe fn stream(&mut self, plan: &Plan, next: Option<&Plan>) {
+        // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            if self.settings.isa == Isa::Avx2 && plan.itemsize >= CACHE_LINE {
+                self.settings.reach(Route::Stream);
+                return self.avx2.stream(plan, next);
+            }
+            self.copy(plan);
+        }
+    }
+
+    /// Has `produce` write a tile to `buffer` instead of its destination, and then writes it out in
+    /// whole runs. The buffer must have [`buffer_size`] for the tile.
+    pub unsafe fn buffered(
+        &mut self,
+        tile: &mut Plan,
+        buffer: *mut u8,
+        stream: bool,
+        next: Option<&Plan>,
+        produce: impl FnOnce(&mut Self, &mut Plan),
+    ) {
+        self.settings.reach(Route::Buffered);
+        let out = split_destination(tile, buffer as usize);
+        if stream {
+            self.expect_stream(&out);
+        }
+        produce(self, tile);
+        // SAFETY: `out` goes from the buffer, which is now filled, to the tile's destination.
+        unsafe { if stream { self.stream(&out, next) } else { self.copy(&out) } }
+    }
+
+    /// Whether a transpose runs faster if the source is first made dense along `across`.
+    pub fn wants_packed(&self, size: usize, across: Axis) -> bool {
+        self.settings.isa != Isa::Portable
+            && matches!(size, 1 | 2 | 4)
+            && across.src.unsigned_abs() != size
+    }
+}

@@ -1,0 +1,165 @@
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::layouts::{Placement, Trial, pair, placement};
+use super::{check, instruction_sets, miniature, routes_of, settings};
+use crate::execute;
+use crate::settings::{Isa, Route, Settings};
+
+const UNALIGNED: Placement = Placement::Apart { dst: 3, src: 1 };
+
+fn assert_copies(trial: &Trial, expected: &[u8], size: usize, settings: &Settings) {
+    // SAFETY: the trial's memory holds both sides.
+    trial.assert(expected, settings, |job| unsafe { execute::copy(job, size, settings).unwrap() });
+}
+
+#[test]
+fn any_copy_matches_a_naive_loop_and_touches_nothing_else() {
+    let size = prop_oneof![4 => select(vec![1, 2, 4, 8]), 3 => 1..=17_usize, 1 => 18..80_usize];
+    check(2500, (pair(), size, placement(), settings()), |(pair, size, placement, settings)| {
+        let trial = Trial::of(&pair, [size; 2], placement);
+        let expected = trial.expect_copy();
+        settings.iter().for_each(|settings| assert_copies(&trial, &expected, size, settings));
+    });
+}
+
+/// Copies to a dense destination from a source with `strides` in items, and gives the routes taken.
+fn routes(
+    shape: &[usize],
+    strides: &[isize],
+    size: usize,
+    placement: Placement,
+    settings: Settings,
+) -> BTreeSet<Route> {
+    let mut dense = vec![0; shape.len()];
+    strided_core::dense_strides(shape, size, &mut dense);
+    let strides: Vec<_> = strides.iter().map(|stride| stride * size as isize).collect();
+    let trial = Trial::new(shape, [&dense, &strides], [size; 2], placement);
+    routes_of(settings, |settings| assert_copies(&trial, &trial.expect_copy(), size, settings))
+}
+
+/// Asserts that a small copy is right, and uses `portable` or `vector` as the instruction set says.
+fn assert_kernel(shape: &[usize], strides: &[isize], size: usize, portable: Route, vector: Route) {
+    for isa in instruction_sets() {
+        let settings =
+            Settings { isa, shuffle_items: 0, strip_bytes: 1 << 20, ..Settings::current() };
+        let route = if isa == Isa::Portable { portable } else { vector };
+        let taken = routes(shape, strides, size, UNALIGNED, settings);
+        assert_eq!(taken, [route].into(), "{shape:?} {strides:?} of {size} bytes with {isa:?}");
+    }
+}
+
+#[test]
+fn contiguous_arrays_are_one_memcpy() {
+    assert_kernel(&[3, 1, 50], &[50, 77, 1], 5, Route::Memcpy, Route::Memcpy);
+}
+
+#[test]
+fn every_block_size_transposes_at_and_past_its_edges() {
+    for size in [1, 2, 4, 8] {
+        for rows in [4, 7, 8, 15, 16, 33, 259] {
+            for columns in [5, 8, 9, 16, 31, 32, 47] {
+                assert_kernel(
+                    &[rows + 1, columns],
+                    &[1, 300],
+                    size,
+                    Route::Items,
+                    Route::Transpose,
+                );
+                assert_kernel(
+                    &[columns, rows + 1],
+                    &[-1, -50],
+                    size,
+                    Route::Items,
+                    Route::Transpose,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn short_axes_join_to_make_a_vector_transpose() {
+    assert_kernel(&[3, 7, 2, 5, 3], &[1, 3, 21, 42, 210], 2, Route::Items, Route::Transpose);
+}
+
+#[test]
+fn channels_move_between_planes_and_pixels() {
+    for (size, channels) in
+        [1, 2, 4].into_iter().flat_map(|size| (2..=4).map(move |count| (size, count)))
+    {
+        let pixel = channels as isize;
+        for pixels in [16, 17, 32, 47, 49, 100] {
+            let (packed, planar) = ([2, pixels, channels], [channels, 2, pixels]);
+            assert_kernel(&packed, &[110, 1, 300], size, Route::Interleave, Route::Shuffle);
+            assert_kernel(&packed, &[110, -1, -300], size, Route::Items, Route::Shuffle);
+            assert_kernel(&planar, &[1, -500, pixel], size, Route::Deinterleave, Route::Shuffle);
+            assert_kernel(&planar, &[-1, 500, pixel], size, Route::Deinterleave, Route::Shuffle);
+            assert_kernel(&planar, &[1, 500, -pixel], size, Route::Items, Route::Shuffle);
+        }
+    }
+}
+
+#[test]
+fn small_steps_and_reversals_are_shuffles() {
+    for (size, step) in
+        [(1, 2), (1, 3), (1, -1), (2, 2), (2, -2), (3, -1), (4, 2), (4, -1), (5, 2), (8, -1)]
+    {
+        assert_kernel(&[101], &[step], size, Route::Items, Route::Shuffle);
+    }
+}
+
+#[test]
+fn channels_are_swapped_dropped_and_repeated_by_shuffles() {
+    for strides in [[3, -1], [4, 1], [4, -1], [1, 0]] {
+        assert_kernel(&[70, 3], &strides, 1, Route::Items, Route::Shuffle);
+    }
+}
+
+#[test]
+fn items_of_every_size_gather_and_fill() {
+    for size in (1..=70).chain([127, 128, 129, 192, 193, 255, 256, 257]) {
+        assert_kernel(&[2, 3], &[5, -70], size, Route::Items, Route::Items);
+        assert_kernel(&[3, 19], &[20, -70], size, Route::Items, Route::Items);
+        assert_kernel(&[2, 70], &[1, 0], size, Route::Fill, Route::Fill);
+    }
+    assert_kernel(&[5000], &[0], 3, Route::Fill, Route::Fill);
+}
+
+#[test]
+fn large_copies_are_tiled_buffered_threaded_and_streamed() {
+    for isa in instruction_sets() {
+        let settings = miniature(isa, 3, true, 4096);
+        let mut wanted = BTreeSet::from([Route::Tiled, Route::Buffered, Route::Threaded]);
+        if isa != Isa::Portable {
+            wanted.extend([Route::Packed, Route::Transpose, Route::Stream]);
+        }
+        let taken = routes(&[70, 150], &[2, 141], 4, UNALIGNED, settings);
+        assert!(taken.is_superset(&wanted), "{taken:?}");
+        let taken = routes(&[5, 9000], &[9001, 1], 1, UNALIGNED, settings);
+        assert_eq!(taken.contains(&Route::Stream), isa != Isa::Portable);
+    }
+}
+
+#[test]
+fn the_source_is_saved_only_when_the_copy_could_spoil_it() {
+    let staged = |strides: &[isize], shift| {
+        routes(&[20, 20], strides, 4, Placement::Together(shift), Settings::current())
+            .contains(&Route::Staged)
+    };
+    assert!(staged(&[1, 20], 0));
+    assert!(!staged(&[20, 1], 0));
+    assert!(!staged(&[20, 1], 5));
+    assert!(!staged(&[1, 20], 1600));
+}
+
+#[test]
+fn the_real_thresholds_copy_a_large_transpose() {
+    let settings = Settings { threads: Some(2), ..Settings::current() };
+    let side = (settings.stream_bytes / 16).isqrt() + 1;
+    let taken = routes(&[side, side], &[1, side as isize], 16, UNALIGNED, settings);
+    assert!(taken.contains(&Route::Threaded));
+    assert_eq!(taken.contains(&Route::Stream), settings.isa != Isa::Portable);
+}
