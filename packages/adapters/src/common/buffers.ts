@@ -1,0 +1,38 @@
+/** Gives a typed array the kind of buffer that a framework needs, by way of a DLPack export. */
+
+import { types } from 'node:util';
+import type { TypedArray } from '@strided/layout';
+import { StridedMemoryView } from '@strided/memoryview';
+import { type Copy, closing } from './arguments.js';
+
+/** Runs `use` on what an export of `array` yields, and tells it whether that is the same memory. */
+function exported(
+  array: TypedArray,
+  copy: Copy,
+  use: (held: StridedMemoryView, isSame: boolean) => TypedArray,
+): TypedArray {
+  if (array.length === 0) return array.slice();
+  return closing(StridedMemoryView.from(array), (view) => {
+    // With `copy: true`, the array is a copy already.
+    const capsule = view.__dlpack__({ maxVersion: [1, 0], copy: copy ? undefined : copy });
+    return closing(StridedMemoryView.from(capsule), (held) => use(held, held.ptr === view.ptr));
+  });
+}
+
+/** The same memory, at the start of a plain `ArrayBuffer` of its own. */
+export function rebased(array: TypedArray, copy: Copy): TypedArray {
+  return exported(array, copy, (held) => held.toTypedArray({ copy }));
+}
+
+/** The same memory in a plain `ArrayBuffer`, for code that refuses a `SharedArrayBuffer`. */
+export function unshared(array: TypedArray, copy: Copy): TypedArray {
+  return types.isSharedArrayBuffer(array.buffer) ? rebased(array, copy) : array;
+}
+
+/**
+ * Memory that stays in place while another thread reads it. The export marks a buffer
+ * untransferable, and copies one that can shrink or move.
+ */
+export function steady(array: TypedArray, copy: Copy): TypedArray {
+  return exported(array, copy, (held, isSame) => (isSame ? array : held.toTypedArray()));
+}

@@ -1,0 +1,50 @@
+/** Views the memory of a framework's array. */
+
+import { StridedError } from '@strided/layout';
+import { type Shaping, StridedMemoryView } from '@strided/memoryview';
+import { type Copy, closing, describe, mustCopy } from './arguments.js';
+
+/** A typed array, or a framework's imitation of one. */
+export interface Window {
+  buffer: ArrayBufferLike;
+  byteOffset: number;
+  byteLength: number;
+}
+
+/** Whether `data` keeps its elements in an `ArrayBuffer`. */
+export function isWindow(data: unknown): data is Window {
+  const window = data as Partial<Window> | undefined;
+  return typeof window?.byteOffset === 'number' && typeof window.buffer === 'object';
+}
+
+/** An owner of `data`, or of a dense copy if `copy` is true. */
+export function viewOf<D extends string>(
+  data: Window,
+  shaping: Shaping,
+  copy?: Copy,
+): StridedMemoryView<D> {
+  const { buffer, byteOffset, byteLength } = data;
+  const bytes = ArrayBuffer.isView(data) ? data : new Uint8Array(buffer, byteOffset, byteLength);
+  const view = StridedMemoryView.fromTypedArray(bytes, shaping) as StridedMemoryView<D>;
+  return copy === true ? (closing(view, () => view.copy()) as StridedMemoryView<D>) : view;
+}
+
+/** Like {@link viewOf}, for a plain array of numbers, which is copied to float64. */
+export function viewOfNumbers<D extends string>(
+  data: unknown,
+  shaping: Shaping,
+  copy: Copy,
+): StridedMemoryView<D> {
+  const remedy = 'put the values in a typed array';
+  if (!Array.isArray(data)) {
+    const message = `data that is ${describe(data)} has no strided form; ${remedy}`;
+    throw new StridedError('ERR_DTYPE', message);
+  }
+  const at = data.findIndex((value) => typeof value !== 'number');
+  if (at !== -1) {
+    const message = `element ${at} is ${describe(data[at])}, but strings and objects have no strided form; ${remedy}`;
+    throw new StridedError('ERR_DTYPE', message);
+  }
+  mustCopy(copy, 'ERR_DTYPE', 'a plain array has no memory to share');
+  return viewOf(Float64Array.from(data), { ...shaping, dtype: 'float64' }, copy);
+}
