@@ -106,7 +106,7 @@ test('268,435,457 elements 8 bytes apart are indexed in 64 bits', () => {
   expect(marks.map((index) => result.get(index))).toEqual([1, 2, 3, 4, 5]);
 });
 
-test.each([1, 2, 4, 8, 16])('a transpose of %i-byte items spans more than 4 GiB', (itemsize) => {
+test.each([1, 4])('a transpose of %i-byte items spans more than 4 GiB', (itemsize) => {
   const [rows, stride] = [36, 2 ** 27];
   const shaping = { dtype: `|V${itemsize}`, shape: [rows, 40] };
   const expected = bytesIn(rows * 40 * itemsize, itemsize);

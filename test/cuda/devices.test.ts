@@ -15,6 +15,7 @@ import {
 describe('Device', () => {
   test('describes itself', () => {
     expect(isAvailable()).toBe(true);
+    expect(Device.driverVersion()[0]).toBeGreaterThanOrEqual(12);
     expect(lastDevice.id).toBe(Device.count() - 1);
     expect(`${device}`).toBe(`Device(0, ${device.name})`);
     expect(device.computeCapability[0]).toBeGreaterThanOrEqual(5);

@@ -52,7 +52,8 @@ export function copiesBetween() {
   });
 }
 
-function copyByLoop({ shape, itemsize, dst, src }, to, from) {
+/** The reference for every copy. */
+export function copyByLoop({ shape, itemsize, dst, src }, to, from) {
   const visit = (axis, toAt, fromAt) => {
     if (axis === shape.length) return to.set(from.subarray(fromAt, fromAt + itemsize), toAt);
     for (let index = 0; index < shape[axis]; index++) {

@@ -1,4 +1,5 @@
 import { MemoryBuffer } from '@strided/buffer';
+import { Stream } from '@strided/cuda';
 import { closeCapsule } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { expect, test, vi } from 'vitest';
@@ -39,6 +40,15 @@ test('a consumer may destroy its stream before the memory is freed', async () =>
   view.close();
   settled([0, 0]).close();
   await eventually(() => expect(result.toArray()).toEqual([7, 7]));
+});
+
+test('so may the owner of a bare handle on which the memory is ordered', () => {
+  const handle = inContext(() => create('cuStreamCreate', 1));
+  const views = [handle, Stream.fromHandle(handle)].map((stream) => settled([7], { stream }));
+  expect(views.map((view) => view.get(0))).toEqual([7, 7]);
+  call('cuStreamDestroy_v2', handle);
+  for (const view of views) view.close();
+  device.memoryResource.trim();
 });
 
 test("a user's release runs at close, and after the pending work", () => {

@@ -7,7 +7,7 @@ import { cache, cached, root, toolkit } from '../../scripts/cuda/toolkit.mjs';
 
 /** Runs `compile` into a directory that is named for the contents of `inputs`, unless it exists. */
 function built(name, inputs, compile) {
-  const hash = createHash('sha256').update(compile.toString());
+  const hash = createHash('sha256').update(readFileSync(new URL(import.meta.url)));
   for (const input of inputs) hash.update(readFileSync(input));
   return cached(join(cache, `${name}-${hash.digest('hex').slice(0, 12)}`), compile);
 }

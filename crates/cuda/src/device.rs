@@ -8,7 +8,7 @@ use strided_core::{Result, bail};
 use sys::CUdevice_attribute::{self as Attribute, *};
 
 use crate::context::Context;
-use crate::driver::{call, device_count, sys};
+use crate::driver::{call, sys, system};
 use crate::{Stream, background, lock};
 
 /// The pool keeps freed memory up to this fraction of the device's. Keeping none would remap it
@@ -52,13 +52,18 @@ pub struct Device {
 impl Device {
     /// The number of devices.
     pub fn count() -> Result<i32> {
-        device_count()
+        Ok(system()?.devices)
+    }
+
+    /// The major and minor version of CUDA that the driver supports.
+    pub fn driver_version() -> Result<(i32, i32)> {
+        Ok(system()?.version)
     }
 
     /// The device with this ordinal.
     pub fn get(id: i32) -> Result<&'static Self> {
         static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
-        let count = device_count()?;
+        let count = Self::count()?;
         let make = || (0..count).map(|id| Self { id, ..Self::default() }).collect();
         match usize::try_from(id).ok().and_then(|index| DEVICES.get_or_init(make).get(index)) {
             Some(device) => Ok(device),
@@ -74,7 +79,7 @@ impl Device {
             return 0;
         }
         let is_current = |&id: &i32| Self::get(id).and_then(Self::raw) == Ok(current);
-        (0..device_count().unwrap_or(0)).find(is_current).unwrap_or(0)
+        (0..Self::count().unwrap_or(0)).find(is_current).unwrap_or(0)
     }
 
     /// The ordinal.

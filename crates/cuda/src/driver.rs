@@ -48,13 +48,6 @@ impl Status {
     }
 
     fn describe(self) -> String {
-        if self == Self::STUB_LIBRARY {
-            // The stub cannot even name its own error.
-            return format!(
-                "CUDA_ERROR_STUB_LIBRARY: {LIBRARY} is the toolkit's stub; take its directory off \
-                 the library path"
-            );
-        }
         let text = |describe: Describe| {
             let mut text = std::ptr::null();
             // SAFETY: `text` is writable, and on success it points to a static C string.
@@ -183,41 +176,61 @@ fn load() -> Result<Api> {
     unsafe { Api::resolve(Box::leak(Box::new(library))) }.map_err(|e| unavailable("is too old", e))
 }
 
-/// The number of devices, which is at least 1.
-pub fn device_count() -> Result<i32> {
-    static COUNT: OnceLock<Result<i32>> = OnceLock::new();
-    let count = COUNT.get_or_init(|| {
+/// What an initialised driver says of itself.
+#[derive(Clone, Copy)]
+pub struct System {
+    /// At least 1.
+    pub devices: i32,
+    /// The major and minor version of CUDA.
+    pub version: (i32, i32),
+}
+
+/// Initialises the driver on the first call.
+pub fn system() -> Result<System> {
+    static SYSTEM: OnceLock<Result<System>> = OnceLock::new();
+    let system = SYSTEM.get_or_init(|| {
         initialize(loaded()?).map_err(|error| {
             Error::new(Code::Unavailable, format!("CUDA is unavailable: {}", error.message))
         })
     });
-    count.clone()
+    system.clone()
 }
 
-fn initialize(api: &Api) -> Result<i32> {
-    let (mut version, mut count) = (0, 0);
+fn initialize(api: &Api) -> Result<System> {
+    const CHECK_DEVICES: &str = "check that nvidia-smi works, and CUDA_VISIBLE_DEVICES";
+    // SAFETY: 0 is the only valid value of the flags.
+    match unsafe { (api.cuInit)(0) } {
+        Status::SUCCESS => {}
+        // The stub cannot even name its own error.
+        Status::STUB_LIBRARY => bail!(
+            Unavailable,
+            "{LIBRARY} is the toolkit's stub (CUDA_ERROR_STUB_LIBRARY); take its directory off the \
+             library path"
+        ),
+        status => bail!(Unavailable, "cuInit failed with {}; {CHECK_DEVICES}", status.describe()),
+    }
+    let (mut version, mut devices) = (0, 0);
     // SAFETY: the outputs are writable.
     unsafe {
-        (api.cuInit)(0).check("cuInit")?;
         (api.cuDriverGetVersion)(&mut version).check("cuDriverGetVersion")?;
-        (api.cuDeviceGetCount)(&mut count).check("cuDeviceGetCount")?;
+        (api.cuDeviceGetCount)(&mut devices).check("cuDeviceGetCount")?;
     }
+    let (major, minor) = (version / 1000, version % 1000 / 10);
     if version < OLDEST_DRIVER {
-        let (major, minor) = (version / 1000, version % 1000 / 10);
         bail!(Unavailable, "the driver is for CUDA {major}.{minor}; install one for 12.0 or later");
     }
-    if count < 1 {
-        bail!(Unavailable, "the driver sees no device; check CUDA_VISIBLE_DEVICES");
+    if devices < 1 {
+        bail!(Unavailable, "the driver sees no device; {CHECK_DEVICES}");
     }
-    Ok(count)
+    Ok(System { devices, version: (major, minor) })
 }
 
 /// The initialised driver.
 pub fn api() -> Result<&'static Api> {
-    device_count().and_then(|_| loaded())
+    system().and_then(|_| loaded())
 }
 
 /// Whether CUDA can be used. If not, the `Unavailable` error gives the reason. The answer is cached.
 pub fn availability() -> Result<()> {
-    device_count().map(drop)
+    system().map(drop)
 }

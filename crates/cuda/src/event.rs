@@ -69,9 +69,13 @@ impl Event {
         let _ = self.synchronize().or_else(|_| self.context.synchronize());
     }
 
-    /// Calls `done` on a background thread when the work ends or fails. A driver callback would
-    /// not do: it never runs once the context has faulted.
+    /// Calls `done` when the work ends or fails, on a background thread unless it has ended. A
+    /// driver callback would not do: it never runs once the context has faulted.
     pub fn notify(self: Arc<Self>, done: impl FnOnce(Result<()>) + Send + 'static) {
+        // The queue may be held up by a later point of the same stream.
+        if self.is_done() == Ok(true) {
+            return done(Ok(()));
+        }
         background::submit(self.queue, move || {
             let outcome = self.synchronize();
             drop(self);

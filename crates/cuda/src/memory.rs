@@ -145,6 +145,7 @@ pub fn space_of(allocation: &Allocation) -> Result<Space> {
 }
 
 fn locate(address: usize) -> Result<Space> {
+    const HOST: u64 = sys::CUmemorytype::CU_MEMORYTYPE_HOST as u64;
     let asked = [
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
         CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -160,9 +161,7 @@ fn locate(address: usize) -> Result<Space> {
         _ if managed != 0 => Space::Managed(id),
         0 => Space::Host,
         // Registered memory can have a separate address for devices, which the host cannot read.
-        _ if kind == sys::CUmemorytype::CU_MEMORYTYPE_HOST as u64 && on_host == address as u64 => {
-            Space::Pinned
-        }
+        HOST if on_host == 0 || on_host == address as u64 => Space::Pinned,
         _ => Space::Device(id),
     })
 }

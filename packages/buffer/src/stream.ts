@@ -9,6 +9,9 @@ import type { StreamLike } from './types.js';
 
 type MaybeStream = StreamLike | null | undefined;
 
+/** Objects that only wrap a handle, so that holding one does not keep its stream alive. */
+export const bareStreams = new WeakSet<object>();
+
 function asHandle(value: unknown): bigint | undefined {
   const handle = Number.isSafeInteger(value) ? BigInt(value as number) : value;
   return typeof handle === 'bigint' && handle >= -1n && handle < 2n ** 63n ? handle : undefined;
@@ -44,7 +47,7 @@ export function streamHandleOf(stream: StreamLike): bigint {
 export function streamArgument(stream: MaybeStream): StreamArgument | undefined {
   if (stream === undefined || stream === null) return undefined;
   const handle = streamHandleOf(stream);
-  return isObject(stream) ? { handle, owner: stream } : { handle };
+  return isObject(stream) && !bareStreams.has(stream) ? { handle, owner: stream } : { handle };
 }
 
 /** Like {@link streamArgument}, inside a protocol, where 0 is ambiguous and so forbidden. */

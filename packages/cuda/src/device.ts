@@ -26,6 +26,11 @@ export class Device {
     return driver().cudaDeviceCount();
   }
 
+  /** The newest CUDA that the driver supports, such as `[12, 4]`. It throws as {@link count} does. */
+  static driverVersion(): [major: number, minor: number] {
+    return driver().cudaDriverVersion();
+  }
+
   constructor(id = 0) {
     this.id = deviceArgument(id);
   }

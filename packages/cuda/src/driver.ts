@@ -18,6 +18,7 @@ export type HeldEvent = Held<'event'>;
 /** `crates/napi/src/cuda` documents each function. */
 interface Driver {
   cudaDeviceCount(): number;
+  cudaDriverVersion(): [number, number];
   cudaDeviceName(id: number): string;
   cudaComputeCapability(id: number): [number, number];
   cudaMemoryInfo(id: number): { free: number; total: number };

@@ -1,5 +1,5 @@
 import type { StreamLike } from '@strided/buffer';
-import { isObject, optionsOf, streamHandleOf } from '@strided/buffer/internal';
+import { bareStreams, isObject, optionsOf, streamHandleOf } from '@strided/buffer/internal';
 import { describe, StridedError } from '@strided/layout/internal';
 import { driver, type HeldStream, whenDone } from './driver.js';
 import { Event, recordEvent, recordingOf } from './event.js';
@@ -67,7 +67,9 @@ export class Stream implements Disposable {
     const value = streamHandleOf(handle);
     const device = isObject(handle) && #parts in handle ? handle.#parts.device : undefined;
     const held = driver().cudaStreamWrap({ handle: value }, device);
-    return new Stream(new Parts(held, value, device, { owner }));
+    const stream = new Stream(new Parts(held, value, device, { owner }));
+    if (owner === undefined || bareStreams.has(owner)) bareStreams.add(stream);
+    return stream;
   }
 
   get #open(): Parts {

@@ -79,7 +79,9 @@ CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
   void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   *function = dlsym(self, (std::string(name) + "_v2").c_str());
   if (!*function) *function = dlsym(self, name);
-  if (found) *found = *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  // They refuse to start unless every function is there.
+  if (!*function) *function = reinterpret_cast<void*>(+[] { return CUDA_ERROR_NOT_SUPPORTED; });
+  if (found) *found = CU_GET_PROC_ADDRESS_SUCCESS;
   return CUDA_SUCCESS;
 }
 
@@ -161,6 +163,10 @@ CUresult cuCtxGetDevice(CUdevice* device) {
     if (context_stack.empty()) throw Failure{CUDA_ERROR_INVALID_CONTEXT};
     *device = context_stack.back()->device;
   });
+}
+
+CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
+  ENTRY(kInitialized, { *least = *greatest = 0; });
 }
 
 CUresult cuCtxSynchronize() { ENTRY(kInitialized, { wait_for_context(current()); }); }

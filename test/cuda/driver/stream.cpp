@@ -138,6 +138,10 @@ CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
   });
 }
 
+CUresult cuStreamCreateWithPriority(CUstream* handle, unsigned flags, int) {
+  return cuStreamCreate(handle, flags);
+}
+
 CUresult cuStreamDestroy(CUstream handle) {
   ENTRY(kCleanup, {
     require(state().streams.erase(handle), CUDA_ERROR_INVALID_HANDLE, "the stream is not alive");

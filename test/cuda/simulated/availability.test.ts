@@ -34,7 +34,7 @@ test.each([
     /libcuda.so.1 did not load|NO_DEVICE/,
   ],
   ["the toolkit's stub", simulatedDriverEnv({ STUB: 1 }), /CUDA_ERROR_STUB_LIBRARY.*library path/],
-  ['no device', simulatedDriverEnv({ DEVICES: 0 }), /CUDA_ERROR_NO_DEVICE/],
+  ['no device', simulatedDriverEnv({ DEVICES: 0 }), /NO_DEVICE.*; check that nvidia-smi/],
   ['an old driver', simulatedDriverEnv({ VERSION: 11080 }), /CUDA 11.8; install one for 12.0/],
 ])('with %s, CUDA calls give the reason and the host still works', async (_, env, reason) => {
   const [isAvailable, errors, bytes] = JSON.parse(await runSource(probe, { env }));

@@ -22,6 +22,11 @@ pub fn cuda_device_count(env: &Env) -> napi::Result<i32> {
 }
 
 #[napi]
+pub fn cuda_driver_version(env: &Env) -> napi::Result<(i32, i32)> {
+    call(env, |_| Device::driver_version())
+}
+
+#[napi]
 pub fn cuda_device_name(env: &Env, id: i32) -> napi::Result<String> {
     call(env, |_| Device::get(id)?.name())
 }

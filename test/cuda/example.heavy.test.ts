@@ -1,0 +1,7 @@
+import { expect, test } from 'vitest';
+import { runScenario } from '../support/child.js';
+
+test('the PyTorch example makes its round trip, on the CPU if there is no GPU', async () => {
+  const output = await runScenario('examples/gpu-pytorch/main.mjs');
+  expect(output).toMatch(/^8 x 3 x 224 x 224 on (cpu|cuda)\n.*memory: true; .* own: true\n$/);
+});
