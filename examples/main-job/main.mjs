@@ -144,11 +144,11 @@ function plainLoop(planes, pixels, [, fullWidth, channels], { top, left, height,
   return planes;
 }
 
-/** The milliseconds of the quickest run, out of as many as fit a fifth of a second. */
+/** The milliseconds of the quickest run, out of the 3 to 50 that fit a fifth of a second. */
 function quickest(run) {
   let best = Infinity;
   const end = performance.now() + 200;
-  for (let count = 0; count < 3 || performance.now() < end; count++) {
+  for (let count = 0; count < 3 || (count < 50 && performance.now() < end); count++) {
     const start = performance.now();
     run();
     best = Math.min(best, performance.now() - start);

@@ -74,10 +74,15 @@ export function fromTfjs(tensor: tf.Tensor, options?: AdapterOptions): StridedMe
     if (dtype !== 'complex64' && values instanceof ARRAYS[dtype]) {
       return viewOf(values, { dtype, shape }, copy);
     }
-    mustCopy(copy, 'ERR_LAYOUT', `TensorFlow.js does not store this ${dtype} tensor as one array`);
+    const form = values === undefined ? 'two arrays' : `a ${values.constructor.name}`;
+    mustCopy(copy, 'ERR_DTYPE', `TensorFlow.js stores this ${dtype} tensor as ${form}`);
   }
+  const data = tensor.dataSync();
+  const Type = ARRAYS[dtype === 'complex64' ? 'float32' : dtype];
+  // A cast that loses nothing only relabels a tensor, whose data then has the old type.
+  if (!(data instanceof Type)) return viewOf(new Type(data), { dtype, shape });
   // Another backend may hand out its cache, and a write to that would show only some of the time.
-  return viewOf(tensor.dataSync(), { dtype, shape }, backend === undefined);
+  return viewOf(data, { dtype, shape }, backend === undefined);
 }
 
 /** The dtype of TensorFlow.js that holds every value of the view's own. */
@@ -94,7 +99,7 @@ function realTensor(view: StridedMemoryView, name: RealName, copy: Copy): tf.Ten
 }
 
 function complexTensor(view: StridedMemoryView, copy: Copy): tf.Tensor {
-  mustCopy(copy, 'ERR_LAYOUT', 'TensorFlow.js stores real and imaginary parts apart');
+  mustCopy(copy, 'ERR_DTYPE', 'TensorFlow.js stores real and imaginary parts apart');
   const shaping = { dtype: 'float32', shape: [...view.shape, 2] };
   return closing(viewOf(denseArray(view, 'complex64', undefined), shaping), (pairs) => {
     const part = (index: number) => realTensor(pairs.sliced('...', index), 'float32', true);
