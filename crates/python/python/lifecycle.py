@@ -3,7 +3,9 @@
 import _io
 import atexit
 import gc
+import io
 import os
+import select
 import signal
 import sys
 
@@ -16,15 +18,48 @@ def settle_in():
     # Where Node has left SIGINT at its default, importing `signal` claims it.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Keeps print() in step with console.log() when the output is a pipe.
-    if sys.stdout is not None:
-        sys.stdout.reconfigure(line_buffering=True)
+    if os.name == "posix":
+        reopen("stdout")
+        reopen("stderr")
     # Last, so that nothing in the working directory hides an installed package.
     if not getattr(sys.flags, "safe_path", False):
         sys.path.append("")
     import_openssl_apart()
     # Registered before the user's handlers, so it runs after them.
     atexit.register(flush_files)
+
+
+class PatientFile(io.FileIO):
+    """Node makes its pipes non-blocking, and Python loses what does not fit into one of those."""
+
+    def write(self, data):
+        rest = whole = memoryview(data).cast("B")
+        while rest:
+            written = super().write(rest)
+            if written is None:
+                select.select([], [self], [])
+            else:
+                rest = rest[written:]
+        return len(whole)
+
+
+def reopen(name):
+    """Replaces a standard stream. Buffering by lines keeps it in step with console.log()."""
+    old = getattr(sys, name)
+    if old is None:
+        return
+    file = PatientFile(old.fileno(), "w", closefd=False)
+    file.name = old.name
+    new = io.TextIOWrapper(
+        file if old.write_through else io.BufferedWriter(file),
+        old.encoding,
+        old.errors,
+        line_buffering=True,
+        write_through=old.write_through,
+    )
+    new.mode = "w"
+    setattr(sys, name, new)
+    setattr(sys, f"__{name}__", new)
 
 
 def import_openssl_apart():

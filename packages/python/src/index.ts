@@ -10,11 +10,14 @@
  * @module
  */
 
+import type { Interpreter } from './python.js';
+
 export { PythonError } from './errors.js';
 export { inspectPython, type PythonReport } from './inspect.js';
 export type { PythonOptions } from './locate.js';
-export type { Keywords, PyFloat } from './markers.js';
 export type { PythonProblem } from './problems.js';
-export type { Python } from './python.js';
 export { startPython } from './start.js';
 export type { PyObject, PyValue } from './types.js';
+
+/** The interpreter, as {@link startPython} returns it. */
+export type Python = Interpreter;

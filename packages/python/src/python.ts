@@ -16,7 +16,7 @@ function textArgument(value: unknown, what: string): string {
 }
 
 /** The interpreter, as `startPython` returns it. All threads of the process share its state. */
-export class Python {
+export class Interpreter {
   /** The executable whose environment the interpreter uses. */
   readonly executable: string;
   /** Such as `3.12.1`. */

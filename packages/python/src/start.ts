@@ -13,10 +13,10 @@ import {
   probe,
 } from './locate.js';
 import { fatalProblem } from './problems.js';
-import { Python } from './python.js';
+import { Interpreter } from './python.js';
 import { sweepAfterCollections } from './reference.js';
 
-let python: Python | undefined;
+let python: Interpreter | undefined;
 
 /** The executables known to mean the running interpreter. */
 const accepted = new Set<string>();
@@ -28,7 +28,7 @@ const accepted = new Set<string>();
  * @example
  * const np = startPython().import('numpy');
  */
-export function startPython(options?: PythonOptions): Python {
+export function startPython(options?: PythonOptions): Interpreter {
   const executable = executableOption(options);
   python ??= join(executable);
   if (executable !== undefined && !accepted.has(executable)) checkIsRunning(executable, python);
@@ -51,7 +51,7 @@ const JOINING: Settings = {
   isMainThread,
 };
 
-function join(given: string | undefined): Python {
+function join(given: string | undefined): Interpreter {
   const running = loadIfRunning();
   const executable = given ?? defaultExecutable();
   const settings = running === undefined ? { ...usable(executable), isMainThread } : JOINING;
@@ -69,13 +69,13 @@ function join(given: string | undefined): Python {
   connect(loaded, helpers);
   sweepAfterCollections();
   if (isMainThread) stopAtExit();
-  const joined = new Python(loaded.running() as string);
+  const joined = new Interpreter(loaded.running() as string);
   accepted.add(joined.executable);
   if (joined.executable === settings.executable) accepted.add(executable);
   return joined;
 }
 
-function checkIsRunning(executable: string, running: Python): void {
+function checkIsRunning(executable: string, running: Interpreter): void {
   const { prefix, version } = usable(executable);
   if (prefix !== decode(addon.evaluate(helper('prefix'), false)) || version !== running.version) {
     throw new StridedError(

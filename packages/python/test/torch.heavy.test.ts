@@ -1,5 +1,6 @@
 import { StridedMemoryView } from '@strided/memoryview';
 import { expect, test } from 'vitest';
+import { runSource } from '../../../test/support/child.js';
 import { python } from './setup.mjs';
 
 const py = python();
@@ -80,4 +81,19 @@ test("PyTorch, which drops the GIL to free a tensor, can free Python's own bytes
   expect(() => bytes.clear()).toThrow(/BufferError/);
   py.release(tensor);
   expect(bytes.clear()).toBe(null);
+});
+
+test('the process exits cleanly with tensors live on both sides, and a model running', async () => {
+  const output = await runSource(`
+    import { StridedMemoryView } from '@strided/memoryview';
+    import { python } from ${JSON.stringify(new URL('setup.mjs', import.meta.url))};
+    const py = python();
+    py.exec('import atexit, torch\\ndef run(x):\\n  while True: x @ x');
+    py.exec('atexit.register(print, "atexit")');
+    const input = py.eval('torch.from_dlpack')(StridedMemoryView.zeros([256, 256], 'float32'));
+    globalThis.live = [input, input.sum()].map((tensor) => StridedMemoryView.from(tensor));
+    py.callAsync(py.eval('run'), [input]);
+    setTimeout(() => process.exit(0), 100);
+  `);
+  expect(output).toBe('atexit\n');
 });

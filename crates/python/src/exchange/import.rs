@@ -1,26 +1,17 @@
 //! Takes DLPack tensors from Python objects. This is the hot path of `StridedMemoryView.from`.
 
-use std::ptr::null_mut;
-
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyCapsule, PyDict, PyString, PyTuple};
+use pyo3::types::{PyCapsule, PyDict, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
-use strided_core::dlpack::{DLDevice, DLTensor, FLAG_READ_ONLY, Managed, VERSION};
+use strided_core::dlpack::{DLDevice, FLAG_READ_ONLY, Managed, VERSION};
 
-use super::{capsule, guard, numpy, refusal};
+use super::{call_method, capsule, check, guard, numpy, refusal, torch};
 use crate::output::Output;
-use crate::runtime::{helpers, symbols};
+use crate::runtime::helpers;
 use crate::traits::{self, Traits};
 use crate::wire;
-
-const FLOAT_CODES: [u8; 2] = [2, 4];
-const COMPLEX_CODE: u8 = 5;
-const LAST_PLAIN_CODE: u8 = 6;
-
-/// No heap lies this low. PyTorch adds a view's offset to NULL when a tensor has no storage.
-const LOWEST_ADDRESS: usize = 1 << 22;
 
 /// Gives a versioned tensor, with the stream that matters if one does; or `Missing` if the object
 /// has no DLPack.
@@ -32,6 +23,11 @@ pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Output> 
         if let Some(managed) = unsafe { numpy::export(object) } {
             return Ok(Output::Tensor(managed));
         }
+    }
+    if let Some(table) = traits.table.filter(|_| traits.torch)
+        && let Some(managed) = torch::export(object, table)?
+    {
+        return Ok(Output::Tensor(managed));
     }
     if let Some(table) = traits.table
         && let Some(managed) = table.export(object)
@@ -87,22 +83,6 @@ fn on_stream(managed: Managed, stream: i64, is_producers: bool) -> Output {
     Output::Tagged(wire::TENSOR, vec![Output::Tensor(managed), stream, Output::Bool(is_producers)])
 }
 
-/// Calls a method without binding it or building a dict. `arguments` starts with the object, and
-/// ends with the values of `keywords`.
-fn call_method<'py, const N: usize>(
-    name: &Bound<'py, PyString>,
-    arguments: [&Bound<'py, PyAny>; N],
-    keywords: Option<&Bound<'py, PyTuple>>,
-) -> PyResult<Bound<'py, PyAny>> {
-    let pointers = arguments.map(Bound::as_ptr);
-    let keywords = keywords.map_or(null_mut(), Bound::as_ptr);
-    // SAFETY: the GIL is held, and every argument after the object has one name in `keywords`.
-    unsafe {
-        let result = (symbols().vectorcall_method)(name.as_ptr(), pointers.as_ptr(), 1, keywords);
-        Bound::from_owned_ptr_or_err(name.py(), result)
-    }
-}
-
 fn ask<'py>(
     object: &Bound<'py, PyAny>,
     traits: Traits,
@@ -136,26 +116,6 @@ fn ask<'py>(
     }
 }
 
-/// Raises if the object's memory is not the whole truth about its values.
-#[cold]
-fn check(object: &Bound<'_, PyAny>) -> PyResult<()> {
-    helpers(object.py()).call_method1("check", (object,)).map(drop)
-}
-
-/// PyTorch's table looks at none of this. Each question costs as much as the export, so only those
-/// that the dtype allows are asked.
-fn is_suspect(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<bool> {
-    let py = tensor.py();
-    let code = exported.dtype.code;
-    let differentiable =
-        FLOAT_CODES.contains(&code) || code == COMPLEX_CODE || code > LAST_PLAIN_CODE;
-    let holds = |name| call_method(name, [tensor], None)?.is_truthy();
-    Ok((exported.data as usize) < LOWEST_ADDRESS
-        || (differentiable && tensor.getattr(intern!(py, "requires_grad"))?.is_truthy()?)
-        || (code == COMPLEX_CODE && holds(intern!(py, "is_conj"))?)
-        || holds(intern!(py, "is_neg"))?)
-}
-
 fn adopt(
     object: &Bound<'_, PyAny>,
     traits: Traits,
@@ -163,8 +123,8 @@ fn adopt(
     versioned: bool,
 ) -> PyResult<(Managed, DLDevice)> {
     let (tensor, flags) = managed.tensor().map_err(|error| refusal(object.py(), error.message))?;
-    if traits.torch && is_suspect(object, &tensor)? {
-        check(object)?;
+    if traits.torch {
+        torch::vet(object, &tensor)?;
     }
     if !versioned && flags & FLAG_READ_ONLY != 0 {
         return Err(refusal(object.py(), "read-only data needs maxVersion [1, 0] or later".into()));

@@ -7,10 +7,13 @@ pub mod import;
 pub mod lent;
 mod numpy;
 pub mod table;
+mod torch;
 
 use std::mem::MaybeUninit;
+use std::ptr::null_mut;
 
 use pyo3::prelude::*;
+use pyo3::types::{PyString, PyTuple};
 
 use crate::runtime::{Buffer, helpers, symbols};
 
@@ -21,6 +24,28 @@ const STRIDED_READ_ONLY: i32 = 0x1c;
 #[cold]
 fn refusal(py: Python<'_>, message: String) -> PyErr {
     helpers(py).call_method1("Refusal", (message,)).map_or_else(|error| error, PyErr::from_value)
+}
+
+/// Raises if the object's memory is not the whole truth about its values.
+#[cold]
+fn check(object: &Bound<'_, PyAny>) -> PyResult<()> {
+    helpers(object.py()).call_method1("check", (object,)).map(drop)
+}
+
+/// Calls a method without binding it or building a dict. `arguments` starts with the object, and
+/// ends with the values of `keywords`.
+fn call_method<'py, const N: usize>(
+    name: &Bound<'py, PyString>,
+    arguments: [&Bound<'py, PyAny>; N],
+    keywords: Option<&Bound<'py, PyTuple>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let pointers = arguments.map(Bound::as_ptr);
+    let keywords = keywords.map_or(null_mut(), Bound::as_ptr);
+    // SAFETY: the GIL is held, and every argument after the object has one name in `keywords`.
+    unsafe {
+        let result = (symbols().vectorcall_method)(name.as_ptr(), pointers.as_ptr(), 1, keywords);
+        Bound::from_owned_ptr_or_err(name.py(), result)
+    }
 }
 
 /// The address of element zero of a `memoryview`, valid while that is.

@@ -1,11 +1,12 @@
 //! DLPack's C exchange table, by which a type exports tensors without running Python code.
 
 use std::ffi::{c_int, c_void};
+use std::mem::MaybeUninit;
 use std::ptr::{NonNull, null_mut};
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use strided_core::dlpack::{DLDevice, DLPackVersion, Managed, VERSION};
+use strided_core::dlpack::{DLDevice, DLPackVersion, DLTensor, Managed, VERSION};
 
 /// `DLPackExchangeAPI`. Only its first two fields are the same in every major version.
 #[repr(C)]
@@ -15,7 +16,7 @@ pub struct ExchangeTable {
     _allocate: *const c_void,
     export: Option<unsafe extern "C" fn(*mut ffi::PyObject, *mut *mut c_void) -> c_int>,
     _import: *const c_void,
-    _borrow: *const c_void,
+    borrow: Option<unsafe extern "C" fn(*mut ffi::PyObject, *mut DLTensor) -> c_int>,
     current_work_stream: Option<unsafe extern "C" fn(i32, i32, *mut *mut c_void) -> c_int>,
 }
 
@@ -50,6 +51,20 @@ impl ExchangeTable {
                 return None;
             }
             Some(Managed::from_raw(NonNull::new(pointer)?, true))
+        }
+    }
+
+    /// Like [`Self::export`], but the struct owns nothing: its shape and strides are only valid
+    /// until Python code next runs.
+    pub fn borrow(&self, object: &Bound<'_, PyAny>) -> Option<DLTensor> {
+        let mut tensor = MaybeUninit::uninit();
+        // SAFETY: the GIL is held, and on success the struct has been filled.
+        unsafe {
+            if self.borrow?(object.as_ptr(), tensor.as_mut_ptr()) != 0 {
+                ffi::PyErr_Clear();
+                return None;
+            }
+            Some(tensor.assume_init())
         }
     }
 
