@@ -16,7 +16,10 @@ export function loadAddon<T>(packageName: string, binaryName: string, from: stri
   const platformPackage = `${packageName}-${platform}`;
   const require = process.getBuiltinModule('node:module').createRequire(from);
   let cause: Error | undefined;
-  for (const candidate of [`../${binaryName}.${platform}.node`, platformPackage]) {
+  // No package is released for musl, but a build made there is named for it.
+  const builds = new Set([platform, platform.replace('-gnu', '-musl')]);
+  const local = [...builds].map((build) => `../${binaryName}.${build}.node`);
+  for (const candidate of [...local, platformPackage]) {
     try {
       return require(candidate) as T;
     } catch (error) {

@@ -1,0 +1,48 @@
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { python } from '../../scripts/cuda/toolkit.mjs';
+import { outputOf, root, runScenario } from '../support/child.js';
+import { barePath, directoryWith, emptyProject, outsideNpm, repositoryCopy } from './projects.js';
+import { startSquattedRegistry } from './registry.js';
+
+const MINUTES = 60_000;
+
+/** A copy of the checkout's release builds, so that cargo compiles only Strided's own crates. */
+function warmTarget() {
+  const [source, copy] = [resolve(root, process.env.CARGO_TARGET_DIR ?? 'target'), directoryWith()];
+  for (const name of ['.', ...(existsSync(source) ? readdirSync(source) : [])]) {
+    const release = join(source, name, 'release');
+    if (!existsSync(release)) continue;
+    cpSync(release, join(copy, name, 'release'), { recursive: true, preserveTimestamps: true });
+  }
+  return copy;
+}
+
+test('npm install git+file://… gives a working strided', { timeout: 25 * MINUTES }, async () => {
+  const [cwd, repository, registry] = [
+    emptyProject(),
+    await repositoryCopy(),
+    await startSquattedRegistry(),
+  ];
+  onTestFinished(registry.close);
+  await outputOf('npm', ['install', `git+${pathToFileURL(repository)}`], {
+    cwd,
+    env: {
+      ...outsideNpm,
+      CARGO_TARGET_DIR: warmTarget(),
+      'npm_config_@strided:registry': registry.url,
+    },
+    timeout: 24 * MINUTES,
+  });
+  expect(registry.downloads()).toEqual([]);
+
+  const project = { cwd, env: { ...outsideNpm, PATH: barePath(), STRIDED_PYTHON: python } };
+  await outputOf('npm', ['ls', '--all'], project);
+  for (const part of ['copies', 'dlpack', 'python']) {
+    expect(await runScenario('tour.mjs', { ...project, args: [part] })).toBe('ok\n');
+  }
+  const doctor = await outputOf('npm', ['exec', '--offline', '--', 'strided', 'doctor'], project);
+  expect(doctor).toMatch(/^Addon +loaded$/m);
+});
