@@ -63,17 +63,26 @@ async function decode(bytes, name) {
     if (orientation > 1) notes.push('turned upright, as its EXIF data asks');
     if (pages > 1) notes.push(`the first of its ${pages} frames`);
     if (space === 'cmyk') notes.push('converted from CMYK to RGB');
+    const keepFormat = depth === 'uchar' || depth === 'ushort';
+    if (!keepFormat && (space === 'b-w' || space === 'grey16')) {
+      // Such values have no agreed range, and sharp would show floats from 0 to 1 as black.
+      const [{ min, max }] = (await image.stats()).channels;
+      const gain = 255 / (max - min || 1);
+      image.linear(gain, -min * gain);
+      notes.push(`its ${depth} values stretched to 8 bits`);
+    }
     const shrink = Math.sqrt(MOST_PIXELS / (size.width * size.height));
     if (shrink < 1) {
       const [width, height] = [size.width, size.height].map((side) => Math.ceil(side * shrink));
       image.resize(width, height, { fit: 'fill' });
       notes.push(`shrunk from ${size.width} x ${size.height}, to spare memory`);
     }
-    const keepFormat = depth === 'uchar' || depth === 'ushort';
     return { pixels: await fromSharp(image, { keepFormat }), notes };
   } catch (error) {
     const reason = (error.cause ?? error).message.split('\n')[0].replace(/^Input buffer /, 'it ');
-    throw new Error(`cannot decode ${name}, which is damaged or not an image (${reason.trim()})`);
+    throw new Error(
+      `cannot decode ${name}, which is damaged or in no format that sharp reads (${reason.trim()})`,
+    );
   }
 }
 

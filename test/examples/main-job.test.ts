@@ -94,6 +94,14 @@ describe.concurrent('the main job', () => {
     expect(await pngOf(run).metadata()).toMatchObject(expected);
   });
 
+  test('stretches a TIFF of floats from 0 to 1, which sharp alone shows as black', async () => {
+    const directory = scratch();
+    const source = `from PIL import Image; i = Image.new('F', (3, 1)); i.putdata([0, 0.25, 1]); i.save('a.tif')`;
+    await outputOf(python, ['-c', source], { cwd: directory });
+    const run = await runExample('main-job', ['a.tif'], directory, NO_PYTHON);
+    expect([...(await pngOf(run).extractChannel(0).raw().toBuffer())]).toEqual([0, 63, 255]);
+  });
+
   test('shrinks a huge image, and says so', async () => {
     const run = await runOn(
       'huge.png',
@@ -122,9 +130,9 @@ describe.concurrent('the main job', () => {
 
   test.each([
     ['empty', () => '', /the file is empty/],
-    ['text', () => 'hello', /damaged or not an image/],
-    ['half a PNG', () => half('png'), /damaged or not an image/],
-    ['half a JPEG', () => half('jpeg'), /damaged or not an image/],
+    ['text', () => 'hello', /damaged or in no format/],
+    ['half a PNG', () => half('png'), /damaged or in no format/],
+    ['half a JPEG', () => half('jpeg'), /damaged or in no format/],
   ])('gives one line for a file that is %s, and writes nothing', async (_, make, message) => {
     const run = await runOn('bad.png', await make());
     expectOneLine(run, message);
