@@ -4,11 +4,11 @@
 
 use std::time::Instant;
 
-use strided_copy::{Job, copy, instruction_set, thread_count};
+use strided_copy::{Affine, Job, Scalar, convert, copy, instruction_set, thread_count};
 use strided_core::host::Block;
 use strided_core::{Geometry, dense_strides};
 
-const RUNS: usize = 4;
+const RUNS: usize = 7;
 const SOURCE_BYTES: usize = 512 << 20;
 
 /// A view of a dense array, to be copied to C order.
@@ -17,13 +17,15 @@ struct Case {
     itemsize: usize,
     shape: Vec<usize>,
     strides: Vec<isize>,
+    /// Whether to turn bytes into float32, with a scale for each index of the first axis.
+    normalise: bool,
 }
 
 impl Case {
     fn new(name: &str, itemsize: usize, shape: &[usize]) -> Self {
         let mut strides = vec![0; shape.len()];
         dense_strides(shape, itemsize, &mut strides);
-        Self { name: name.into(), itemsize, shape: shape.into(), strides }
+        Self { name: name.into(), itemsize, shape: shape.into(), strides, normalise: false }
     }
 
     fn permuted(mut self, axes: &[usize]) -> Self {
@@ -72,6 +74,10 @@ fn named() -> Vec<Case> {
         Case::new("records transposed", 5, &[2500, 2500]).permuted(&[1, 0]),
         Case::new("records, every second", 5, &[12 << 20]).sliced(0, 6 << 20, 2),
         Case::new("pixels transposed", 1, &[3000, 3000, 3]).permuted(&[1, 0, 2]),
+        Case {
+            normalise: true,
+            ..Case::new("normalise", 1, &[1080, 1920, 3]).permuted(&[2, 0, 1])
+        },
     ]);
     cases
 }
@@ -127,10 +133,11 @@ fn seconds(work: impl FnOnce()) -> f64 {
 /// Memcpy's speed in GB/s, and the copy's as a share of it.
 fn measure(case: &Case, dst: *mut u8, src: *const u8) -> (f64, f64) {
     let span = case.geometry().span().expect("the case is valid");
-    let bytes = case.geometry().volume() * case.itemsize;
+    let size = if case.normalise { size_of::<f32>() } else { case.itemsize };
+    let bytes = case.geometry().volume() * size;
     assert!(span.size.max(bytes) <= SOURCE_BYTES, "{} is too large", case.name);
     let mut dense = vec![0; case.shape.len()];
-    dense_strides(&case.shape, case.itemsize, &mut dense);
+    dense_strides(&case.shape, size, &mut dense);
     let job = Job {
         shape: &case.shape,
         dst,
@@ -138,12 +145,22 @@ fn measure(case: &Case, dst: *mut u8, src: *const u8) -> (f64, f64) {
         src: src.wrapping_add(span.below),
         src_strides: &case.strides,
     };
+    let [float, byte] = [(2, 32), (1, 8)]
+        .map(|(code, bits)| Scalar::from_dlpack(code, bits, false).expect("it is real"));
+    let affine = Affine { scale: &vec![0.5; case.shape[0]], bias: &[1.0], axis: 0 };
     let (mut plain, mut strided) = (f64::MAX, f64::MAX);
     for _ in 0..RUNS {
         // SAFETY: both blocks hold `SOURCE_BYTES`.
         unsafe {
+            let run = || {
+                if case.normalise {
+                    convert(&job, float, byte, Some(&affine))
+                } else {
+                    copy(&job, size)
+                }
+            };
             plain = plain.min(seconds(|| dst.copy_from_nonoverlapping(src, bytes)));
-            strided = strided.min(seconds(|| copy(&job, case.itemsize).expect("memory suffices")));
+            strided = strided.min(seconds(|| run().expect("memory suffices")));
         }
     }
     (bytes as f64 / plain / 1e9, plain / strided)
@@ -159,7 +176,7 @@ fn main() {
     for mut cases in [named(), random()] {
         cases.retain(|case| filter.split(',').any(|part| case.name.contains(part)));
         let mut logarithms = 0.0;
-        for case @ Case { name, itemsize, shape, strides } in &cases {
+        for case @ Case { name, itemsize, shape, strides, .. } in &cases {
             let (speed, share) = measure(case, dst, src);
             logarithms += share.ln();
             println!(

@@ -44,7 +44,7 @@ unsafe fn run_overlapping(plan: &Plan, settings: &Settings) -> Result<()> {
 pub unsafe fn run(plan: &Plan, settings: &Settings) -> Result<()> {
     // SAFETY: the caller's duties are the same.
     unsafe {
-        if plan.bytes() > 4 * settings.strip_bytes {
+        if plan.bytes() > settings.strip_bytes {
             return run_large(plan, settings);
         }
         Kernels::new(settings).copy(plan);
@@ -90,6 +90,7 @@ unsafe fn run_large(plan: &Plan, settings: &Settings) -> Result<()> {
             packed: scratch(pack)?,
             buffer: scratch(buffer)?,
             stream,
+            direct: strip,
         })
     };
     // SAFETY: each tile is part of the plan, and fits the scratch memory.
@@ -104,6 +105,8 @@ struct Copier<'a> {
     /// Where a tile is assembled, so that it can be written out in whole runs.
     buffer: Option<Block>,
     stream: bool,
+    /// Whether to try streaming without the buffer.
+    direct: bool,
 }
 
 impl Copier<'_> {
@@ -111,6 +114,9 @@ impl Copier<'_> {
         let (kernels, mut rest) = (&mut self.kernels, tile.plan.clone());
         // SAFETY: each step stays within the tile and its own scratch memory.
         unsafe {
+            if self.direct && kernels.stream_directly(rest.clone().simplify()) {
+                return;
+            }
             if let Some(packed) = &self.packed {
                 kernels.settings.reach(Route::Packed);
                 let (address, order) = (packed.as_ptr() as usize, source_order(&rest));

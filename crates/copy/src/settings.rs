@@ -39,7 +39,9 @@ pub enum Route {
     Packed,
     Shuffle,
     Transpose,
+    Padded,
     Stream,
+    StreamedShuffle,
 }
 
 /// Tests shrink the sizes, so that small arrays take every route.
@@ -54,7 +56,7 @@ pub struct Settings {
     pub stream_bytes: usize,
     /// The size of a tile that is transposed: well inside the second-level cache.
     pub tile_bytes: usize,
-    /// The size of a tile that is read in order: well inside the first-level cache.
+    /// The size of a tile that is read in order: about the first-level cache.
     pub strip_bytes: usize,
     /// The items that repay working out shuffle masks.
     pub shuffle_items: usize,
@@ -71,7 +73,7 @@ impl Settings {
             bytes_per_thread: 512 << 10,
             stream_bytes: 8 << 20,
             tile_bytes: 128 << 10,
-            strip_bytes: 8 << 10,
+            strip_bytes: 32 << 10,
             shuffle_items: 1024,
             #[cfg(test)]
             routes: None,

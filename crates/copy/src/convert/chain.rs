@@ -42,8 +42,11 @@ impl Chain {
             chain.push(steps::swap_bytes(isa, chain.src_size));
         }
         if affine {
-            chain.cast(src.ty, arithmetic, isa);
-            chain.push(steps::affine(isa, arithmetic));
+            let step = steps::affine(isa, src.ty, arithmetic).or_else(|| {
+                chain.cast(src.ty, arithmetic, isa);
+                steps::affine(isa, arithmetic, arithmetic)
+            });
+            chain.push(step.expect("every float type has its own step"));
             chain.cast(arithmetic, dst.ty, isa);
         } else {
             chain.cast(src.ty, dst.ty, isa);

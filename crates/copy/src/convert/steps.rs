@@ -119,15 +119,15 @@ macro_rules! to_integer {
 }
 
 macro_rules! affine {
-    ($isa:expr, $float:ty) => {
+    ($isa:expr, $from:ty, $float:ty) => {
         step!($isa, |pass| match pass.terms {
             Terms::Uniform { scale, bias } => {
                 let (scale, bias) = (scale as $float, bias as $float);
-                apply(pass, |value: $float, _| value * scale + bias)
+                apply(pass, |value: $from, _| value as $float * scale + bias)
             }
             Terms::Each { scales, biases } => {
                 let (scales, biases) = (scales.cast::<$float>(), biases.cast::<$float>());
-                apply(pass, |value: $float, at| value * *scales.add(at) + *biases.add(at))
+                apply(pass, |value: $from, at| value as $float * *scales.add(at) + *biases.add(at))
             }
         })
     };
@@ -223,7 +223,16 @@ pub fn f64_to_integer(isa: Isa, to: Type) -> Step {
     to_integer!(isa, f64, to)
 }
 
-/// Multiplies, rounds, and then adds. Fusing the two would make results depend on the CPU.
-pub fn affine(isa: Isa, float: Type) -> Step {
-    if float == Type::F32 { affine!(isa, f32) } else { affine!(isa, f64) }
+/// Multiplies, rounds, and then adds; a fused multiply-add would make results depend on the CPU.
+/// There is a step from each float type to itself, and to float32 from the integers of pixels and
+/// sound samples.
+pub fn affine(isa: Isa, from: Type, float: Type) -> Option<Step> {
+    Some(match (from, float) {
+        (Type::U8, Type::F32) => affine!(isa, u8, f32),
+        (Type::U16, Type::F32) => affine!(isa, u16, f32),
+        (Type::I16, Type::F32) => affine!(isa, i16, f32),
+        (Type::F32, Type::F32) => affine!(isa, f32, f32),
+        (Type::F64, Type::F64) => affine!(isa, f64, f64),
+        _ => return None,
+    })
 }

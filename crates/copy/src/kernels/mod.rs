@@ -148,6 +148,18 @@ impl<'a> Kernels<'a> {
         }
     }
 
+    /// Runs a plan of small items if a kernel can write it around the caches with no buffer.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    pub unsafe fn stream_directly(&mut self, plan: &Plan) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the caller's duties are the kernel's, and `isa` is one that this CPU has.
+        if self.settings.isa == Isa::Avx2 && unsafe { self.avx2.stream_shuffle(plan) } {
+            self.settings.reach(Route::StreamedShuffle);
+            return true;
+        }
+        false
+    }
+
     /// Has `produce` write a tile to `buffer` instead of its destination, and then writes it out in
     /// whole runs. The buffer must have [`buffer_size`] for the tile.
     pub unsafe fn buffered(

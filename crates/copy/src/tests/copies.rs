@@ -81,6 +81,56 @@ fn every_block_size_transposes_at_and_past_its_edges() {
 }
 
 #[test]
+fn odd_items_transpose_in_registers_without_spilling_past_the_matrix() {
+    for size in [3, 5, 6, 7] {
+        for (rows, columns) in [(16, 16), (17, 23), (18, 18), (21, 19), (26, 40)] {
+            assert_kernel(
+                &[2, rows, columns],
+                &[1201, 1, rows as isize],
+                size,
+                Route::Items,
+                Route::Padded,
+            );
+            assert_kernel(
+                &[rows, columns],
+                &[-1, -(rows as isize)],
+                size,
+                Route::Items,
+                Route::Padded,
+            );
+        }
+    }
+}
+
+#[test]
+fn aligned_shuffles_stream_with_no_buffer() {
+    let cases: [(&[usize], &[isize]); 4] = [
+        (&[9001], &[2]),
+        (&[3, 1044], &[1100, -1]),
+        (&[3000, 3], &[1, 3000]),
+        (&[3000, 4], &[1, 3000]),
+    ];
+    for (isa, (shape, strides)) in
+        instruction_sets().into_iter().flat_map(|isa| cases.map(|case| (isa, case)))
+    {
+        for (dst, aligned) in [(0, true), (4, false)] {
+            let taken = routes(
+                shape,
+                strides,
+                4,
+                Placement::Apart { dst, src: 1 },
+                miniature(isa, 2, true, 32768),
+            );
+            assert_eq!(
+                taken.contains(&Route::StreamedShuffle),
+                aligned && isa != Isa::Portable,
+                "{shape:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn short_axes_join_to_make_a_vector_transpose() {
     assert_kernel(&[3, 7, 2, 5, 3], &[1, 3, 21, 42, 210], 2, Route::Items, Route::Transpose);
 }

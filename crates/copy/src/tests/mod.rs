@@ -48,7 +48,7 @@ fn miniature(isa: Isa, threads: usize, stream: bool, tile_bytes: usize) -> Setti
         bytes_per_thread: 64,
         stream_bytes: if stream { 0 } else { usize::MAX },
         tile_bytes,
-        strip_bytes: tile_bytes / 8,
+        strip_bytes: tile_bytes / 4,
         shuffle_items: 0,
         routes: None,
     }

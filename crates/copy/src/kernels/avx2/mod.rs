@@ -1,6 +1,7 @@
 //! The kernels for x86-64 with AVX2. Calling any of them needs that instruction set.
 
 mod lookahead;
+mod padded;
 mod shuffle;
 mod stream;
 mod transpose;
@@ -19,20 +20,28 @@ pub struct State {
     streamed: bool,
 }
 
+/// Whether the destination has dense rows of items smaller than a vector lane.
+#[inline]
+fn has_rows_of_small_items(plan: &Plan) -> bool {
+    plan.itemsize < 16 && plan.axes.first().is_some_and(|row| row.dst as usize == plan.itemsize)
+}
+
 impl State {
     /// Runs the plan if a vector kernel suits it.
     #[inline]
     pub unsafe fn copy(&mut self, plan: &Plan, kind: Kind, settings: &Settings) -> Option<Route> {
-        let size = plan.itemsize;
-        if size >= 16 || plan.axes[0].dst as usize != size {
+        if !has_rows_of_small_items(plan) {
             return None;
         }
-        let many = plan.bytes() >= settings.shuffle_items * size;
+        let many = plan.bytes() >= settings.shuffle_items * plan.itemsize;
         // SAFETY: the caller's duties are each kernel's, and the destination's rows are dense.
         unsafe {
             match kind {
                 Kind::Transpose { axis } if transpose::copy(plan, axis) => Some(Route::Transpose),
-                _ if many && shuffle::copy(plan, kind, &mut self.masks) => Some(Route::Shuffle),
+                Kind::Transpose { axis } if padded::copy(plan, axis) => Some(Route::Padded),
+                _ if many && shuffle::copy(plan, kind, &mut self.masks, false) => {
+                    Some(Route::Shuffle)
+                }
                 Kind::Interleave if many && transpose::copy(plan, 1) => Some(Route::Transpose),
                 Kind::Deinterleave { axis } if many && transpose::copy(plan, axis) => {
                     Some(Route::Transpose)
@@ -40,6 +49,14 @@ impl State {
                 _ => None,
             }
         }
+    }
+
+    /// Runs the plan if a shuffle can write all of it around the caches.
+    pub unsafe fn stream_shuffle(&mut self, plan: &Plan) -> bool {
+        self.streamed = true;
+        // SAFETY: the caller's duties are the kernel's, and the fence follows on drop.
+        has_rows_of_small_items(plan)
+            && unsafe { shuffle::copy(plan, plan.kind(), &mut self.masks, true) }
     }
 
     /// Runs a plan whose items are a cache line or longer, writing around the caches.

@@ -12,6 +12,12 @@ use crate::plan::{Axis, Kind, Plan};
 const WINDOW: usize = 16;
 const MAX_WINDOWS: usize = 4;
 
+/// The shortest row to stream: memory is slow to take the part of a line at each end.
+const STREAMED_ROW: usize = 1024;
+
+/// How far ahead of the loop the source is fetched, in bytes.
+const PREFETCH_DISTANCE: usize = 2048;
+
 /// Makes a shuffle write zero.
 const NOTHING: u8 = 0x80;
 
@@ -30,7 +36,8 @@ struct Masks {
     writes: [isize; MAX_WINDOWS],
     /// For each window written, what it takes from each window read.
     picks: [[[u8; WINDOW]; MAX_WINDOWS]; MAX_WINDOWS],
-    run: Loop,
+    /// With ordinary stores, and with streaming ones.
+    run: [Loop; 2],
 }
 
 /// Copies rows of pixels, given the pixels in a group.
@@ -41,7 +48,8 @@ type Loop = unsafe fn(&Masks, Cursor, Axis, Axis, usize);
 pub struct Cache(Option<(Pattern, Option<Masks>)>);
 
 /// Runs a plan with dense destination rows and items under 16 bytes, if it forms such groups.
-pub unsafe fn copy(plan: &Plan, kind: Kind, cache: &mut Cache) -> bool {
+/// With `stream` it must also suit streaming stores, and the caller must fence afterwards.
+pub unsafe fn copy(plan: &Plan, kind: Kind, cache: &mut Cache, stream: bool) -> bool {
     let (size, axes) = (plan.itemsize, plan.axes());
     let row = size * axes[0].extent;
     let packed = axes.get(1).is_some_and(|next| next.dst as usize == row);
@@ -53,7 +61,10 @@ pub unsafe fn copy(plan: &Plan, kind: Kind, cache: &mut Cache) -> bool {
     };
     let (pixel, channel) = (axes[pixel_axis], channel_axis.map_or(ONCE, |axis| axes[axis]));
     let group = group_size(size, channel, pixel);
-    if pixel.src == 0 || pixel.extent < group {
+    // Streaming to several planes at once flushes their lines half filled.
+    let streams =
+        || channel_axis.is_none_or(|axis| axis == 0) && can_stream(plan, pixel_axis, group);
+    if pixel.src == 0 || pixel.extent < group || stream && !streams() {
         return false;
     }
     let pattern = Pattern { size, channel, pixel: Axis { extent: group, ..pixel } };
@@ -64,9 +75,18 @@ pub unsafe fn copy(plan: &Plan, kind: Kind, cache: &mut Cache) -> bool {
     let others = other_axes(plan, |axis| axis == pixel_axis || Some(axis) == channel_axis);
     let (outer, rest) = peel(&others);
     // SAFETY: a row holds a group, whose windows lie within its own items and span.
-    Cursor::start(plan)
-        .each(rest, &mut |at| unsafe { (masks.run)(masks, at, pixel, outer, group) });
+    Cursor::start(plan).each(rest, &mut |at| unsafe {
+        masks.run[usize::from(stream)](masks, at, pixel, outer, group)
+    });
     true
+}
+
+/// Whether every window written is aligned, in runs that fill most of their lines.
+fn can_stream(plan: &Plan, pixel_axis: usize, group: usize) -> bool {
+    let (pixel, outer) = (plan.axes[pixel_axis], &plan.axes[pixel_axis + 1..]);
+    let (step, row) = (pixel.dst as usize * group, pixel.dst as usize * pixel.extent);
+    let offsets = outer.iter().fold(plan.dst | step, |bits, axis| bits | axis.dst as usize);
+    offsets.is_multiple_of(WINDOW) && pixel.extent.is_multiple_of(group) && row >= STREAMED_ROW
 }
 
 /// Enough pixels to fill a window on each side, and whole windows where that is possible.
@@ -135,21 +155,36 @@ fn cover(bytes: &[isize]) -> Option<([isize; MAX_WINDOWS], usize)> {
     Some((starts, count))
 }
 
-const fn loops<const READ: usize>() -> [Loop; MAX_WINDOWS] {
-    [rows::<READ, 1>, rows::<READ, 2>, rows::<READ, 3>, rows::<READ, 4>]
+const fn both<const READ: usize, const WRITTEN: usize>() -> [Loop; 2] {
+    [rows::<READ, WRITTEN, false>, rows::<READ, WRITTEN, true>]
 }
 
-static LOOPS: [[Loop; MAX_WINDOWS]; MAX_WINDOWS] =
+const fn loops<const READ: usize>() -> [[Loop; 2]; MAX_WINDOWS] {
+    [both::<READ, 1>(), both::<READ, 2>(), both::<READ, 3>(), both::<READ, 4>()]
+}
+
+static LOOPS: [[[Loop; 2]; MAX_WINDOWS]; MAX_WINDOWS] =
     [loops::<1>(), loops::<2>(), loops::<3>(), loops::<4>()];
 
+/// The offset of what the loop will read soon: further along a long row, or in a later short one.
+fn lead(pixel: Axis, outer: Axis) -> isize {
+    let row = pixel.extent * pixel.src.unsigned_abs();
+    if row < PREFETCH_DISTANCE && outer.extent > 1 {
+        outer.src.wrapping_mul(PREFETCH_DISTANCE.div_ceil(row) as isize)
+    } else {
+        PREFETCH_DISTANCE as isize * pixel.src.signum()
+    }
+}
+
 #[target_feature(enable = "avx2")]
-unsafe fn rows<const READ: usize, const WRITTEN: usize>(
+unsafe fn rows<const READ: usize, const WRITTEN: usize, const STREAM: bool>(
     masks: &Masks,
     start: Cursor,
     pixel: Axis,
     outer: Axis,
     group: usize,
 ) {
+    let lead = lead(pixel, outer);
     let (reads, writes) = (masks.reads, masks.writes);
     let mut picks = [[_mm256_setzero_si256(); READ]; WRITTEN];
     for (picks, bytes) in picks.iter_mut().zip(&masks.picks) {
@@ -159,7 +194,7 @@ unsafe fn rows<const READ: usize, const WRITTEN: usize>(
         }
     }
     // Each half of a register works on its own group.
-    // SAFETY: both groups lie within a row.
+    // SAFETY: both groups lie within a row, and `can_stream` has checked the alignment.
     let pair = |low: Cursor, high: Cursor| unsafe {
         let mut results = [_mm256_setzero_si256(); WRITTEN];
         for (from, &offset) in reads[..READ].iter().enumerate() {
@@ -170,11 +205,13 @@ unsafe fn rows<const READ: usize, const WRITTEN: usize>(
             }
         }
         for (&result, &offset) in results.iter().zip(&writes) {
-            _mm256_storeu2_m128i(
-                high.dst.offset(offset).cast(),
-                low.dst.offset(offset).cast(),
-                result,
-            );
+            let (low, high) = (low.dst.offset(offset).cast(), high.dst.offset(offset).cast());
+            if STREAM {
+                _mm_stream_si128(low, _mm256_castsi256_si128(result));
+                _mm_stream_si128(high, _mm256_extracti128_si256::<1>(result));
+            } else {
+                _mm256_storeu2_m128i(high, low, result);
+            }
         }
     };
     let (pairs, left, last) =
@@ -184,6 +221,11 @@ unsafe fn rows<const READ: usize, const WRITTEN: usize>(
         let mut at = row;
         for _ in 0..pairs {
             let high = at.along(pixel, group);
+            for offset in &reads[..READ] {
+                _mm_prefetch::<_MM_HINT_T0>(
+                    at.src.wrapping_offset(offset.wrapping_add(lead)).cast(),
+                );
+            }
             pair(at, high);
             at = high.along(pixel, group);
         }

@@ -6,7 +6,7 @@
 use std::arch::x86_64::*;
 use std::mem::MaybeUninit;
 
-use crate::kernels::{Cursor, other_axes};
+use crate::kernels::{CACHE_LINE, Cursor, other_axes};
 use crate::plan::{Axes, Axis, Plan};
 
 /// The most offsets in a table.
@@ -14,6 +14,9 @@ const TABLE: usize = 256;
 
 /// A side this long wastes little on its last, overlapping block.
 const LONG_ENOUGH: usize = 128;
+
+/// How many rows ahead of a block the source is fetched.
+const PREFETCH_ROWS: usize = 16;
 
 /// Copies a matrix, given the source offset of each row and the destination offset of each column.
 type Loop = unsafe fn(Cursor, &[isize], &[isize]);
@@ -131,7 +134,19 @@ unsafe fn matrix<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
     let (last_row, last_column) = (rows.len() - ROWS, columns.len() - COLUMNS);
     for row in (0..rows.len()).step_by(ROWS) {
         let row = row.min(last_row);
+        let ahead = rows.get(row + PREFETCH_ROWS..).and_then(<[isize]>::first_chunk::<ROWS>);
         for column in (0..columns.len()).step_by(COLUMNS) {
+            let byte =
+                if column < last_column { column } else { columns.len() - 1 }.wrapping_mul(SIZE);
+            if let Some(ahead) = ahead
+                && (byte.is_multiple_of(CACHE_LINE) || column >= last_column)
+            {
+                for &offset in ahead {
+                    _mm_prefetch::<_MM_HINT_T0>(
+                        at.src.wrapping_add(byte).wrapping_offset(offset).cast(),
+                    );
+                }
+            }
             let column = column.min(last_column);
             // SAFETY: the block lies within the matrix.
             unsafe {
@@ -214,7 +229,7 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
 
 /// Within each group of `depth` vectors, interleaves the items of the first half with the second's.
 #[inline(always)]
-unsafe fn zip<const SIZE: usize, const ROWS: usize>(
+pub unsafe fn zip<const SIZE: usize, const ROWS: usize>(
     vectors: [__m256i; ROWS],
     depth: usize,
 ) -> [__m256i; ROWS] {
