@@ -86,7 +86,9 @@ pub fn count(value: f64) -> Result<usize> {
 
 /// The address and byte length that a typed array has now; the length is 0 once it is detached.
 pub fn array_bytes(env: napi_env, array: Value) -> Result<(usize, usize)> {
-    let (mut kind, mut length, mut data) = (0, 0, null_mut());
+    // Early releases of Node 24 have `Float16Array` but write no kind for it.
+    const FLOAT16: i32 = 11;
+    let (mut kind, mut length, mut data) = (FLOAT16, 0, null_mut());
     // SAFETY: the value is live, and each output is writable or null.
     let status = unsafe {
         let (buffer, offset) = (null_mut(), null_mut());
@@ -102,7 +104,7 @@ pub fn array_bytes(env: napi_env, array: Value) -> Result<(usize, usize)> {
     };
     check(status, "read a typed array")?;
     // In the order of `napi_typedarray_type`. A kind that is newer counts one byte an element.
-    const ITEMSIZES: [usize; 11] = [1, 1, 1, 2, 2, 4, 4, 4, 8, 8, 8];
+    const ITEMSIZES: [usize; 12] = [1, 1, 1, 2, 2, 4, 4, 4, 8, 8, 8, 2];
     Ok((data as usize, length * ITEMSIZES.get(kind as usize).unwrap_or(&1)))
 }
 

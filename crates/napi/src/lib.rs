@@ -4,6 +4,9 @@
 //! `Float64Array`, because building objects through N-API costs microseconds. Nothing that it sends
 //! is trusted: handles, bounds and the read-only flag are all checked again here.
 
+// Its functions are registered with Node, which a test build has none of.
+#![cfg(not(test))]
+
 mod bridge;
 mod copy;
 mod cuda;
@@ -14,6 +17,8 @@ mod handles;
 mod hot;
 mod info;
 mod js;
+#[cfg(unix)]
+mod library;
 mod memory;
 mod reference;
 mod region;

@@ -13,6 +13,8 @@ export interface Addon {
   memoryStats(): { allocations: number; bytes: number };
   threadCount(): number;
   instructionSet(): string;
+  /** Not on Windows. */
+  loadGlobally(path: string): void;
 
   allocate(size: number, zeroed: boolean): number;
   allocateLike(handle: number, size: number, stream?: StreamArgument): number;
