@@ -104,10 +104,7 @@ export {
 } from '@strided/memoryview';
 export {
   inspectPython,
-  type Keywords,
-  type PyFloat,
   type PyObject,
-  type Python,
   PythonError,
   type PythonOptions,
   type PythonProblem,

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from './run.mjs';
 
@@ -14,9 +14,9 @@ export function writeManifest(directory, manifest) {
 
 /** Every `{ directory, manifest }` of a checkout, the root's included, each after those it needs. */
 export function workspacePackages(checkout = root) {
-  const folders = readdirSync(join(checkout, 'packages'), { withFileTypes: true })
-    .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(checkout, 'packages', name));
+  const folders = readdirSync(join(checkout, 'packages'))
+    .map((name) => join(checkout, 'packages', name))
+    .filter((folder) => existsSync(join(folder, 'package.json')));
   const all = [...folders, checkout].map((directory) => ({
     directory,
     manifest: readManifest(directory),

@@ -32,7 +32,7 @@ function examineCuda(problems: Problem[]): Report['cuda'] {
       const computeCapability = device.computeCapability.join('.');
       return { id, name: device.name, computeCapability, memory: device.memoryInfo() };
     });
-    return { devices };
+    return { driverVersion: Device.driverVersion().join('.'), devices };
   } catch (error) {
     const otherwise =
       'check that `nvidia-smi` lists a GPU, and that CUDA_VISIBLE_DEVICES leaves it';

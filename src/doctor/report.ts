@@ -20,6 +20,8 @@ export interface Report {
   platform: string;
   addon: { instructionSet: string; threads: number } | null;
   cuda: {
+    /** The newest version of CUDA that the driver supports. */
+    driverVersion: string;
     devices: { id: number; name: string; computeCapability: string; memory: MemoryInfo }[];
   } | null;
   python: Omit<PythonReport, 'problems' | 'usable'> & { starts: boolean };
@@ -47,7 +49,7 @@ function cudaRows({ addon, cuda }: Report): Row[] {
   if (cuda === null) return [['CUDA driver', addon === null ? 'needs the addon' : 'unavailable']];
   const gib = (bytes: number) => (bytes / 2 ** 30).toFixed(1);
   return [
-    ['CUDA driver', 'loaded'],
+    ['CUDA driver', `for CUDA ${cuda.driverVersion}`],
     ...cuda.devices.map(({ id, name, computeCapability, memory }): Row => {
       const free = `${gib(memory.free)} of ${gib(memory.total)} GiB free`;
       return [`CUDA device ${id}`, `${name}, compute capability ${computeCapability}, ${free}`];

@@ -42,13 +42,13 @@ function installation(folder, binaryName) {
 
 describe('strided doctor', () => {
   test('reports the addon, Python, its libraries and each device when all is well', async () => {
-    const { code, report } = await doctor({ env: simulatedDriverEnv() });
+    const { code, report } = await doctor({ env: simulatedDriverEnv({ VERSION: 12040 }) });
     expect(report).toMatchObject({
       version,
       runtime: `Node.js ${process.versions.node}`,
       platform: platformName(),
       addon: { instructionSet: native().instructionSet(), threads: native().threadCount() },
-      cuda: { devices: [{ id: 0 }, { id: 1 }] },
+      cuda: { driverVersion: '12.4', devices: [{ id: 0 }, { id: 1 }] },
       python: { starts: true, libpython: expect.stringMatching(/python3/) },
       problems: [],
     });

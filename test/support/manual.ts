@@ -1,8 +1,9 @@
 // Reads the manual, and runs its examples.
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import ts from 'typescript';
 import { afterAll, expect } from 'vitest';
+import { workspacePackages } from '../../scripts/lib/workspace.mjs';
 import { root, runScenario } from './child.js';
 import { simulatedDriverEnv } from './cuda.mjs';
 
@@ -29,9 +30,8 @@ export function readPage(path) {
 
 /** The pages at the root, in docs/, and beside each package. */
 export const pages = [
-  '.',
   'docs',
-  ...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`),
+  ...workspacePackages().map(({ directory }) => relative(root, directory)),
 ]
   .flatMap(markdownIn)
   .map(readPage);
