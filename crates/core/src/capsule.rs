@@ -23,7 +23,8 @@ pub struct Capsule {
 }
 
 impl Capsule {
-    pub fn new(managed: Managed, reported_bytes: i64) -> Self {
+    pub fn new(mut managed: Managed, reported_bytes: i64) -> Self {
+        managed.expect_addons();
         let versioned = managed.is_versioned().into();
         Self { managed: managed.into_raw().as_ptr(), versioned, reserved: 0, reported_bytes }
     }

@@ -9,6 +9,7 @@ use std::thread::{self, ThreadId};
 use napi::bindgen_prelude::ToNapiValue;
 use napi::sys::{self, napi_env, napi_ref, napi_threadsafe_function, napi_value};
 use strided_core::Result;
+use strided_core::dlpack::is_deleting_for_addon;
 
 use crate::js::{Value, check};
 
@@ -58,8 +59,10 @@ impl Home {
 
     fn end(&self, ending: Ending) {
         let is_open = || self.queue.lock().is_ok_and(|queue| queue.is_some());
+        let may_run =
+            thread::current().id() == self.thread && !(ending.call && is_deleting_for_addon());
         // SAFETY: the environment is alive, and this is its thread.
-        if thread::current().id() == self.thread && is_open() && unsafe { ending.run(self.env) } {
+        if may_run && is_open() && unsafe { ending.run(self.env) } {
             return;
         }
         if let Some(queue) = *self.queue.lock().unwrap_or_else(PoisonError::into_inner) {
@@ -127,7 +130,7 @@ pub enum Hold {
 }
 
 /// Holds a JavaScript object. A drop takes effect at once on the object's thread, and is queued
-/// from any other; it never waits for JavaScript.
+/// from any other, as is a callback under an addon's deleter call; it never waits for JavaScript.
 pub struct Reference {
     home: Arc<Home>,
     reference: napi_ref,

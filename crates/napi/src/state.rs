@@ -56,13 +56,21 @@ impl State {
 
     /// The allocation, for use within this call.
     pub fn allocation(&self, handle: f64) -> Result<Arc<Allocation>> {
-        Ok(self.handles.borrow().get(handle)?.allocation.clone())
+        let handles = self.handles.borrow();
+        let Entry { allocation, owner } = handles.get(handle)?;
+        // Optimised code may have dropped the view that keeps the owner alive. Reading the owner
+        // keeps it until this call returns.
+        // SAFETY: a `State` is used only in native calls on its own thread.
+        if owner.as_ref().is_some_and(|owner| unsafe { owner.value() }.0.is_null()) {
+            bail!(Closed, "the owner of this memory has been collected; keep its view reachable");
+        }
+        Ok(allocation.clone())
     }
 
     /// The allocation, for use beyond this call, when its JavaScript owner may be gone.
     pub fn escape(&self, handle: f64) -> Result<Arc<Allocation>> {
-        let Entry { allocation, owner } = self.handles.borrow().get(handle)?.clone();
-        if let Some(owner) = owner {
+        let allocation = self.allocation(handle)?;
+        if let Some(owner) = &self.handles.borrow().get(handle)?.owner {
             // SAFETY: a `State` is used only in native calls on its own thread.
             unsafe { owner.strengthen() };
         }

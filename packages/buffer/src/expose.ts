@@ -139,6 +139,7 @@ function makeHostData(storage: Storage): DataView | null {
   if (buffer === null) return null;
   const lease = scratch[EXTRAS];
   cache.onClose = () => revoke(buffer, lease);
-  cache.data = new DataView(buffer);
+  // The addon holds an external owner weakly, and a read in progress may hold only this buffer.
+  cache.data = new DataView(Object.assign(buffer, { origin: storage.origin }));
   return cache.data;
 }

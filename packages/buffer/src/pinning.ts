@@ -59,6 +59,9 @@ export function pin({ array, size }: Storage): void {
   marked.add(array.buffer);
   if (nodeTypes().isSharedArrayBuffer(array.buffer)) return;
   try {
+    // An addon's external buffer counts as marked already. Node detaches it at exit, and Node 24
+    // aborts there if it has been marked again.
+    if (marking().isMarkedAsUntransferable?.(array.buffer)) return;
     marking().markAsUntransferable?.(array.buffer);
   } catch {
     // Bun and Deno may not implement it, which the docs list among the holes.

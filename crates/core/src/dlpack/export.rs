@@ -1,8 +1,10 @@
 //! Writes a struct that holds its own reference to an allocation.
 
-use std::ptr::{NonNull, null_mut};
+use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
 use std::sync::Arc;
 
+use super::holder::{Header, hold};
 use super::{
     DLDataType, DLDevice, DLManagedTensor, DLManagedTensorVersioned, DLTensor, FLAG_IS_COPIED,
     FLAG_READ_ONLY, Managed, VERSION,
@@ -20,26 +22,6 @@ pub struct Export<'a> {
     pub versioned: bool,
     pub readonly: bool,
     pub copied: bool,
-}
-
-/// The struct comes first, so that its address is the holder's.
-#[repr(C)]
-struct Holder<M> {
-    managed: M,
-    _axes: Vec<i64>,
-    _allocation: Arc<Allocation>,
-}
-
-unsafe extern "C" fn delete<M>(managed: *mut M) {
-    if !managed.is_null() {
-        // SAFETY: the struct is the first field of a boxed holder, and is deleted once.
-        drop(unsafe { Box::from_raw(managed.cast::<Holder<M>>()) });
-    }
-}
-
-fn hold<M>(managed: M, axes: Vec<i64>, allocation: Arc<Allocation>) -> NonNull<std::ffi::c_void> {
-    NonNull::from(Box::leak(Box::new(Holder { managed, _axes: axes, _allocation: allocation })))
-        .cast()
 }
 
 /// Builds the struct, with `byte_offset` 0 and explicit strides.
@@ -74,17 +56,17 @@ pub fn export(tensor: Export<'_>) -> Result<Managed> {
         strides: shape.wrapping_add(ndim),
         byte_offset: 0,
     };
-    let manager_ctx = null_mut();
-    let pointer = if versioned {
+    let (manager_ctx, version) = (null_mut(), VERSION);
+    let header = if versioned {
         let flags =
             u64::from(readonly) * FLAG_READ_ONLY + u64::from(tensor.copied) * FLAG_IS_COPIED;
-        let (version, deleter) = (VERSION, Some(delete::<DLManagedTensorVersioned> as _));
-        let managed = DLManagedTensorVersioned { version, manager_ctx, deleter, flags, dl_tensor };
-        hold(managed, axes, allocation)
+        let managed =
+            DLManagedTensorVersioned { version, manager_ctx, deleter: None, flags, dl_tensor };
+        Header { versioned: ManuallyDrop::new(managed) }
     } else {
-        let deleter = Some(delete::<DLManagedTensor> as _);
-        hold(DLManagedTensor { dl_tensor, manager_ctx, deleter }, axes, allocation)
+        let managed = DLManagedTensor { dl_tensor, manager_ctx, deleter: None };
+        Header { legacy: ManuallyDrop::new(managed) }
     };
-    // SAFETY: the struct was just made, of this kind, and has no other owner.
-    Ok(unsafe { Managed::from_raw(pointer, versioned) })
+    // SAFETY: `versioned` chose the field.
+    Ok(unsafe { hold(header, versioned, axes, allocation) })
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::resident::keep_loaded;
 use super::{DLDataType, DLTensor, FLAG_IS_SUBBYTE_TYPE_PADDED, FLAG_READ_ONLY, Managed};
 use crate::{Allocation, Geometry, MAX_AXES, MAX_SAFE_INTEGER, Result, Space, bail, dense_strides};
 
@@ -47,6 +48,9 @@ pub fn import(
         );
     };
     let readonly = flags & FLAG_READ_ONLY != 0;
+    if let Some(deleter) = managed.deleter() {
+        keep_loaded(deleter as usize);
+    }
     let release = Box::new(|| drop(managed));
     // SAFETY: the producer keeps every addressed byte valid until its deleter runs.
     let allocation = unsafe { Allocation::new(start, span.size, readonly, space, release) };
@@ -58,7 +62,7 @@ pub fn size_hint(managed: &Managed) -> usize {
     let Ok((tensor, _)) = managed.tensor() else { return 0 };
     let (mut shape, mut strides) = ([0; MAX_AXES], [0; MAX_AXES]);
     let itemsize = tensor.dtype.itemsize().unwrap_or(1);
-    let ndim = (tensor.ndim.max(0) as usize).min(MAX_AXES);
+    let Ok(ndim @ ..=MAX_AXES) = usize::try_from(tensor.ndim) else { return 0 };
     let (shape, strides) = (&mut shape[..ndim], &mut strides[..ndim]);
     let read = read_axes(&tensor, itemsize, shape, strides);
     read.and_then(|()| Geometry { shape, strides, itemsize }.span()).map_or(0, |span| span.size)

@@ -1,9 +1,10 @@
 //! Ownership of a managed tensor of either struct.
 
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
-use std::ptr::NonNull;
+use std::mem::{ManuallyDrop, offset_of};
+use std::ptr::{NonNull, fn_addr_eq};
 
+use super::holder::{Deleter, FOR_ADDONS, PLAIN};
 use super::{DLManagedTensor, DLManagedTensorVersioned, DLTensor, VERSION};
 use crate::{Result, bail};
 
@@ -35,6 +36,28 @@ impl Managed {
         self.versioned
     }
 
+    /// Its place is fixed across major versions.
+    pub(super) fn deleter_slot(&self) -> *mut Option<Deleter> {
+        let offset = match self.versioned {
+            true => offset_of!(DLManagedTensorVersioned, deleter),
+            false => offset_of!(DLManagedTensor, deleter),
+        };
+        self.pointer.as_ptr().wrapping_byte_add(offset).cast()
+    }
+
+    pub(super) fn deleter(&self) -> Option<Deleter> {
+        // SAFETY: the struct is live.
+        unsafe { self.deleter_slot().read() }
+    }
+
+    /// Prepares a struct of our own for a caller that may be inside the garbage collector.
+    pub(crate) fn expect_addons(&mut self) {
+        if self.deleter().is_some_and(|deleter| fn_addr_eq(deleter, PLAIN)) {
+            // SAFETY: the struct is our own, and the two deleters free the same thing.
+            unsafe { self.deleter_slot().write(Some(FOR_ADDONS)) };
+        }
+    }
+
     /// The tensor and its flags. Of an unknown major version, only the version is read.
     pub fn tensor(&self) -> Result<(DLTensor, u64)> {
         if !self.versioned {
@@ -60,19 +83,10 @@ impl Managed {
 
 impl Drop for Managed {
     fn drop(&mut self) {
-        // SAFETY: we own the struct, and the deleter's place is fixed across major versions.
-        unsafe {
-            if self.versioned {
-                let managed = self.pointer.cast::<DLManagedTensorVersioned>().as_ptr();
-                if let Some(deleter) = (*managed).deleter {
-                    deleter(managed);
-                }
-            } else {
-                let managed = self.pointer.cast::<DLManagedTensor>().as_ptr();
-                if let Some(deleter) = (*managed).deleter {
-                    deleter(managed);
-                }
-            }
-        }
+        let Some(deleter) = self.deleter() else { return };
+        // Here the caller is no addon.
+        let deleter = if fn_addr_eq(deleter, FOR_ADDONS) { PLAIN } else { deleter };
+        // SAFETY: we own the struct.
+        unsafe { deleter(self.pointer.as_ptr()) }
     }
 }

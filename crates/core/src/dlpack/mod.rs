@@ -2,10 +2,13 @@
 
 mod abi;
 mod export;
+mod holder;
 mod import;
 mod managed;
+mod resident;
 
 pub use abi::*;
 pub use export::{Export, export};
+pub use holder::is_deleting_for_addon;
 pub use import::{Imported, import, size_hint};
 pub use managed::Managed;
