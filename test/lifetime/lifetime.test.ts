@@ -1,0 +1,3 @@
+import { testQuickScenarios } from './run.js';
+
+testQuickScenarios(() => process.execPath);

@@ -1,0 +1,31 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { root, runScenario } from '../support/child.js';
+
+/** Makes glibc unmap large blocks and scribble on small ones, so that a use after free shows. */
+const unforgiving = { MALLOC_PERTURB_: '165', MALLOC_MMAP_THRESHOLD_: '65536' };
+
+const ENDINGS = ['natural', 'exit', 'exit in borrow', 'exit in release'];
+
+/** The scripts in a folder of the checkout, as pairs of a name and a path. */
+export function scenariosIn(folder) {
+  return readdirSync(join(root, folder)).map((name) => [name, join(root, folder, name)]);
+}
+
+/** Declares a test for each quick scenario. A crash or a failed assertion ends the child, and throws. */
+export function testQuickScenarios(getNode) {
+  const run = async (path, ...args) =>
+    runScenario(path, { node: await getNode(), args, env: unforgiving });
+  const scenarios = new Map(scenariosIn('test/lifetime/scenarios'));
+  const exit = scenarios.get('exit.mjs');
+  scenarios.delete('exit.mjs');
+
+  test.concurrent.each([...scenarios])('%s holds', async (_, path) => {
+    expect(await run(path)).not.toBe('');
+  });
+
+  test.concurrent.each(ENDINGS)('the exit code is 0 with everything alive: %s', async (ending) => {
+    expect(await run(exit, ending)).toBe(`ended: ${ending}, 1048576\n`);
+  });
+}

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { outputOf, root, runProgram } from '../support/child.js';
+
+const timeout = 600_000;
+
+async function underValgrind(options, command, env = {}) {
+  const args = ['--error-exitcode=99', '--fair-sched=yes', ...options, ...command];
+  const { code, stdout, stderr } = await runProgram('valgrind', args, { env, timeout });
+  if (code === 'ENOENT') throw new Error('this test needs valgrind; install it');
+  expect(code, `${stdout}\n${stderr}`).toBe(0);
+  expect(stderr).toContain('ERROR SUMMARY: 0 errors');
+  return stdout;
+}
+
+/** The test programs of a crate, built as `npm test` builds them. */
+async function testProgramsOf(crate) {
+  const args = ['test', '--workspace', '--no-run', '--message-format=json'];
+  const lines = (await outputOf('cargo', args, { timeout })).trim().split('\n');
+  return lines
+    .map((line) => JSON.parse(line))
+    .filter(
+      (built) =>
+        built.executable && built.manifest_path === join(root, 'crates', crate, 'Cargo.toml'),
+    );
+}
+
+const leaks = ['--leak-check=full', '--errors-for-leak-kinds=definite,indirect'];
+
+test.concurrent.each(['core', 'copy'])(
+  'the tests of crates/%s make no memory error or leak',
+  { timeout },
+  async (crate) => {
+    let output = '';
+    for (const { executable } of await testProgramsOf(crate)) {
+      output += await underValgrind(leaks, [executable], { PROPTEST_CASES: '8' });
+    }
+    expect(output).toMatch(/test result: ok\. [1-9]/);
+  },
+);

@@ -1,0 +1,33 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { runScenario } from '../support/child.js';
+import { NODE_MAJORS, nodeBinary } from '../support/runtimes.js';
+import { scenariosIn, testQuickScenarios } from './run.js';
+
+describe.each(NODE_MAJORS)('on Node %d', (major) => {
+  let node: string;
+  beforeAll(async () => {
+    node = await nodeBinary(major);
+    expect(await runScenario('--version', { node })).toMatch(`v${major}.`);
+  });
+
+  // `npm test` has covered the running version.
+  if (!process.versions.node.startsWith(`${major}.`)) {
+    testQuickScenarios(() => node);
+
+    test.concurrent.each(scenariosIn('packages/python/test/scenarios'))(
+      'Python: %s holds',
+      async (_, path) => {
+        expect(await runScenario(path, { node })).toBe('');
+      },
+    );
+  }
+
+  // Only on Node 20 is 5 GiB more than an ArrayBuffer holds.
+  const large = scenariosIn('test/lifetime/large');
+  test.concurrent.each(large.filter(([name]) => major === 20 || name !== 'five-gibibytes.mjs'))(
+    '%s holds',
+    async (_, path) => {
+      expect(await runScenario(path, { node })).not.toBe('');
+    },
+  );
+});
