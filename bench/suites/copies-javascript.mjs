@@ -46,7 +46,7 @@ function geometryOf({ dtype, layout }) {
 }
 
 /** The entrants ndarray, stdlib and a plain loop. `isRight` looks at `target`. */
-export function javaScriptCopies(copy, { source, target }, isFresh, isRight) {
+export function javaScriptCopies(copy, { source, target }, isRight) {
   const geometry = geometryOf(copy);
   const { dtype, shape, strides, offset } = geometry;
   const Type = ARRAYS[dtype];
@@ -54,40 +54,17 @@ export function javaScriptCopies(copy, { source, target }, isFresh, isRight) {
   const src = new Type(source.bytes.buffer, 0, copy.sourceBytes / Type.BYTES_PER_ELEMENT);
   const dst = new Type(target.bytes.buffer, 0, length);
 
-  const entrant = (label, write) => {
-    const work = () => {
-      const out = isFresh ? new Type(length) : dst;
-      write(out);
-      return out;
-    };
-    const check = (out) => {
-      if (isFresh) dst.set(out);
-      return isRight();
-    };
-    const idiom = single(label, work, check);
-    if (!isFresh) return [idiom];
-    const time = (count) => {
-      const nanoseconds = idiom.time(count);
-      globalThis.gc();
-      return nanoseconds;
-    };
-    return [{ ...idiom, time }];
-  };
-
   const [ndarray, ops] = [require('ndarray'), require('ndarray-ops')];
   const [Stdlib, assign] = [require('@stdlib/ndarray/base/ctor'), unusedAssign()];
-  const dense = ndarray(dst, shape).stride;
   const loops = loopsFor(geometry);
+  const [from, to] = [ndarray(src, shape, strides, offset), ndarray(dst, shape)];
+  const pair = [
+    new Stdlib(dtype, src, shape, strides, offset, 'row-major'),
+    new Stdlib(dtype, dst, shape, to.stride, 0, 'row-major'),
+  ];
   return {
-    ndarray: entrant('ops.assign(dst, src)', (out) =>
-      ops.assign(ndarray(out, shape), ndarray(src, shape, strides, offset)),
-    ),
-    stdlib: entrant('base/assign([src, dst])', (out) =>
-      assign([
-        new Stdlib(dtype, src, shape, strides, offset, 'row-major'),
-        new Stdlib(dtype, out, shape, dense, 0, 'row-major'),
-      ]),
-    ),
-    'JS loop': entrant('nested loops', (out) => loops(out, src)),
+    ndarray: [single('ops.assign(dst, src)', () => ops.assign(to, from), isRight)],
+    stdlib: [single('base/assign([src, dst])', () => assign(pair), isRight)],
+    'JS loop': [single('nested loops', () => loops(dst, src), isRight)],
   };
 }

@@ -24,7 +24,7 @@ export function copyJobs({ quick, isSingle }) {
   let memory;
   let current;
 
-  function run(copy, isFresh, withJavaScript) {
+  function run(copy, isFresh) {
     const room = roomFor(Object.values(groups).flat());
     memory ??= { source: noise(room), target: block(room), expected: block(room) };
     if (current?.copy !== copy) {
@@ -38,7 +38,8 @@ export function copyJobs({ quick, isSingle }) {
       Strided: [stridedCopy(src, dst, isFresh, isRight)],
       memcpy: memcpy(current.scope, isFresh, () => startAlike(target, source, copy.bytes)),
       ...pythonCopies(current.scope, copy, isFresh, isRight),
-      ...(withJavaScript && javaScriptCopies(copy, memory, isFresh, isRight)),
+      // They have one thread, and a fresh typed array would not get huge pages as the others do.
+      ...(isSingle && !isFresh && javaScriptCopies(copy, memory, isRight)),
     };
     const timings = race(
       spoiling(target.bytes.subarray(0, copy.bytes), entrants),
@@ -58,10 +59,7 @@ export function copyJobs({ quick, isSingle }) {
         name: copy.name,
         bytes: copy.bytes,
         ...{ group, destination, threading },
-        run() {
-          const isFresh = destination === 'fresh';
-          return run(copy, isFresh, isSingle && (group === 'named' || !isFresh));
-        },
+        run: () => run(copy, destination === 'fresh'),
       })),
     ),
   );
