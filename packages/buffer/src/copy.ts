@@ -31,9 +31,11 @@ function writeOperands(dst: Region, src: Region): void {
 export function copyRegion(dst: Region, src: Region, options?: CopySettings): void {
   const native = addon();
   writeOperands(dst, src);
-  if (options === undefined) native.copy(dst.storage.array, src.storage.array);
-  else
-    native.copyWith(dst.storage.array, src.storage.array, encodeSettings(options), options.stream);
+  // The storages go along unread, to keep the owners of external memory from being collected.
+  const to = dst.storage;
+  const from = src.storage;
+  if (options === undefined) native.copy(to.array, from.array, to, from);
+  else native.copyWith(to.array, from.array, encodeSettings(options), options.stream, to, from);
 }
 
 /** Copies on another thread. The copy holds its own references from the moment that this returns. */

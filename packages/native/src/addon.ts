@@ -40,12 +40,13 @@ export interface Addon {
   handTo(handle: number, stream: StreamArgument): void;
   prepareHostAccess(handle: number): void;
 
-  copy(dst: OperandArray, src: OperandArray): void;
+  copy(dst: OperandArray, src: OperandArray, ...keepAlive: object[]): void;
   copyWith(
     dst: OperandArray,
     src: OperandArray,
     settings: Float64Array,
-    stream?: StreamArgument,
+    stream: StreamArgument | undefined,
+    ...keepAlive: object[]
   ): void;
   copyAsync(
     dst: OperandArray,
