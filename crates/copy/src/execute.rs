@@ -4,7 +4,7 @@ use strided_core::Result;
 use strided_core::host::Block;
 
 use crate::Job;
-use crate::kernels::{CACHE_LINE, Kernels, buffer_size};
+use crate::kernels::{Kernels, buffer_size, suits_word_streams};
 use crate::plan::{Axis, Kind, Plan};
 use crate::settings::{Route, Settings};
 use crate::tiling::{Tile, Tiling, source_order};
@@ -44,7 +44,7 @@ unsafe fn run_overlapping(plan: &Plan, settings: &Settings) -> Result<()> {
 pub unsafe fn run(plan: &Plan, settings: &Settings) -> Result<()> {
     // SAFETY: the caller's duties are the same.
     unsafe {
-        if plan.bytes() > settings.strip_bytes {
+        if plan.bytes() > settings.small_bytes {
             return run_large(plan, settings);
         }
         Kernels::new(settings).copy(plan);
@@ -56,7 +56,7 @@ unsafe fn run_large(plan: &Plan, settings: &Settings) -> Result<()> {
     let (bytes, size, kind) = (plan.bytes(), plan.itemsize, plan.kind());
     let threads = settings.threads_for(bytes);
     let dense = plan.axes.first().is_some_and(|axis| axis.dst as usize == size);
-    let long = size >= LONG_ITEM.min(settings.strip_bytes) || kind == Kind::Memcpy;
+    let long = size >= LONG_ITEM.min(settings.small_bytes) || kind == Kind::Memcpy;
     let stream = settings.streams(bytes) && (dense || long);
     let in_order = long || plan.axes.len() == 1;
     if threads == 1 && !stream && in_order {
@@ -74,14 +74,16 @@ unsafe fn run_large(plan: &Plan, settings: &Settings) -> Result<()> {
         Kind::Transpose { axis } if !long => Some(plan.axes[axis]),
         _ => None,
     };
-    let offsets = plan.axes.iter().fold(plan.dst | size, |bits, axis| bits | axis.dst as usize);
-    let whole_lines = offsets.is_multiple_of(CACHE_LINE);
-    let scatters = across.is_some() && bytes > 2 * settings.tile_bytes;
-    let pack = dense && across.is_some_and(|axis| Kernels::new(settings).wants_packed(size, axis));
-    let buffer = dense && !long && !whole_lines && (stream || scatters);
-    let strip = buffer && across.is_none();
-    let tile_bytes = if strip { settings.strip_bytes } else { settings.tile_bytes };
+    let fills = stream && plan.axes[0].src == 0;
+    let tile_bytes = if fills { settings.small_bytes / 2 } else { settings.tile_bytes };
     let tiling = Tiling::new(&plan, (tile_bytes / plan.itemsize).max(1));
+    let kernels = Kernels::new(settings);
+    let pack = dense && across.is_some_and(|axis| kernels.wants_packed(size, axis));
+    // A buffer costs a pass, and repays it only where the writes would jump about in cold memory.
+    let jumps = |across: Axis| tiling.scatters() || pack || across.src.unsigned_abs() == size;
+    let scatters = across.is_some_and(jumps) && bytes > 2 * settings.tile_bytes;
+    let streams_items = stream && suits_word_streams(&plan, tiling.dst_run() * size);
+    let buffer = dense && !long && !streams_items && (scatters || fills);
     let room = buffer_size(tiling.items() * plan.itemsize);
     let start = || {
         let scratch = |wanted: bool| wanted.then(|| Block::new(room, false)).transpose();
@@ -90,7 +92,6 @@ unsafe fn run_large(plan: &Plan, settings: &Settings) -> Result<()> {
             packed: scratch(pack)?,
             buffer: scratch(buffer)?,
             stream,
-            direct: strip,
         })
     };
     // SAFETY: each tile is part of the plan, and fits the scratch memory.
@@ -105,8 +106,6 @@ struct Copier<'a> {
     /// Where a tile is assembled, so that it can be written out in whole runs.
     buffer: Option<Block>,
     stream: bool,
-    /// Whether to try streaming without the buffer.
-    direct: bool,
 }
 
 impl Copier<'_> {
@@ -114,9 +113,6 @@ impl Copier<'_> {
         let (kernels, mut rest) = (&mut self.kernels, tile.plan.clone());
         // SAFETY: each step stays within the tile and its own scratch memory.
         unsafe {
-            if self.direct && kernels.stream_directly(rest.clone().simplify()) {
-                return;
-            }
             if let Some(packed) = &self.packed {
                 kernels.settings.reach(Route::Packed);
                 let (address, order) = (packed.as_ptr() as usize, source_order(&rest));

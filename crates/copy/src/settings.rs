@@ -42,6 +42,7 @@ pub enum Route {
     Padded,
     Stream,
     StreamedShuffle,
+    StreamedWords,
 }
 
 /// Tests shrink the sizes, so that small arrays take every route.
@@ -56,8 +57,8 @@ pub struct Settings {
     pub stream_bytes: usize,
     /// The size of a tile that is transposed: well inside the second-level cache.
     pub tile_bytes: usize,
-    /// The size of a tile that is read in order: about the first-level cache.
-    pub strip_bytes: usize,
+    /// About the first-level cache. A copy this small is not tiled.
+    pub small_bytes: usize,
     /// The items that repay working out shuffle masks.
     pub shuffle_items: usize,
     #[cfg(test)]
@@ -73,7 +74,7 @@ impl Settings {
             bytes_per_thread: 512 << 10,
             stream_bytes: 8 << 20,
             tile_bytes: 128 << 10,
-            strip_bytes: 32 << 10,
+            small_bytes: 32 << 10,
             shuffle_items: 1024,
             #[cfg(test)]
             routes: None,

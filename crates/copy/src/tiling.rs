@@ -13,9 +13,13 @@ use crate::settings::{Route, Settings};
 /// A tile's runs are this much longer in the destination, where the ends of a run cost more.
 const DST_RUN_RATIO: usize = 4;
 
+/// The hardware prefetches for this many runs of memory at once, unaided.
+pub const FEW_RUNS: usize = 4;
+
 pub type Counts = SmallVec<[usize; 8]>;
 
-/// A plan as a grid of tiles, numbered in the source's order.
+/// A plan as a grid of tiles, numbered in the destination's order, or in the source's if
+/// each tile scatters its writes anyway.
 pub struct Tiling<'a> {
     plan: &'a Plan,
     /// The extents of a tile; those at the far edges may be smaller.
@@ -63,9 +67,29 @@ impl<'a> Tiling<'a> {
             }
         }
         let grid = axes.iter().zip(&extents).map(|(axis, &tile)| axis.extent.div_ceil(tile));
-        let mut order = by_source;
-        order.extend((0..axes.len()).filter(|&axis| axes[axis].src == 0));
-        Self { plan, grid: grid.collect(), extents, order }
+        let mut tiling =
+            Self { plan, grid: grid.collect(), extents, order: (0..axes.len()).collect() };
+        if tiling.scatters() {
+            tiling.order = by_source;
+            tiling.order.extend((0..axes.len()).filter(|&axis| axes[axis].src == 0));
+        }
+        tiling
+    }
+
+    /// The items in each dense run of the largest tile's destination.
+    pub fn dst_run(&self) -> usize {
+        let axes = self.plan.axes.iter().zip(&self.extents);
+        axes.fold(
+            1,
+            |run, (axis, extent)| {
+                if axis.dst as usize == run * self.plan.itemsize { run * extent } else { run }
+            },
+        )
+    }
+
+    /// Whether a tile writes to more places than the hardware can follow.
+    pub fn scatters(&self) -> bool {
+        self.items() > FEW_RUNS * self.dst_run()
     }
 
     /// The items in the largest tile.

@@ -76,6 +76,17 @@ fn peel(axes: &[Axis]) -> (Axis, &[Axis]) {
     axes.split_first().map_or((ONCE, axes), |(&first, rest)| (first, rest))
 }
 
+/// The shortest run to stream whatever its alignment: memory is slow to take a part of a line.
+const STREAMED_RUN: usize = 1024;
+
+/// Whether the items can be streamed as aligned words, given the bytes in each run that they form.
+pub fn suits_word_streams(plan: &Plan, run: usize) -> bool {
+    let offsets =
+        plan.axes.iter().fold(plan.dst | plan.itemsize, |bits, axis| bits | axis.dst as usize);
+    offsets.is_multiple_of(CACHE_LINE)
+        || offsets.is_multiple_of(8) && plan.itemsize >= 32 && run >= STREAMED_RUN
+}
+
 /// One thread's access to the kernels. Dropping it makes its streaming stores visible.
 pub struct Kernels<'a> {
     pub settings: &'a Settings,
@@ -133,31 +144,20 @@ impl<'a> Kernels<'a> {
         }
     }
 
-    /// Like [`Self::copy`], but writes around the caches if the items are long enough, and fetches
-    /// the source of `next` as it goes.
+    /// Like [`Self::copy`], but writes around the caches if a kernel can, and may fetch the source
+    /// of `next` as it goes.
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     pub unsafe fn stream(&mut self, plan: &Plan, next: Option<&Plan>) {
         // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
         unsafe {
             #[cfg(target_arch = "x86_64")]
-            if self.settings.isa == Isa::Avx2 && plan.itemsize >= CACHE_LINE {
-                self.settings.reach(Route::Stream);
-                return self.avx2.stream(plan, next);
+            if self.settings.isa == Isa::Avx2
+                && let Some(route) = self.avx2.stream(plan, next)
+            {
+                return self.settings.reach(route);
             }
             self.copy(plan);
         }
-    }
-
-    /// Runs a plan of small items if a kernel can write it around the caches with no buffer.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-    pub unsafe fn stream_directly(&mut self, plan: &Plan) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: the caller's duties are the kernel's, and `isa` is one that this CPU has.
-        if self.settings.isa == Isa::Avx2 && unsafe { self.avx2.stream_shuffle(plan) } {
-            self.settings.reach(Route::StreamedShuffle);
-            return true;
-        }
-        false
     }
 
     /// Has `produce` write a tile to `buffer` instead of its destination, and then writes it out in

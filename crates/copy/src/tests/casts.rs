@@ -91,12 +91,16 @@ fn pixels_are_normalised_into_planes_or_in_place_order() {
     let (to, from) = (scalar(2, 32), scalar(1, 8));
     let affine = Affine { scale: &[0.1, 0.2, 0.3], bias: &[-1.0, 0.0, 7.0], axis: 1 };
     for (strides, route) in
-        [([4, 2800], Route::Threaded), ([12, 4], Route::Tabulated), ([-12, -4], Route::Tabulated)]
+        [([4, 11200], Route::Threaded), ([12, 4], Route::Tabulated), ([-12, -4], Route::Tabulated)]
     {
-        let trial =
-            Trial::new(&[700, 3], [&strides, &[3, 1]], [4, 1], Placement::Apart { dst: 1, src: 0 });
+        let trial = Trial::new(
+            &[2800, 3],
+            [&strides, &[3, 1]],
+            [4, 1],
+            Placement::Apart { dst: 1, src: 0 },
+        );
         for isa in instruction_sets() {
-            let taken = routes_of(miniature(isa, 2, true, 4096), |settings| {
+            let taken = routes_of(miniature(isa, 2, true, 16384), |settings| {
                 assert_converts(&trial, to, from, Some(&affine), &[*settings]);
             });
             assert!(taken.contains(&route), "{taken:?}");

@@ -44,7 +44,7 @@ fn routes(
 fn assert_kernel(shape: &[usize], strides: &[isize], size: usize, portable: Route, vector: Route) {
     for isa in instruction_sets() {
         let settings =
-            Settings { isa, shuffle_items: 0, strip_bytes: 1 << 20, ..Settings::current() };
+            Settings { isa, shuffle_items: 0, small_bytes: 1 << 20, ..Settings::current() };
         let route = if isa == Isa::Portable { portable } else { vector };
         let taken = routes(shape, strides, size, UNALIGNED, settings);
         assert_eq!(taken, [route].into(), "{shape:?} {strides:?} of {size} bytes with {isa:?}");
@@ -131,6 +131,22 @@ fn aligned_shuffles_stream_with_no_buffer() {
 }
 
 #[test]
+fn items_on_word_boundaries_stream_with_no_buffer() {
+    for isa in instruction_sets() {
+        for (size, dst) in (32..=152).step_by(8).flat_map(|size| [(size, 0), (size, 8)]) {
+            let taken = routes(
+                &[300],
+                &[-2],
+                size,
+                Placement::Apart { dst, src: 1 },
+                miniature(isa, 2, true, 8192),
+            );
+            assert_eq!(taken.contains(&Route::StreamedWords), isa != Isa::Portable, "{size}");
+        }
+    }
+}
+
+#[test]
 fn short_axes_join_to_make_a_vector_transpose() {
     assert_kernel(&[3, 7, 2, 5, 3], &[1, 3, 21, 42, 210], 2, Route::Items, Route::Transpose);
 }
@@ -181,12 +197,12 @@ fn items_of_every_size_gather_and_fill() {
 #[test]
 fn large_copies_are_tiled_buffered_threaded_and_streamed() {
     for isa in instruction_sets() {
-        let settings = miniature(isa, 3, true, 4096);
+        let settings = miniature(isa, 3, true, 8192);
         let mut wanted = BTreeSet::from([Route::Tiled, Route::Buffered, Route::Threaded]);
         if isa != Isa::Portable {
             wanted.extend([Route::Packed, Route::Transpose, Route::Stream]);
         }
-        let taken = routes(&[70, 150], &[2, 141], 4, UNALIGNED, settings);
+        let taken = routes(&[70, 300], &[2, 141], 4, UNALIGNED, settings);
         assert!(taken.is_superset(&wanted), "{taken:?}");
         let taken = routes(&[5, 9000], &[9001, 1], 1, UNALIGNED, settings);
         assert_eq!(taken.contains(&Route::Stream), isa != Isa::Portable);

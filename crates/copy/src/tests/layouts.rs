@@ -82,7 +82,7 @@ pub enum Placement {
 }
 
 pub fn placement() -> impl Strategy<Value = Placement> {
-    let offset = || prop_oneof![Just(0), 0..64_usize];
+    let offset = || prop_oneof![2 => Just(0), 1 => Just(8), 2 => 0..64_usize];
     prop_oneof![
         4 => (offset(), offset()).prop_map(|(dst, src)| Placement::Apart { dst, src }),
         1 => prop_oneof![-4..5_isize, -300..300_isize].prop_map(Placement::Together),

@@ -48,7 +48,7 @@ fn miniature(isa: Isa, threads: usize, stream: bool, tile_bytes: usize) -> Setti
         bytes_per_thread: 64,
         stream_bytes: if stream { 0 } else { usize::MAX },
         tile_bytes,
-        strip_bytes: tile_bytes / 4,
+        small_bytes: tile_bytes / 4,
         shuffle_items: 0,
         routes: None,
     }
@@ -56,17 +56,19 @@ fn miniature(isa: Isa, threads: usize, stream: bool, tile_bytes: usize) -> Setti
 
 /// The real settings and miniature ones, for every instruction set.
 fn settings() -> impl Strategy<Value = Vec<Settings>> {
-    (1..4_usize, any::<bool>(), 128..4096_usize).prop_map(|(threads, stream, tile_bytes)| {
-        let variants = |isa| {
-            let real = Settings { isa, ..Settings::current() };
-            [
-                real,
-                Settings { shuffle_items: 0, ..real },
-                miniature(isa, threads, stream, tile_bytes),
-            ]
-        };
-        instruction_sets().into_iter().flat_map(variants).collect()
-    })
+    (1..4_usize, any::<bool>(), prop_oneof![128..4096_usize, 4096..16384_usize]).prop_map(
+        |(threads, stream, tile_bytes)| {
+            let variants = |isa| {
+                let real = Settings { isa, ..Settings::current() };
+                [
+                    real,
+                    Settings { shuffle_items: 0, ..real },
+                    miniature(isa, threads, stream, tile_bytes),
+                ]
+            };
+            instruction_sets().into_iter().flat_map(variants).collect()
+        },
+    )
 }
 
 /// The routes that `work` takes.

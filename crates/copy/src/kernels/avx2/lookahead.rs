@@ -4,11 +4,8 @@
 use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
 
 use crate::kernels::CACHE_LINE;
-use crate::plan::Plan;
-use crate::tiling::source_order;
-
-/// The hardware follows this many runs unaided.
-const FEW_RUNS: usize = 4;
+use crate::plan::{Kind, Plan};
+use crate::tiling::{FEW_RUNS, source_order};
 
 /// Asks for the line at `address` to be brought into the second-level cache.
 #[inline(always)]
@@ -61,7 +58,7 @@ impl Lookahead {
                 runs *= axis.extent;
             }
         }
-        if runs > FEW_RUNS {
+        if runs > FEW_RUNS || matches!(next.kind(), Kind::Transpose { .. }) {
             ahead.pace = (runs * ahead.length.next_multiple_of(CACHE_LINE)).div_ceil(written);
         }
         ahead

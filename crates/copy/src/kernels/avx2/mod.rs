@@ -10,6 +10,7 @@ use std::arch::x86_64::_mm_sfence;
 
 pub use stream::prefetch_edges;
 
+use crate::kernels::{CACHE_LINE, STREAMED_RUN, suits_word_streams};
 use crate::plan::{Kind, Plan};
 use crate::settings::{Route, Settings};
 
@@ -51,19 +52,26 @@ impl State {
         }
     }
 
-    /// Runs the plan if a shuffle can write all of it around the caches.
-    pub unsafe fn stream_shuffle(&mut self, plan: &Plan) -> bool {
+    /// Runs the plan if a kernel can write it around the caches.
+    pub unsafe fn stream(&mut self, plan: &Plan, next: Option<&Plan>) -> Option<Route> {
         self.streamed = true;
-        // SAFETY: the caller's duties are the kernel's, and the fence follows on drop.
-        has_rows_of_small_items(plan)
-            && unsafe { shuffle::copy(plan, plan.kind(), &mut self.masks, true) }
-    }
-
-    /// Runs a plan whose items are a cache line or longer, writing around the caches.
-    pub unsafe fn stream(&mut self, plan: &Plan, next: Option<&Plan>) {
-        self.streamed = true;
-        // SAFETY: the caller's duties are the kernel's, and the fence follows on drop.
-        unsafe { stream::copy(plan, next) }
+        let run = plan.axes.iter().fold(plan.itemsize, |run, axis| {
+            if axis.dst as usize == run { run * axis.extent } else { run }
+        });
+        // SAFETY: the caller's duties are each kernel's, and the fence follows on drop.
+        unsafe {
+            if plan.itemsize < STREAMED_RUN && suits_word_streams(plan, run) {
+                stream::copy(plan, next, stream::words);
+                Some(Route::StreamedWords)
+            } else if plan.itemsize >= 4 * CACHE_LINE {
+                stream::copy(plan, next, stream::lines);
+                Some(Route::Stream)
+            } else {
+                (has_rows_of_small_items(plan)
+                    && shuffle::copy(plan, plan.kind(), &mut self.masks, true))
+                .then_some(Route::StreamedShuffle)
+            }
+        }
     }
 }
 

@@ -6,14 +6,11 @@
 
 use std::arch::x86_64::*;
 
-use crate::kernels::{Cursor, ONCE, other_axes, peel};
+use crate::kernels::{Cursor, ONCE, STREAMED_RUN, other_axes, peel};
 use crate::plan::{Axis, Kind, Plan};
 
 const WINDOW: usize = 16;
 const MAX_WINDOWS: usize = 4;
-
-/// The shortest row to stream: memory is slow to take the part of a line at each end.
-const STREAMED_ROW: usize = 1024;
 
 /// How far ahead of the loop the source is fetched, in bytes.
 const PREFETCH_DISTANCE: usize = 2048;
@@ -86,7 +83,7 @@ fn can_stream(plan: &Plan, pixel_axis: usize, group: usize) -> bool {
     let (pixel, outer) = (plan.axes[pixel_axis], &plan.axes[pixel_axis + 1..]);
     let (step, row) = (pixel.dst as usize * group, pixel.dst as usize * pixel.extent);
     let offsets = outer.iter().fold(plan.dst | step, |bits, axis| bits | axis.dst as usize);
-    offsets.is_multiple_of(WINDOW) && pixel.extent.is_multiple_of(group) && row >= STREAMED_ROW
+    offsets.is_multiple_of(WINDOW) && pixel.extent.is_multiple_of(group) && row >= STREAMED_RUN
 }
 
 /// Enough pixels to fill a window on each side, and whole windows where that is possible.

@@ -19,8 +19,11 @@ pub fn prefetch_edges(plan: &Plan) {
     });
 }
 
-/// Needs items of a cache line or more, and a fence afterwards. Fetches `next`'s source meanwhile.
-pub unsafe fn copy(plan: &Plan, next: Option<&Plan>) {
+/// Copies the items of one axis, given their size.
+type Loop = unsafe fn(Cursor, Axis, usize, &mut Lookahead);
+
+/// Needs a loop that suits the plan, and a fence afterwards. Fetches `next`'s source meanwhile.
+pub unsafe fn copy(plan: &Plan, next: Option<&Plan>, items: Loop) {
     let (inner, rest) = peel(&plan.axes);
     let mut ahead = next.map_or_else(Lookahead::default, |next| Lookahead::new(next, plan.bytes()));
     // SAFETY: these are the plan's items.
@@ -28,8 +31,46 @@ pub unsafe fn copy(plan: &Plan, next: Option<&Plan>) {
         .each(rest, &mut |at| unsafe { items(at, inner, plan.itemsize, &mut ahead) });
 }
 
+/// For items of 16 bytes or more that start and end on 8-byte boundaries. Neighbours complete each
+/// other's lines in the CPU's write buffers.
 #[target_feature(enable = "avx2")]
-unsafe fn items(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
+pub unsafe fn words(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
+    for index in 0..axis.extent {
+        let Cursor { dst, src } = start.along(axis, index);
+        // SAFETY: the words make up the item, and each is aligned for its store.
+        unsafe {
+            let short = |at: usize| {
+                _mm_stream_si64(dst.add(at).cast(), src.add(at).cast::<i64>().read_unaligned())
+            };
+            let long = |at: usize| {
+                _mm_stream_si128(dst.add(at).cast(), _mm_loadu_si128(src.add(at).cast()))
+            };
+            let mut done = dst as usize % 16;
+            if done != 0 {
+                short(0);
+            }
+            while size - done >= CACHE_LINE {
+                ahead.advance();
+                (0..4).for_each(|word| long(done.wrapping_add(word * 16)));
+                done += CACHE_LINE;
+            }
+            if done != size {
+                ahead.advance();
+            }
+            while size - done >= 16 {
+                long(done);
+                done += 16;
+            }
+            if done != size {
+                short(done);
+            }
+        }
+    }
+}
+
+/// For items of a cache line or more, at any alignment.
+#[target_feature(enable = "avx2")]
+pub unsafe fn lines(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
     for index in 0..axis.extent {
         let Cursor { dst, src } = start.along(axis, index);
         let head = (dst as usize).wrapping_neg() % CACHE_LINE;

@@ -25,6 +25,8 @@ type Loop = unsafe fn(Cursor, &[isize], &[isize]);
 struct Side {
     axes: Axes,
     length: usize,
+    /// The length without the outermost axis, which is under [`LONG_ENOUGH`].
+    period: usize,
 }
 
 /// Runs a plan with dense destination rows, if the source is dense along `across` and both sides
@@ -35,7 +37,7 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
         return false;
     }
     let mut start = Cursor::start(plan);
-    let mut sides = [const { Side { axes: Axes::new_const(), length: 1 } }; 2];
+    let mut sides = [const { Side { axes: Axes::new_const(), length: 1, period: 1 } }; 2];
     let mut used = 0_u64;
     let mut next = Some((0, 0));
     while let Some((side, index)) = next {
@@ -46,6 +48,7 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
         }
         used |= 1 << index;
         sides[side].axes.push(axis);
+        sides[side].period = sides[side].length;
         sides[side].length *= axis.extent;
         let continuation = |side: usize| {
             let length = sides[side].length;
@@ -64,24 +67,31 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
     let (run, least): (Loop, usize) = match (size, rows.length, columns.length) {
         (1, 16.., 32..) => (matrix::<1, 16, 32>, 32),
         (1, 16.., 16..) => (matrix::<1, 16, 16>, 16),
+        (1, 16.., 8..) => (matrix::<1, 16, 8>, 16),
+        (1, 8.., 16..) => (matrix::<1, 8, 16>, 16),
+        (1, 16.., 4..) => (matrix::<1, 16, 4>, 16),
+        (1, 4.., 16..) => (matrix::<1, 4, 16>, 16),
         (1, 8.., 8..) => (matrix::<1, 8, 8>, 8),
         (1, 4.., 4..) => (matrix::<1, 4, 4>, 4),
         (2, 8.., 16..) => (matrix::<2, 8, 16>, 16),
         (2, 8.., 8..) => (matrix::<2, 8, 8>, 8),
+        (2, 8.., 4..) => (matrix::<2, 8, 4>, 8),
+        (2, 4.., 8..) => (matrix::<2, 4, 8>, 8),
         (2, 4.., 4..) => (matrix::<2, 4, 4>, 4),
         (4, 8.., 8..) => (matrix::<4, 8, 8>, 8),
+        (4, 4.., 8..) => (matrix::<4, 4, 8>, 8),
         (4, 4.., 4..) => (matrix::<4, 4, 4>, 4),
         (8, 4.., 4..) => (matrix::<8, 4, 4>, 4),
         _ => return false,
     };
     let rest = other_axes(plan, |index| used >> index & 1 == 1);
-    let mut tables = [const { [const { MaybeUninit::uninit() }; TABLE] }; 2];
+    let mut tables = [const { [const { MaybeUninit::uninit() }; TABLE + LONG_ENOUGH] }; 2];
     let [row_table, column_table] = &mut tables;
     for row in (0..rows.length).step_by(TABLE) {
         let row = row.min(rows.length.saturating_sub(least));
         let row_offsets = rows.tabulate(row, |axis| axis.src, row_table);
         for column in (0..columns.length).step_by(TABLE) {
-            let column = column.min(columns.length - least);
+            let column = column.min(columns.length.saturating_sub(least));
             let column_offsets = columns.tabulate(column, |axis| axis.dst, column_table);
             let corner = Cursor {
                 dst: start.dst.wrapping_add(row * size),
@@ -101,26 +111,32 @@ impl Side {
         &self,
         first: usize,
         stride: impl Fn(&Axis) -> isize,
-        table: &'a mut [MaybeUninit<isize>; TABLE],
+        table: &'a mut [MaybeUninit<isize>; TABLE + LONG_ENOUGH],
     ) -> &'a [isize] {
-        let table = &mut table[..TABLE.min(self.length - first)];
-        let (inner, step) = (self.axes[0].extent, stride(&self.axes[0]));
-        let mut done = 0;
-        while done < table.len() {
-            let (mut position, mut offset) = (first + done, 0);
-            let count = (inner - position % inner).min(table.len() - done);
-            for axis in &self.axes {
-                offset += (position % axis.extent) as isize * stride(axis);
-                position /= axis.extent;
-            }
-            for slot in &mut table[done..done + count] {
-                slot.write(offset);
-                offset = offset.wrapping_add(step);
-            }
-            done += count;
+        let axes = self.axes.as_slice();
+        let outermost = &axes[axes.len() - 1];
+        // Start from a whole step of the outermost axis, so that each axis repeats the ones inside.
+        let (steps, skipped) =
+            if first == 0 { (0, 0) } else { (first / self.period, first % self.period) };
+        let table = &mut table[..skipped + TABLE.min(self.length - first)];
+        let (mut offset, mut done) =
+            (steps as isize * stride(outermost), axes[0].extent.min(table.len()));
+        for slot in &mut table[..done] {
+            slot.write(offset);
+            offset = offset.wrapping_add(stride(&axes[0]));
         }
-        // SAFETY: the loop wrote every slot.
-        unsafe { table.assume_init_ref() }
+        // SAFETY: slots are filled in order, each from an earlier one, until all are.
+        unsafe {
+            for axis in &axes[1..] {
+                let end = table.len().min(done * axis.extent);
+                for index in done..end {
+                    let inner = table[index - done].assume_init();
+                    table[index].write(inner.wrapping_add(stride(axis)));
+                }
+                done = end;
+            }
+            table[skipped..].assume_init_ref()
+        }
     }
 }
 
@@ -131,10 +147,14 @@ unsafe fn matrix<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
     rows: &[isize],
     columns: &[isize],
 ) {
+    let apart = rows[0].abs_diff(rows[1]) >= CACHE_LINE;
     let (last_row, last_column) = (rows.len() - ROWS, columns.len() - COLUMNS);
     for row in (0..rows.len()).step_by(ROWS) {
         let row = row.min(last_row);
-        let ahead = rows.get(row + PREFETCH_ROWS..).and_then(<[isize]>::first_chunk::<ROWS>);
+        let ahead = rows
+            .get(row + PREFETCH_ROWS..)
+            .and_then(<[isize]>::first_chunk::<ROWS>)
+            .filter(|_| apart);
         for column in (0..columns.len()).step_by(COLUMNS) {
             let byte =
                 if column < last_column { column } else { columns.len() - 1 }.wrapping_mul(SIZE);
@@ -211,7 +231,7 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
                     _mm256_permute2x128_si256::<0x31>(top, bottom),
                 );
             }
-        } else if COLUMNS > ROWS {
+        } else if COLUMNS * SIZE == 32 {
             for (column, vector) in vectors.into_iter().enumerate() {
                 _mm256_storeu2_m128i(store(column + ROWS).cast(), store(column).cast(), vector);
             }
