@@ -38,3 +38,13 @@ test.concurrent.each(['core', 'copy'])(
     expect(output).toMatch(/test result: ok\. [1-9]/);
   },
 );
+
+test.concurrent('the addon makes no memory error inside Node', { timeout }, async () => {
+  const scenario = join(root, 'test/lifetime/scenarios/borrow.mjs');
+  // V8 scans its stack conservatively, and so reads undefined words on purpose.
+  const output = await underValgrind(
+    ['--undef-value-errors=no'],
+    [process.execPath, '--expose-gc', scenario],
+  );
+  expect(output).toContain('an escaped array is empty');
+});

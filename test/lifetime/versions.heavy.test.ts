@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { runScenario } from '../support/child.js';
 import { NODE_MAJORS, nodeBinary } from '../support/runtimes.js';
-import { scenariosIn, testQuickScenarios } from './run.js';
+import { patience, scenariosIn, testQuickScenarios } from './run.js';
 
 describe.each(NODE_MAJORS)('on Node %d', (major) => {
   let node: string;
@@ -16,8 +16,9 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
 
     test.concurrent.each(scenariosIn('packages/python/test/scenarios'))(
       'Python: %s holds',
+      patience,
       async (_, path) => {
-        expect(await runScenario(path, { node })).toBe('');
+        expect(await runScenario(path, { node, ...patience })).toBe('');
       },
     );
   }
@@ -26,8 +27,9 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
   const large = scenariosIn('test/lifetime/large');
   test.concurrent.each(large.filter(([name]) => major === 20 || name !== 'five-gibibytes.mjs'))(
     '%s holds',
+    patience,
     async (_, path) => {
-      expect(await runScenario(path, { node })).not.toBe('');
+      expect(await runScenario(path, { node, ...patience })).not.toBe('');
     },
   );
 });

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { MemoryBuffer } from '@strided/buffer';
+import { getHeapStatistics } from 'node:v8';
+import { MemoryBuffer, memoryStats } from '@strided/buffer';
 import { capsuleFromPointer, capsuleToPointer, closeCapsule, toCapsule } from '@strided/dlpack';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { testAddon } from '../../support/c-addon.mjs';
-import { collectUntil, MiB, refuses, step, turn } from '../harness.mjs';
+import { collect, collectUntil, MiB, refuses, step, turn } from '../harness.mjs';
 
 const c = testAddon();
 const address = c.allocate(256, 1);
@@ -54,8 +55,11 @@ async function exchange(pairs) {
     // Regular collections keep the heap's own growth from hiding a leak, or looking like one.
     if (index % 10_000 === 0) globalThis.gc();
   }
-  await collectUntil(() => c.live() === 0 && unreleased === 0);
-  return process.memoryUsage.rss();
+  await collectUntil(() => c.live() + unreleased + memoryStats().allocations === 0);
+  await collect();
+  // V8 keeps enlarging its empty nursery, to 64 MiB and more on Node 24, which is no leak.
+  const { total_physical_size: heap, used_heap_size: used } = getHeapStatistics();
+  return process.memoryUsage.rss() - (heap - used);
 }
 
 await step('a million imports and exports leave nothing behind', async () => {
