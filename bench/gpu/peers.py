@@ -31,7 +31,10 @@ def driver(case: dict) -> Iterator[tuple[Copy, Copy] | None]:
     call("cuCtxSetCurrent", context)
     for pointer in dst, src:
         call("cuMemAlloc_v2", ctypes.byref(pointer), size)
-    yield lambda: call("cuMemcpyDtoDAsync_v2", dst, src, size, None), lambda: call("cuCtxSynchronize")
+    yield (
+        lambda: call("cuMemcpyDtoDAsync_v2", dst, src, size, None),
+        lambda: call("cuCtxSynchronize"),
+    )
     for pointer in dst, src:
         call("cuMemFree_v2", pointer)
 

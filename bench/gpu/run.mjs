@@ -30,7 +30,9 @@ function verify(dst, src) {
 
 /** The median over the rounds, after one more that warms up. peers.py does the same. */
 function measure({ shape, dtype, axes, step, from, to, rounds, repeats }) {
-  const whole = StridedMemoryView.zeros(shape, dtype, { memoryResource: resources[from] });
+  const whole = StridedMemoryView.empty(shape, dtype, { memoryResource: resources[from] });
+  // Untouched host pages would all read from one cached page of zeros.
+  whole.fill(0);
   const src = whole.permuted(axes).sliced(':', `::${step}`);
   const dst = StridedMemoryView.empty(src.shape, dtype, { memoryResource: resources[to] });
   verify(dst, src);

@@ -24,7 +24,8 @@ static napi_value call(napi_env env, napi_callback_info info) {
   char name[128] = "";
   napi_get_cb_info(env, info, &count, values, NULL, NULL);
   napi_get_value_string_utf8(env, values[0], name, sizeof name, NULL);
-  int (*function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t) = dlsym(library, name);
+  int (*function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t) =
+      dlsym(library, name);
   if (!function) {
     napi_throw_error(env, NULL, dlerror());
     return NULL;
@@ -38,7 +39,8 @@ static napi_value call(napi_env env, napi_callback_info info) {
       words[index - 1] = (uintptr_t)data;
     }
   }
-  napi_create_int32(env, function(words[0], words[1], words[2], words[3], words[4], words[5]), &result);
+  napi_create_int32(env, function(words[0], words[1], words[2], words[3], words[4], words[5]),
+                    &result);
   return result;
 }
 

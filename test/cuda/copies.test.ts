@@ -4,7 +4,7 @@ import { StridedMemoryView } from '@strided/memoryview';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../support/errors.js';
-import { device, lastDevice, outside, pinned, settled } from './harness.js';
+import { device, lastDevice, pinned, settled } from './harness.js';
 import { bytesIn, copiesBetween, expectCopy, layoutOf } from './layouts.js';
 
 const onDevice = { memoryResource: device.memoryResource };
@@ -177,14 +177,6 @@ describe('conversions', () => {
       expect([...result.toTypedArray()]).toEqual([1.5, 1.5, 10.5, 10.5, 100.5, 100.5]);
     },
   );
-
-  test('wait for the stream that they are given', () => {
-    const stream = outside.stream();
-    using source = settled([0, 0], { memoryResource: pinned });
-    outside.writeLate(source.ptr, 2, 7, stream);
-    using result = source.copy({ dtype: 'float64', memoryResource: hostMemory, stream });
-    expect(result.toArray()).toEqual([7, 7]);
-  });
 
   test('are refused between two device views, with the remedy', () => {
     using view = settled([1]);

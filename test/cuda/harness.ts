@@ -61,7 +61,7 @@ export function textOf(control) {
 const handleOf = (stream) => stream.handle ?? stream;
 
 // A real GPU is fast, so it takes tens of milliseconds of work to keep a stream behind the test.
-const [BALLAST_BYTES, BALLAST_PASSES] = isSimulated ? [4, 1] : [256 << 20, 200];
+const [BALLAST_BYTES, BALLAST_PASSES] = isSimulated ? [4, 1] : [256 << 20, 400];
 const ballast = inContext(() => create('cuMemAlloc_v2', BALLAST_BYTES));
 const inbox = StridedMemoryView.empty([1024], 'uint32', { memoryResource: pinned });
 const inboxValues = inbox.toTypedArray({ copy: false });
@@ -144,7 +144,8 @@ export function eventually(check) {
 }
 
 afterEach(() => {
-  device.synchronize();
+  // This waits for background frees too, whose waits would run the next test's work for it.
+  device.memoryResource.trim();
   lastDevice.synchronize();
   if (isSimulated) expect(textOf('simTakeViolations')).toBe('');
 });

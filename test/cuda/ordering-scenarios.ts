@@ -100,6 +100,16 @@ export const scenarios = {
     expect(outside.read(destination.ptr, 4, outside.stream())).toEqual(sevens);
   },
 
+  "a copy given another device's stream follows the work on it"() {
+    const writer = outside.stream();
+    using far = lastDevice.createStream();
+    using source = settled(zeros);
+    using destination = settled(zeros);
+    outside.writeLate(source.ptr, 4, 7, writer);
+    far.wait(writer);
+    expect(destination.copyFrom(source, { stream: far }).toArray()).toEqual(sevens);
+  },
+
   'reading pinned memory waits for a download that does not block'() {
     using host = settled(zeros, { memoryResource: pinned });
     using source = aboutToBeSevens();
@@ -128,7 +138,7 @@ export const scenarios = {
     using managed = settled(zeros, { memoryResource: new ManagedMemoryResource() });
     using source = aboutToBeSevens();
     managed.copyFrom(source);
-    expect(managed.toArray()).toEqual(sevens);
+    expect(managed.borrow((array) => [...array])).toEqual(sevens);
   },
 
   'an export with no stream makes the legacy stream wait': () => exportWaits(LEGACY),

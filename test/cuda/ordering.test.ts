@@ -3,7 +3,16 @@ import { Stream } from '@strided/cuda';
 import { closeCapsule } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { expect, test, vi } from 'vitest';
-import { call, create, device, eventually, inContext, outside, settled } from './harness.js';
+import {
+  call,
+  create,
+  device,
+  eventually,
+  inContext,
+  outside,
+  pinned,
+  settled,
+} from './harness.js';
 import { scenarios } from './ordering-scenarios.js';
 
 test.each(Object.keys(scenarios))('%s', (name) => scenarios[name]());
@@ -19,6 +28,18 @@ test('an upload that does not block has read pageable memory by the time it retu
   }
   expect(uploads.map((upload) => upload.get(0))).toEqual([...uploads.keys()]);
   for (const upload of uploads) upload.close();
+});
+
+test('a conversion waits for the pending work on either side, and for its stream', () => {
+  const writer = outside.stream();
+  using view = settled([0, 0], { memoryResource: pinned });
+  const converted = (stream) => [...view.copyTo(new Float64Array(2), { cast: true, stream })];
+  outside.writeLate(view.ptr, 2, 7, 1n);
+  expect(converted()).toEqual([7, 7]);
+  outside.writeLate(view.ptr, 2, 8, writer);
+  expect(converted(writer)).toEqual([8, 8]);
+  outside.writeLate(view.ptr, 2, 9, 1n);
+  expect(view.copyFrom(Float64Array.of(1, 2), { cast: true }).toArray()).toEqual([1, 2]);
 });
 
 test('memory ordered on the per-thread stream can be used from another thread', async () => {

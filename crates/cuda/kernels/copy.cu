@@ -12,7 +12,8 @@ using i64 = long long;
 constexpr int kThreads = 256;
 constexpr int kGatherSteps = 4;
 
-// One digit of a mixed-radix index. Both structs mirror src/kernel/arguments.rs, which explains them.
+// One digit of a mixed-radix index. Both structs mirror src/kernel/arguments.rs, which explains
+// them.
 struct Loop {
   u64 extent, magic;
   i64 dst, src;
@@ -93,7 +94,8 @@ __device__ __forceinline__ void gather(const Arguments& arguments) {
   constexpr u64 kPerBlock = kThreads * kGatherSteps;
   const Index count = Index(arguments.count);
 #pragma unroll 1
-  for (u64 start = blockIdx.x * kPerBlock; start < arguments.count; start += gridDim.x * kPerBlock) {
+  for (u64 start = blockIdx.x * kPerBlock; start < arguments.count;
+       start += gridDim.x * kPerBlock) {
     const Index first = Index(start) + threadIdx.x;
     Index dst[kGatherSteps], src[kGatherSteps];
     locate(arguments, 0, arguments.outer_loops, first, dst, src);
@@ -213,10 +215,10 @@ __device__ constexpr int gather_blocks(int) { return 4; }
 __device__ constexpr int tile_blocks(int bits) { return bits == 32 ? 3 : 2; }
 
 // Entry points are named FAMILY_BYTESxGROUP_BITS, after the size of an element and of an offset.
-#define KERNEL(family, bytes, group, bits, Word)                                 \
+#define KERNEL(family, bytes, group, bits, Word)                                \
   extern "C" __global__ void __launch_bounds__(kThreads, family##_blocks(bits)) \
-      family##_##bytes##x##group##_##bits(const Arguments arguments) {           \
-    family<Word, group, u##bits>(arguments);                                     \
+      family##_##bytes##x##group##_##bits(const Arguments arguments) {          \
+    family<Word, group, u##bits>(arguments);                                    \
   }
 #define KERNELS(family, bytes, group, Word) \
   KERNEL(family, bytes, group, 32, Word) KERNEL(family, bytes, group, 64, Word)

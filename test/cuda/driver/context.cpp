@@ -98,7 +98,9 @@ CUresult cuDriverGetVersion(int* version) {
   ENTRY(kAny, { *version = setting("VERSION", CUDA_VERSION); });
 }
 
-CUresult cuDeviceGetCount(int* count) { ENTRY(kInitialized, { *count = device_count(); }); }
+CUresult cuDeviceGetCount(int* count) {
+  ENTRY(kInitialized, { *count = device_count(); });
+}
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   ENTRY(kInitialized, { *device = primary(ordinal)->device; });
@@ -147,7 +149,9 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   });
 }
 
-CUresult cuCtxPushCurrent(CUcontext context) { ENTRY(kInitialized, { push(context); }); }
+CUresult cuCtxPushCurrent(CUcontext context) {
+  ENTRY(kInitialized, { push(context); });
+}
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
   ENTRY(kCleanup, {
@@ -169,4 +173,6 @@ CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
   ENTRY(kInitialized, { *least = *greatest = 0; });
 }
 
-CUresult cuCtxSynchronize() { ENTRY(kInitialized, { wait_for_context(current()); }); }
+CUresult cuCtxSynchronize() {
+  ENTRY(kInitialized, { wait_for_context(current()); });
+}

@@ -21,7 +21,7 @@ CUresult failing_name_status;
 CUresult injected(const char* name) {
   if (failing_name() == name) return failing_name_status;
   if (calls_until_failure < 0 || calls_until_failure-- > 0) return CUDA_SUCCESS;
-  ++state().counts["injected"];
+  ++counts()["injected"];
   return failure_status;
 }
 
@@ -31,6 +31,12 @@ State& state() {
   // Never destroyed: threads may still call in while the process exits.
   static State* state = new State;
   return *state;
+}
+
+std::map<std::string, size_t>& counts() {
+  // Never destroyed: other libraries call in from their own thread-exit handlers.
+  thread_local auto* counts = new std::map<std::string, size_t>;
+  return *counts;
 }
 
 int setting(const char* name, int fallback) {
@@ -51,8 +57,8 @@ CUresult enter(const char* name, Phase phase, const std::function<void()>& body)
   if (stub) return CUDA_ERROR_STUB_LIBRARY;
   std::lock_guard lock(state().mutex);
   running = name;
-  ++state().counts[name];
-  ++state().counts["calls"];
+  ++counts()[name];
+  ++counts()["calls"];
   if (phase != Phase::kAny && !state().initialized) return CUDA_ERROR_NOT_INITIALIZED;
   const CUresult status = injected(name);
   try {
@@ -102,7 +108,8 @@ int simSetFault(int device, CUresult status) { CONTROL(state().contexts[device].
 int simReport(char* text, size_t size) {
   std::lock_guard lock(state().mutex);
   std::string json = "{\"counts\":{";
-  for (auto& [name, count] : state().counts) json += '"' + name + "\":" + std::to_string(count) + ',';
+  for (auto& [name, count] : sim::counts())
+    json += '"' + name + "\":" + std::to_string(count) + ',';
   if (json.back() == ',') json.pop_back();
   size_t blocks[4] = {};
   for (auto& [address, block] : state().blocks) ++blocks[int(block.kind)];

@@ -34,7 +34,8 @@ Block reading, writing;
 template <typename Word>
 inline Word* checked(const Word* pointer, Block& block) {
   const auto address = reinterpret_cast<CUdeviceptr>(pointer);
-  if (address % sizeof(Word)) violate(CUDA_ERROR_MISALIGNED_ADDRESS, "a kernel's access is misaligned");
+  if (address % sizeof(Word))
+    violate(CUDA_ERROR_MISALIGNED_ADDRESS, "a kernel's access is misaligned");
   if (address < block.address || address + sizeof(Word) > block.address + block.size) {
     block = accessible(address, sizeof(Word), launch_device);
   }
@@ -157,7 +158,8 @@ void run_block() {
   }
   for (;; first = resume(0)) {
     for (unsigned thread = 1; thread < kThreads; ++thread) {
-      require(resume(thread) == first, CUDA_ERROR_LAUNCH_FAILED, "only some threads reached a barrier");
+      require(resume(thread) == first, CUDA_ERROR_LAUNCH_FAILED,
+              "only some threads reached a barrier");
     }
     if (first == Stop::kEnd) return;
   }
@@ -183,7 +185,8 @@ void run_grid(const CUfunc_st& function, unsigned blocks, const Arguments& argum
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   ENTRY(kInitialized, {
     const std::string ptx = static_cast<const char*>(image);
-    require(ptx.find("\n.version 8.0") != ptx.npos, CUDA_ERROR_INVALID_PTX, "not PTX for CUDA 12.0");
+    require(ptx.find("\n.version 8.0") != ptx.npos, CUDA_ERROR_INVALID_PTX,
+            "not PTX for CUDA 12.0");
     *module = new CUmod_st{current(), ptx};
   });
 }
@@ -193,7 +196,8 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     void* entry = dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), name);
     const bool in_ptx = module->ptx.find(".entry " + std::string(name) + "(") != std::string::npos;
     require(entry && in_ptx, CUDA_ERROR_NOT_FOUND, "there is no such kernel");
-    require(module->context == current(), CUDA_ERROR_INVALID_HANDLE, "the module's context differs");
+    require(module->context == current(), CUDA_ERROR_INVALID_HANDLE,
+            "the module's context differs");
     *function = new CUfunc_st{module->context, name, reinterpret_cast<void (*)(Arguments)>(entry)};
   });
 }
@@ -203,12 +207,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
                         CUstream on, void** parameters, void** extra) {
   ENTRY(kInitialized, {
     Stream& stream = current_stream(on);
-    require(function->context == current(), CUDA_ERROR_INVALID_HANDLE, "the kernel's context differs");
+    require(function->context == current(), CUDA_ERROR_INVALID_HANDLE,
+            "the kernel's context differs");
     require(blocks > 0 && blocks < 1u << 31 && threads == kThreads && !shared && !extra &&
                 grid_y * grid_z * block_y * block_z == 1,
             CUDA_ERROR_INVALID_VALUE, "the launch has the wrong shape");
     const Arguments arguments = *static_cast<Arguments*>(parameters[0]);
-    ++state().counts[function->name];
+    ++counts()[function->name];
     enqueue(stream, [=] { run_grid(*function, blocks, arguments); });
   });
 }

@@ -40,10 +40,14 @@ CUdeviceptr allocate(size_t size, Kind kind, int device) {
   }
   const auto address = reinterpret_cast<CUdeviceptr>(next);
   char* bytes = on_host(kind) ? next : static_cast<char*>(malloc(size));
-  if (on_host(kind)) mprotect(bytes, size, PROT_READ | PROT_WRITE);
-  else used += size;
-  if (size <= kMostGarbage) memset(bytes, kGarbage, size);
-  else madvise(bytes - reinterpret_cast<uintptr_t>(bytes) % 4096, size, MADV_HUGEPAGE);
+  if (on_host(kind))
+    mprotect(bytes, size, PROT_READ | PROT_WRITE);
+  else
+    used += size;
+  if (size <= kMostGarbage)
+    memset(bytes, kGarbage, size);
+  else
+    madvise(bytes - reinterpret_cast<uintptr_t>(bytes) % 4096, size, MADV_HUGEPAGE);
   next += (size / kPage + 2) * kPage;
   state().blocks[address] = Block{address, size, kind, device, bytes, kind != Kind::kPooled};
   return address;
@@ -124,14 +128,16 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
 
 CUresult cuMemAllocManaged(CUdeviceptr* address, size_t size, unsigned flags) {
   ENTRY(kInitialized, {
-    require(flags == CU_MEM_ATTACH_GLOBAL, CUDA_ERROR_INVALID_VALUE, "not every stream could use it");
+    require(flags == CU_MEM_ATTACH_GLOBAL, CUDA_ERROR_INVALID_VALUE,
+            "not every stream could use it");
     *address = allocate(size, Kind::kManaged, current()->device);
   });
 }
 
 CUresult cuMemHostAlloc(void** address, size_t size, unsigned flags) {
   ENTRY(kInitialized, {
-    require(flags & CU_MEMHOSTALLOC_PORTABLE, CUDA_ERROR_INVALID_VALUE, "only one context could use it");
+    require(flags & CU_MEMHOSTALLOC_PORTABLE, CUDA_ERROR_INVALID_VALUE,
+            "only one context could use it");
     *address = reinterpret_cast<void*>(allocate(size, Kind::kPinned, current()->device));
   });
 }
@@ -155,7 +161,9 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
   });
 }
 
-CUresult cuMemPoolDestroy(CUmemoryPool pool) { ENTRY(kCleanup, { delete pool; }); }
+CUresult cuMemPoolDestroy(CUmemoryPool pool) {
+  ENTRY(kCleanup, { delete pool; });
+}
 
 CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute, void* value) {
   ENTRY(kInitialized, { require(pool && value, CUDA_ERROR_INVALID_VALUE, "a null argument"); });
@@ -171,7 +179,8 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* out, size_t size, CUmemoryPool poo
     const CUdeviceptr address = *out = allocate(size, Kind::kPooled, pool->device);
     enqueue(stream, [address] {
       Block* block = find_block(address);
-      require(block, CUDA_ERROR_ILLEGAL_ADDRESS, "memory was freed before its allocation was reached");
+      require(block, CUDA_ERROR_ILLEGAL_ADDRESS,
+              "memory was freed before its allocation was reached");
       block->usable = true;
     });
   });

@@ -90,11 +90,13 @@ struct State {
   size_t capacity = size_t(16) << 30;
   bool held = false;
   bool ignoring_waits = false;
-  std::map<std::string, size_t> counts;
   std::vector<std::string> violations;
 };
 
 State& state();
+
+// Calls, launches and bytes. They are per thread, so that background threads do not change them.
+std::map<std::string, size_t>& counts();
 
 // An integer from the environment variable STRIDED_SIM_<name>.
 int setting(const char* name, int fallback);

@@ -127,7 +127,8 @@ void sim::wait_for_context(CUctx_st* context) {
   const auto pending = context->pending;
   std::for_each(pending.rbegin(), pending.rend(), wait_for);
   auto& all = context->pending;
-  all.erase(std::remove_if(all.begin(), all.end(), [](auto& work) { return work->done; }), all.end());
+  all.erase(std::remove_if(all.begin(), all.end(), [](auto& work) { return work->done; }),
+            all.end());
 }
 
 CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
@@ -152,7 +153,9 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext* context) {
   ENTRY(kInitialized, { *context = stream_of(handle).context; });
 }
 
-CUresult cuStreamQuery(CUstream handle) { ENTRY(kInitialized, { query(stream_of(handle).last); }); }
+CUresult cuStreamQuery(CUstream handle) {
+  ENTRY(kInitialized, { query(stream_of(handle).last); });
+}
 
 CUresult cuStreamSynchronize(CUstream handle) {
   ENTRY(kInitialized, { wait_for(stream_of(handle).last); });

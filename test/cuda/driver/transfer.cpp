@@ -17,17 +17,17 @@ void copy(const char* total, CUdeviceptr dst, int dst_device, CUdeviceptr src, i
           size_t size, CUstream on) {
   Stream& stream = current_stream(on);
   require(dst + size <= src || src + size <= dst, CUDA_ERROR_INVALID_VALUE, "the sides overlap");
-  state().counts[total] += size;
-  enqueue(stream, [=] {
-    memcpy(bytes_at(dst, size, dst_device), bytes_at(src, size, src_device), size);
-  });
+  counts()[total] += size;
+  enqueue(stream,
+          [=] { memcpy(bytes_at(dst, size, dst_device), bytes_at(src, size, src_device), size); });
 }
 
 // A real driver takes pageable memory too, but then stalls the caller and the stream.
 CUdeviceptr pinned(const void* pointer) {
   const auto address = reinterpret_cast<CUdeviceptr>(pointer);
   const Block* block = find_block(address);
-  require(block && block->kind == Kind::kPinned, CUDA_ERROR_INVALID_VALUE, "the host side is not pinned");
+  require(block && block->kind == Kind::kPinned, CUDA_ERROR_INVALID_VALUE,
+          "the host side is not pinned");
   return address;
 }
 

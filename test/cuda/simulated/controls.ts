@@ -17,6 +17,16 @@ export function countsDuring(action) {
   return Object.fromEntries(changes.filter(([, change]) => change > 0));
 }
 
+/** Runs `action` while every call of one function fails. */
+export function whileFailing(name, status, action) {
+  call('simFailAll', name, status);
+  try {
+    action();
+  } finally {
+    call('simFailAll', '', 0);
+  }
+}
+
 /** Stops all work until the function that it returns is called. */
 export function holdWork() {
   const resume = () => call('simHold', 0);

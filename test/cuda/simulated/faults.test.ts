@@ -14,7 +14,7 @@ import {
   settled,
   textOf,
 } from '../harness.js';
-import { countsDuring, holdWork, recover, report, Status } from './controls.js';
+import { countsDuring, holdWork, recover, report, Status, whileFailing } from './controls.js';
 
 const values = [1, 2, 3, 4];
 const reversed = [4, 3, 2, 1];
@@ -97,18 +97,31 @@ describe('whichever driver call fails, the result is right or an error, and noth
 });
 
 test('an error names the call and its CUDA code, even one that the driver cannot name', () => {
-  try {
-    call('simFailAll', 'cuStreamCreate', Status.invalidValue);
-    expectError(
-      () => device.createStream(),
-      'ERR_CUDA',
-      'cuStreamCreate failed with CUDA_ERROR_INVALID_VALUE',
-    );
-    call('simFailAll', 'cuStreamCreate', 12345);
-    expectError(() => device.createStream(), 'ERR_CUDA', 'CUDA error 12345');
-  } finally {
-    call('simFailAll', '', 0);
-  }
+  const create = (status) => () =>
+    whileFailing('cuStreamCreate', status, () => device.createStream());
+  const named = 'cuStreamCreate failed with CUDA_ERROR_INVALID_VALUE';
+  expectError(create(Status.invalidValue), 'ERR_CUDA', named);
+  expectError(create(12345), 'ERR_CUDA', 'CUDA error 12345');
+});
+
+test('a copy that fails to wait leaves no work behind that reads its source', () => {
+  using source = settled(values, { memoryResource: pinned });
+  using destination = settled([0, 0, 0, 0]);
+  const alias = source.toTypedArray();
+  const copy = () => destination.copyFrom(source);
+  expectError(() => whileFailing('cuStreamSynchronize', Status.unknown, copy), 'ERR_CUDA');
+  alias.fill(9);
+  expect(destination.toArray()).toEqual(values);
+});
+
+test('a staging buffer is not reused early when its event cannot be recorded', () => {
+  using view = settled([0, 0, 0, 0]);
+  whileFailing('cuEventRecord', Status.unknown, () => {
+    for (const [index, value] of values.entries()) {
+      view.sliced(index).copyFrom(Uint32Array.of(value), { blocking: false });
+    }
+  });
+  expect(view.toArray()).toEqual(values);
 });
 
 test('when the context faults, pending promises reject and memory is still released', async () => {

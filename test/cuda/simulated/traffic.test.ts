@@ -1,7 +1,8 @@
 // What each operation asks of the driver.
 import { MemoryBuffer } from '@strided/buffer';
+import { ManagedMemoryResource } from '@strided/cuda';
 import { StridedMemoryView } from '@strided/memoryview';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { call, device, eventually, lastDevice, outside, pinned, settled } from '../harness.js';
 import { countsDuring, holdWork, report } from './controls.js';
 
@@ -77,6 +78,15 @@ test('the driver is asked once where a pointer lives', () => {
     expect([buffer.deviceId, buffer.fill(0).deviceId]).toEqual([1, 1]),
   );
   expect(counts.cuPointerGetAttributes).toBe(1);
+});
+
+test('reading managed memory waits for the whole device only where access is not concurrent', () => {
+  using view = zeros([1], new ManagedMemoryResource());
+  const deviceWaits = () => countsDuring(() => view.borrow(() => {})).cuCtxSynchronize ?? 0;
+  expect(deviceWaits()).toBe(0);
+  vi.stubEnv('STRIDED_SIM_BASIC', '1');
+  onTestFinished(vi.unstubAllEnvs);
+  expect(deviceWaits()).toBeGreaterThan(0);
 });
 
 test('importing, copying, exporting and closing never wait for the device', async () => {
