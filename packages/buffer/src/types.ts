@@ -9,7 +9,12 @@ export type Bytes = ArrayBufferLike | ArrayBufferView;
  * stream, 2 is the calling thread's own, and -1 means "do not order".
  */
 export type StreamLike =
-  bigint | number | { __cuda_stream__(): readonly [version: number, handle: bigint | number] };
+  | bigint
+  | number
+  | {
+      /** The version of this protocol, which is 0, and the stream's handle. */
+      __cuda_stream__(): readonly [version: number, handle: bigint | number];
+    };
 
 /** The stream on which to work. Plain host memory ignores it. */
 export interface StreamOptions {
@@ -57,6 +62,8 @@ export interface DLPackOptions {
 
 /** Any object that speaks DLPack. */
 export interface DLPackProducer {
+  /** Exports the tensor. */
   __dlpack__(options?: DLPackOptions): Capsule;
+  /** Where the tensor lives, as DLPack numbers devices. */
   __dlpack_device__(): readonly [type: number, id: number];
 }
