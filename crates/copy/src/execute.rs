@@ -15,7 +15,8 @@ const LONG_ITEM: usize = 1024;
 /// See [`crate::copy`].
 #[inline]
 pub unsafe fn copy(job: &Job, itemsize: usize, settings: &Settings) -> Result<()> {
-    let plan = Plan::new(job, itemsize);
+    let mut plan = Plan::single(job.dst as usize, job.src as usize, itemsize);
+    plan.adopt(job);
     // SAFETY: the plan addresses the job's elements.
     unsafe { if plan.overlaps() { run_overlapping(&plan, settings) } else { run(&plan, settings) } }
 }
@@ -52,6 +53,9 @@ pub unsafe fn run(plan: &Plan, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
+/// # Safety
+/// As for [`run`].
+#[inline(never)]
 unsafe fn run_large(plan: &Plan, settings: &Settings) -> Result<()> {
     let (bytes, size, kind) = (plan.bytes(), plan.itemsize, plan.kind());
     let threads = settings.threads_for(bytes);

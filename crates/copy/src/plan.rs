@@ -67,16 +67,31 @@ impl Plan {
     /// Plans a job whose two sides have passed `Geometry::span`. Up to 8 axes need no allocation.
     #[inline]
     pub fn new(job: &Job, itemsize: usize) -> Self {
-        if job.shape.contains(&0) {
-            return Self::single(job.dst as usize, job.src as usize, 0);
-        }
-        let mut plan = Self::without(job, itemsize, None);
-        plan.widen();
+        let mut plan = Self::single(job.dst as usize, job.src as usize, itemsize);
+        plan.adopt(job);
         plan
     }
 
-    /// Plans all but one axis of a job that is not empty, leaving the items as they are.
+    /// Turns a copy of the job's first element into a copy of them all. Small copies notice the
+    /// cost of moving a plan, so this works in place.
     #[inline(always)]
+    pub(crate) fn adopt(&mut self, job: &Job) {
+        if job.shape.contains(&0) {
+            self.itemsize = 0;
+            return;
+        }
+        for axis in (0..job.shape.len()).rev().map(|index| job.axis(index)) {
+            if axis.dst == axis.src && axis.dst as usize == self.itemsize {
+                self.itemsize *= axis.extent;
+            } else {
+                self.insert(axis);
+            }
+        }
+        self.merge();
+        self.widen();
+    }
+
+    /// Plans all but one axis of a job that is not empty, leaving the items as they are.
     pub(crate) fn without(job: &Job, itemsize: usize, omitted: Option<usize>) -> Self {
         let mut plan = Self::single(job.dst as usize, job.src as usize, itemsize);
         for index in (0..job.shape.len()).rev().filter(|&index| Some(index) != omitted) {

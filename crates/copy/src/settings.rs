@@ -60,6 +60,7 @@ pub struct Settings {
     /// About the first-level cache. A copy this small is not tiled.
     pub small_bytes: usize,
     /// The items that repay working out shuffle masks.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub shuffle_items: usize,
     #[cfg(test)]
     pub routes: Option<&'static crate::tests::Routes>,

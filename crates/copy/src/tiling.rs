@@ -116,11 +116,19 @@ impl<'a> Tiling<'a> {
         settings.reach(Route::Threaded);
         // Long claims first keep the threads apart; short ones even out the end.
         let claim = |first: usize| first + (count - first).div_ceil(2 * threads);
-        let next = AtomicUsize::new(0);
+        let (next, joined) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let sweep = self.grid[self.order[0]];
         let drain = |mut worker: Worker| {
+            // Threads that sweep the destination in step would each clear the same fresh pages.
+            let phase =
+                if self.scatters() { joined.fetch_add(1, Relaxed) * sweep / threads } else { 0 };
             let advance = |first| (first < count).then(|| claim(first));
             while let Ok(first) = next.fetch_update(Relaxed, Relaxed, advance) {
-                self.walk(first..claim(first), |tile, next| visit(&mut worker, tile, next));
+                let end = claim(first);
+                let middle = end.min(first + (phase + sweep - first % sweep) % sweep);
+                for numbers in [middle..end, first..middle] {
+                    self.walk(numbers, |tile, next| visit(&mut worker, tile, next));
+                }
             }
         };
         pool::share(threads - 1, &|| start().map_or((), drain), || drain(own));

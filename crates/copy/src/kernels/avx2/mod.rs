@@ -31,10 +31,12 @@ impl State {
     /// Runs the plan if a vector kernel suits it.
     #[inline]
     pub unsafe fn copy(&mut self, plan: &Plan, kind: Kind, settings: &Settings) -> Option<Route> {
-        if !has_rows_of_small_items(plan) {
+        // Setting up a transpose costs about an eighth of working out masks.
+        let (bytes, enough) = (plan.bytes(), settings.shuffle_items * plan.itemsize);
+        if !has_rows_of_small_items(plan) || bytes < enough / 8 {
             return None;
         }
-        let many = plan.bytes() >= settings.shuffle_items * plan.itemsize;
+        let many = bytes >= enough;
         // SAFETY: the caller's duties are each kernel's, and the destination's rows are dense.
         unsafe {
             match kind {
