@@ -4,6 +4,9 @@ import { outputOf, root, runProgram } from '../support/child.js';
 
 const timeout = 600_000;
 
+/** A copy's cases are large, and a struct's are small. */
+const CASES = { core: '200', copy: '8' };
+
 async function underValgrind(options, command, env = {}) {
   const args = ['--error-exitcode=99', '--fair-sched=yes', ...options, ...command];
   const { code, stdout, stderr } = await runProgram('valgrind', args, { env, timeout });
@@ -21,19 +24,27 @@ async function testProgramsOf(crate) {
     .map((line) => JSON.parse(line))
     .filter(
       (built) =>
-        built.executable && built.manifest_path === join(root, 'crates', crate, 'Cargo.toml'),
+        built.executable &&
+        built.profile.test &&
+        built.manifest_path === join(root, 'crates', crate, 'Cargo.toml'),
     );
 }
 
-const leaks = ['--leak-check=full', '--errors-for-leak-kinds=definite,indirect'];
+const leaks = [
+  '--leak-check=full',
+  '--show-possibly-lost=no',
+  '--errors-for-leak-kinds=definite,indirect',
+];
 
 test.concurrent.each(['core', 'copy'])(
   'the tests of crates/%s make no memory error or leak',
   { timeout },
   async (crate) => {
     let output = '';
-    for (const { executable } of await testProgramsOf(crate)) {
-      output += await underValgrind(leaks, [executable], { PROPTEST_CASES: '8' });
+    for (const { executable, target } of await testProgramsOf(crate)) {
+      // The child of a fork loses whatever its parent's other threads held.
+      const options = target.name === 'fork' ? [] : leaks;
+      output += await underValgrind(options, [executable], { PROPTEST_CASES: CASES[crate] });
     }
     expect(output).toMatch(/test result: ok\. [1-9]/);
   },
