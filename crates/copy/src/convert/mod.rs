@@ -119,8 +119,7 @@ impl Conversion<'_> {
         }
         let short = |axis: usize| plan.axes[axis].extent.min(plan.axes[0].extent) < tile::LONG_ROW;
         let transposes = matches!(plan.kind(), Kind::Transpose { axis } if !short(axis));
-        let bytes =
-            if transposes || !stream { settings.tile_bytes } else { settings.small_bytes / 2 };
+        let bytes = if transposes || !stream { settings.tile_bytes } else { settings.small_bytes };
         let widest = dst_size.max(src_size).max(size_of::<f32>());
         let tiling = Tiling::new(plan, (bytes / widest).max(1));
         let start = || Converter::new(self, tiling.items(), stream, settings);
