@@ -105,6 +105,7 @@ export {
 export {
   inspectPython,
   type PyObject,
+  type Python,
   PythonError,
   type PythonOptions,
   type PythonProblem,

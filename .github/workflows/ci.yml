@@ -30,7 +30,7 @@ jobs:
           node-version: 20
       - uses: actions/setup-python@v6
         with:
-          python-version: '3.11'
+          python-version: "3.11"
       # The heavy tests fetch other versions of Node and Python with it.
       - uses: mamba-org/setup-micromamba@v2
       - run: sudo apt-get update && sudo apt-get install --yes valgrind
@@ -45,10 +45,19 @@ jobs:
       matrix:
         # An addon needs a glibc as new as the one that built it, hence the older Ubuntu.
         include:
-          - { platform: linux-x64-gnu, runner: ubuntu-22.04 }
-          - { platform: linux-arm64-gnu, runner: ubuntu-22.04-arm }
-          - { platform: darwin-arm64, runner: macos-15 }
-          - { platform: win32-x64-msvc, runner: windows-2025 }
+          - platform: linux-x64-gnu
+            runner: ubuntu-22.04
+          # Tests under test/ need the simulated CUDA driver and toolkit, which are for Linux x64.
+          - platform: linux-arm64-gnu
+            runner: ubuntu-22.04-arm
+            tests: packages/
+          - platform: darwin-arm64
+            runner: macos-15
+            tests: packages/
+          # DLPack's tests compile an addon with a Unix compiler.
+          - platform: win32-x64-msvc
+            runner: windows-2025
+            tests: packages/ --exclude='packages/dlpack/**'
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
@@ -57,16 +66,12 @@ jobs:
           node-version: 20
       - uses: actions/setup-python@v6
         with:
-          python-version: '3.11'
+          python-version: "3.11"
       - run: npm run build
       - run: node lib/cli.js doctor
-      - if: runner.os == 'Linux'
-        run: npm test
-      # The tests under test/ use the simulated CUDA driver, which is a Linux library.
-      - if: runner.os != 'Linux'
-        run: |
-          cargo test --workspace
-          npm test -- packages/
+      - run: cargo test --workspace
+        if: matrix.tests
+      - run: npm test -- ${{ matrix.tests }}
       - uses: actions/upload-artifact@v4
         with:
           name: addons-${{ matrix.platform }}

@@ -44,9 +44,8 @@ export function exportsOf(specifier) {
     if (symbol.flags & ts.SymbolFlags.Class) {
       members.push(...membersOf(checker.getTypeOfSymbol(symbol), 'static '));
     }
-    if (symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface)) {
-      members.push(...membersOf(checker.getDeclaredTypeOfSymbol(symbol), ''));
-    }
+    const declared = checker.getDeclaredTypeOfSymbol(symbol);
+    if (declared.flags & ts.TypeFlags.Object) members.push(...membersOf(declared, ''));
     const isValue = !isTypeOnly && (symbol.flags & ts.SymbolFlags.Value) !== 0;
     return [exported.name, { isValue, members }];
   });

@@ -13,9 +13,9 @@ const NEEDS_GPU =
   /\b(Device|isAvailable|(Device|Pinned|Managed)MemoryResource|Stream\.fromHandle)\b/;
 const NEEDS_DOWNLOAD =
   /import\('(torch|jax)|(import|from) (torch|jax)\b|from_pretrained|await pipeline\('/;
-/** A line that logs, with a comment that opens with a value rather than with prose. */
+/** A line that logs, with a comment that opens with a value, not prose or an aligned step number. */
 const CLAIM =
-  /^\s*console\.log\(.*\); \/\/ +((?:[[{]|-?\d|true\b|false\b|null\b|ERR_|\w+Array\().*)$/;
+  /^\s*console\.log\(.*\); \/\/(?! {2,}\d+$) +((?:[[{]|-?\d|true\b|false\b|null\b|ERR_|\w+Array\().*)$/;
 
 function markdownIn(folder) {
   const names = readdirSync(join(root, folder)).filter((name) => name.endsWith('.md'));
