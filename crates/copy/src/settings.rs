@@ -1,5 +1,6 @@
 //! What the machine and the environment allow, and the sizes at which the strategy changes.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The instructions that kernels may use.
@@ -84,7 +85,7 @@ impl Settings {
 
     /// How many threads should share the writing of `bytes`.
     pub fn threads_for(&self, bytes: usize) -> usize {
-        (bytes / self.bytes_per_thread).clamp(1, self.threads.unwrap_or_else(thread_count))
+        (bytes / self.bytes_per_thread).clamp(1, self.threads.unwrap_or_else(usable_threads))
     }
 
     /// Whether to write `bytes` with streaming stores.
@@ -128,10 +129,29 @@ fn isa() -> Isa {
 /// first call. A value that is not a positive integer is ignored.
 pub fn thread_count() -> usize {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    remember(&COUNT, || {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        capped(cores, std::env::var("STRIDED_NUM_THREADS").ok().as_deref())
-    })
+    remember(&COUNT, || capped(cores(), std::env::var("STRIDED_NUM_THREADS").ok().as_deref()))
+}
+
+thread_local! {
+    static SPARES_A_CORE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work`, whose copies leave one core idle. With every core busy, a thread that must stay
+/// responsive, such as an event loop, waits out a time slice whenever it wakes.
+pub fn sparing_a_core<T>(work: impl FnOnce() -> T) -> T {
+    let before = SPARES_A_CORE.replace(true);
+    let result = work();
+    SPARES_A_CORE.set(before);
+    result
+}
+
+fn usable_threads() -> usize {
+    if SPARES_A_CORE.get() { thread_count().min(cores() - 1).max(1) } else { thread_count() }
+}
+
+fn cores() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    remember(&COUNT, || std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 pub fn capped(cores: usize, cap: Option<&str>) -> usize {

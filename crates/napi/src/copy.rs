@@ -58,7 +58,7 @@ impl Task for CopyTask {
 
     fn compute(&mut self) -> napi::Result<Self::Output> {
         let Some((dst, src, settings)) = &self.0 else { return Ok(Ok(())) };
-        Ok(contain(|| transfer(dst, src, settings)))
+        Ok(strided_copy::sparing_a_core(|| contain(|| transfer(dst, src, settings))))
     }
 
     fn resolve(&mut self, env: Env, outcome: Self::Output) -> napi::Result<Self::JsValue> {

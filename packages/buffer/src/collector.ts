@@ -50,3 +50,17 @@ export function unwatch(storage: Storage): void {
   }
   storage.waitingAt = -1;
 }
+
+/**
+ * Leaves a new owner unwatched until a turn after `work` ends. It cannot be collected before then,
+ * and reporting its size would only start a collection that stalls the event loop.
+ */
+export async function watchAfter(storage: Storage, work: () => Promise<void>): Promise<void> {
+  if (storage.waitingAt < 0) return work();
+  unwatch(storage);
+  try {
+    await work();
+  } finally {
+    setImmediate(() => storage.closed || watch(storage));
+  }
+}

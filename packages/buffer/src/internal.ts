@@ -7,6 +7,7 @@
 export { addon, hasAddon } from './addon.js';
 export { addressArgument, booleanOption, isObject, optionsOf, sizeArgument } from './arguments.js';
 export { bufferOver, MemoryBuffer, storageOf } from './buffer.js';
+export { watchAfter } from './collector.js';
 export { checkWritable, copyRegion, copyRegionAsync, fillRegion } from './copy.js';
 export type { Conversion, CopySettings, ScalarType } from './copy-settings.js';
 export { dlpackDeviceOf, exportCapsule } from './export.js';

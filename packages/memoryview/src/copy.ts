@@ -12,6 +12,7 @@ import {
   orClose,
   type Region,
   streamArgument,
+  watchAfter,
 } from '@strided/buffer/internal';
 import {
   type DTypeLike,
@@ -107,7 +108,7 @@ export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
 export async function copyToNewAsync(src: Region, options?: CopyToNewOptions): Promise<Region> {
   const dst = allocateFor(src, options);
   try {
-    await copyRegionAsync(...plan(dst, src, options, true));
+    await watchAfter(dst.storage, () => copyRegionAsync(...plan(dst, src, options, true)));
     return dst;
   } catch (error) {
     dst.storage.close();
