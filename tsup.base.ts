@@ -1,15 +1,17 @@
 import type { Options } from 'tsup';
 
 /**
- * esbuild writes a class that refers to itself as `var A = class _A`, and `_A` then shows in stack
- * traces. Its `keepNames` would mend that, but at a cost to every closure that is made.
+ * Undoes two things that esbuild does. It writes a class that refers to itself as
+ * `var A = class _A`, and `_A` then shows in stack traces; its `keepNames` would mend that, but at a
+ * cost to every closure. And it turns classes and constants into `var`s, which V8 cannot fold.
  */
-function restoreClassNames(code: string): { code: string } {
+function restoreDeclarations(code: string): { code: string } {
   let restored = code;
   for (const [, name] of code.matchAll(/^var (\w+) = class _\1\b/gm)) {
     restored = restored.replaceAll(new RegExp(`\\b_${name}\\b`, 'g'), name);
   }
-  return { code: restored };
+  // Only classes and constants have capitalised names.
+  return { code: restored.replaceAll(/^var (?=[A-Z]\w* = )/gm, 'const ') };
 }
 
 /**
@@ -28,6 +30,6 @@ export function packageBuild(entry: string[] = ['src/index.ts']): Options {
     splitting: false,
     removeNodeProtocol: false,
     external: ['./internal.js'],
-    plugins: [{ name: 'class-names', renderChunk: restoreClassNames }],
+    plugins: [{ name: 'declarations', renderChunk: restoreDeclarations }],
   };
 }

@@ -95,7 +95,7 @@ export function checkedScalar(s: Scalar, value: unknown): number | bigint {
     return value;
   }
   if (s.code === BOOL) {
-    if (value === 0 || value === 1) return value === 1;
+    if (value === 0 || value === 1) return value;
     if (typeof value !== 'boolean') throw wrongValue(s.name, 'true, false, 1 or 0', value);
     return value ? 1 : 0;
   }
