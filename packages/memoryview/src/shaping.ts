@@ -43,18 +43,15 @@ function wholeShape(size: number, byteOffset: number, dtype: DType): number[] {
   );
 }
 
-/** The usual case, a shape alone, is kept apart so that V8 can inline it. */
+function isPlaced({ strides, stridesInBytes, offset, byteOffset }: Shaping): boolean {
+  return (strides ?? stridesInBytes ?? offset ?? byteOffset ?? null) !== null;
+}
+
 function layoutOf(size: number, dtype: DType, shaping: Shaping): StridedLayout {
-  const { layout, shape, strides, stridesInBytes, offset, byteOffset } = shaping;
-  const isPlaced = (strides ?? stridesInBytes ?? offset ?? byteOffset ?? null) !== null;
-  if (layout === undefined) {
-    const isDense = shape !== undefined && !isPlaced;
-    return isDense
-      ? StridedLayout.dense(shape, dtype.itemsize)
-      : placedLayout(size, dtype, shaping);
-  }
-  if (shape !== undefined || isPlaced) refuseBoth('a layout', 'a shape, strides and offset');
-  return checkedLayout(layout);
+  if (shaping.layout === undefined) return placedLayout(size, dtype, shaping);
+  if (shaping.shape !== undefined || isPlaced(shaping))
+    refuseBoth('a layout', 'a shape, strides and offset');
+  return checkedLayout(shaping.layout);
 }
 
 function placedLayout(size: number, dtype: DType, shaping: Shaping): StridedLayout {
@@ -103,8 +100,14 @@ export function shapedRegion(
     const given = shaping.dtype;
     const dtype = given === undefined ? (own ?? dtypeOfBytes(shaping.layout)) : dtypeOf(given);
     if (booleanOption('readonly', shaping.readonly)) storage.readonly = true;
-    const layout = layoutOf(storage.size, dtype, shaping);
-    return checkRegion({ storage, layout, dtype, readonly: storage.readonly });
+    // A shape alone is the usual case, and its size alone tells whether it fits.
+    const { shape } = shaping;
+    const isDense = shape !== undefined && shaping.layout === undefined && !isPlaced(shaping);
+    const layout = isDense
+      ? StridedLayout.dense(shape, dtype.itemsize)
+      : layoutOf(storage.size, dtype, shaping);
+    const region = { storage, layout, dtype, readonly: storage.readonly };
+    return isDense && layout.volume * dtype.itemsize <= storage.size ? region : checkRegion(region);
   } catch (error) {
     storage.close();
     throw error;

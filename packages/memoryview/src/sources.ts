@@ -7,6 +7,7 @@ import {
   isObject,
   MemoryBuffer,
   type Region,
+  regionOf,
   type StreamLike,
   storageOf,
   storageOfArray,
@@ -89,6 +90,10 @@ export function regionOfObject(source: unknown, protocol: Protocol, stream: Mayb
   if (hook === undefined && protocol === 'any') {
     if (source instanceof MemoryBuffer) return regionOfBuffer(source);
     if (isBytes(source)) return regionOfBytes(source);
+    if (isObject(source) && !isDLPackProducer(source) && source.buffer instanceof MemoryBuffer) {
+      const { layout, dtype, readonly } = regionOf(source as unknown as Tensor);
+      return regionOfBuffer(source.buffer, { layout, dtype, readonly });
+    }
   }
   const { buffer, layout, dtype, readonly } =
     hook === undefined

@@ -4,6 +4,7 @@ import type {
   DLPackProducer,
   MemoryResource,
   StreamOptions,
+  Tensor,
 } from '@strided/buffer';
 import type { SharedMemory } from '@strided/buffer/internal';
 import type { ArrayInterfaceProducer, CudaArrayInterfaceProducer } from '@strided/cai';
@@ -18,7 +19,7 @@ import type {
 
 /** Whatever `StridedMemoryView.from` takes. */
 export type TensorLike =
-  Bytes | Capsule | DLPackProducer | CudaArrayInterfaceProducer | ArrayInterfaceProducer;
+  Tensor | Bytes | Capsule | DLPackProducer | CudaArrayInterfaceProducer | ArrayInterfaceProducer;
 
 /** How to read bytes as an array. With no `layout` or `shape`, it has one axis over all of them. */
 export interface Shaping<S extends DTypeLike = DTypeLike> {

@@ -95,11 +95,14 @@ describe('fromBuffer', () => {
 });
 
 describe('from', () => {
-  test('makes a new owner of a view, a buffer, a capsule or a producer, at one address', () => {
+  test('makes a new owner of a view, a buffer, a bare tensor, a capsule or a producer, at one address', () => {
     const before = memoryStats();
     const view = counting(2, 3).copy();
     const producer = { __dlpack__: (o) => view.__dlpack__(o), __dlpack_device__: () => [1, 0] };
-    const owners = [view, view.buffer, view.__dlpack__(), producer].map((source) => from(source));
+    const tensor = { buffer: view.buffer, layout: view.layout, dtype: view.dtype };
+    const owners = [view, view.buffer, tensor, view.__dlpack__(), producer].map((source) =>
+      from(source),
+    );
     const { ptr } = view;
     view.close();
     for (const owner of owners) {

@@ -11,9 +11,9 @@ export function stridesAreWhole({ shape, strides, itemsize }: Geometry): boolean
 
 /** The strides in elements. One that does not matter, and is not whole, becomes 0. */
 export function elementStrides({ strides, itemsize }: Geometry): number[] {
-  const result: number[] = [];
+  const result = new Array<number>(strides.length);
   for (let axis = 0; axis < strides.length; axis++) {
-    result.push(strides[axis] % itemsize === 0 ? strides[axis] / itemsize : 0);
+    result[axis] = strides[axis] % itemsize === 0 ? strides[axis] / itemsize : 0;
   }
   return result;
 }
