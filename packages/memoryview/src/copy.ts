@@ -8,6 +8,7 @@ import {
   checkWritable,
   copyRegion,
   copyRegionAsync,
+  duplicateRegion,
   optionsOf,
   orClose,
   type Region,
@@ -96,11 +97,9 @@ function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region
 
 /** Copies `src` into a new dense array. */
 export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
+  if (options === undefined) return duplicateRegion(src);
   const dst = allocateFor(src, options);
-  orClose(dst.storage, () => {
-    if (options === undefined) copyRegion(dst, src);
-    else copyRegion(...plan(dst, src, options, true));
-  });
+  orClose(dst.storage, () => copyRegion(...plan(dst, src, options, true)));
   return dst;
 }
 
