@@ -1,6 +1,8 @@
-// `npm run lint`: formatting, lints, types, layering, the packed packages and the reference.
+// `npm run lint`: formatting, lints, generated files, types, layering, the packed packages and the reference.
 import { build } from './lib/build.mjs';
 import { checkTarballs } from './lib/check-tarballs.mjs';
+import { generate, staleFiles, versionProblem } from './lib/generate.mjs';
+import { checkOldestRust } from './lib/oldest-rust.mjs';
 import { fail, root, run, step } from './lib/run.mjs';
 import { scratchDirectory } from './lib/scratch.mjs';
 
@@ -15,10 +17,19 @@ step('rustfmt');
 run('cargo', ['fmt', '--all', '--check']);
 step('clippy');
 run('cargo', ['clippy', '--workspace', '--all-targets', '--', '-D', 'warnings']);
+checkOldestRust();
+step('Generated files');
+const generated = generate();
+const stale = staleFiles(generated).map(([path]) => path);
+if (stale.length > 0) {
+  fail(
+    versionProblem(generated) ?? `Run \`npm run generate\`; these are stale: ${stale.join(', ')}.`,
+  );
+}
 step('tsc');
 run('turbo', ['run', 'typecheck', '--output-logs=errors-only', '--no-update-notifier']);
 run('tsc', []);
-step('Imports between packages');
+step('Imports');
 const violations = importViolations(root);
 if (violations.length > 0) fail(violations.join('\n'));
 checkTarballs(packAll(scratchDirectory()));

@@ -31,8 +31,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      # The heavy tests fetch other versions of Node and Python with it.
-      - uses: mamba-org/setup-micromamba@v2
       - run: sudo apt-get update && sudo apt-get install --yes valgrind
       - run: .ci/run
 

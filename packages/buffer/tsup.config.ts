@@ -1,3 +1,9 @@
 import { packageBuild } from '../../tsup.base.js';
 
-export default packageBuild(['src/index.ts', 'src/internal.ts']);
+const parts = ['backend', 'memory', 'transfer', 'exchange', 'api'];
+const entry = ['src/index.ts', 'src/internal.ts'];
+
+export default {
+  ...packageBuild(entry),
+  dts: { entry: [...entry, ...parts.map((part) => `src/${part}/index.ts`)] },
+};

@@ -14,8 +14,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { driverCallAddon } from '../../test/support/cuda.mjs';
+import { python } from '../lib/cache.mjs';
 import { fail, root, run } from '../lib/run.mjs';
-import { python } from './toolkit.mjs';
 
 const MOST_MIB = 50;
 const NAME = 'strided-gpu';

@@ -5,7 +5,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { python, root, toolkit } from './toolkit.mjs';
+import { python } from '../lib/cache.mjs';
+import { root } from '../lib/run.mjs';
+import { toolkit } from './toolkit.mjs';
 
 // The oldest and the newest architecture of CUDA 12.0. Later drivers compile for later ones.
 const architectures = [50, 90];

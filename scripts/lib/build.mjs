@@ -1,13 +1,20 @@
-import { fail, isAtLeast, outputOf, run, step, succeeds } from './run.mjs';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, isAtLeast, outputOf, root, run, step, succeeds } from './run.mjs';
 import { unlessDone } from './stamp.mjs';
+
+/** Such as `1.88`. */
+export const OLDEST_RUST = /^rust-version = "(.+)"/m.exec(
+  readFileSync(join(root, 'Cargo.toml'), 'utf8'),
+)[1];
 
 /** Ends the script unless Node, Rust and a linker are there. */
 export function requireToolchains() {
   if (!isAtLeast(process.version, 20, 19)) {
     fail(`Install Node.js 20.19 or later from https://nodejs.org (this is ${process.version}).`);
   }
-  if (!isAtLeast(outputOf('cargo', ['--version']), 1, 88)) {
-    fail('Install Rust 1.88 or later from https://rustup.rs, to build the addons.');
+  if (!isAtLeast(outputOf('cargo', ['--version']), ...OLDEST_RUST.split('.').map(Number))) {
+    fail(`Install Rust ${OLDEST_RUST} or later from https://rustup.rs, to build the addons.`);
   }
   if (process.platform !== 'win32' && outputOf('cc', ['--version']) === null) {
     fail(
@@ -33,9 +40,8 @@ export function install() {
 }
 
 /** Builds the packages and the addons; turbo skips what has not changed. */
-export function compile() {
+export function compile(tasks = ['build', 'build:root', 'build:addon']) {
   step('Building the packages and the addons (a few minutes the first time)');
-  const tasks = ['build', 'build:root', 'build:addon'];
   run('turbo', ['run', ...tasks, '--output-logs=new-only', '--no-update-notifier']);
 }
 

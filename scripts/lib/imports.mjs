@@ -1,11 +1,11 @@
-// Holds each package to the siblings that it may import.
+// Holds packages, and the parts within one, to imports that run one way.
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ts from 'typescript';
 import { workspacePackages } from './workspace.mjs';
 
-const OVER_BUFFER = ['layout', 'native', 'buffer'];
+const OVER_BUFFER = ['layout', 'buffer'];
 const UNDER_VIEW = [...OVER_BUFFER, 'dlpack', 'cai'];
 
 /** The siblings that each package may import. */
@@ -17,21 +17,47 @@ const LAYERS = {
   '@strided/cai': OVER_BUFFER,
   '@strided/cuda': OVER_BUFFER,
   '@strided/memoryview': UNDER_VIEW,
-  '@strided/python': [...UNDER_VIEW, 'memoryview'],
+  '@strided/python': [...UNDER_VIEW, 'native', 'memoryview'],
   '@strided/adapters': ['layout', 'memoryview'],
-  strided: [...UNDER_VIEW, 'memoryview', 'cuda', 'python', 'adapters'],
+  strided: [...UNDER_VIEW, 'native', 'memoryview', 'cuda', 'python', 'adapters'],
 };
+
+/** The folders of `@strided/buffer`, lowest first. Each imports only the `index.ts` of those below. */
+const PARTS = ['backend', 'memory', 'transfer', 'exchange', 'api'];
+
+/** Beside the binding, only these load an addon or ask it about the machine. */
+const USERS_OF_NATIVE = [
+  'packages/buffer/src/backend/',
+  'packages/python/src/load.ts',
+  'src/doctor/examine.ts',
+];
 
 function isForbidden(importer, name) {
   const isSibling = name === 'strided' || name.startsWith('@strided/');
   return isSibling && !LAYERS[importer].includes(name.replace('@strided/', ''));
 }
 
+/** What is wrong with an import between two files of `@strided/buffer`, if anything. */
+function faultBetweenParts(sources, file, target) {
+  const [[from, ...within], [to, ...rest]] = [file, target].map((path) =>
+    relative(sources, path).split(sep),
+  );
+  if (within.length > 0 && !PARTS.includes(from))
+    return 'is imported from no part that PARTS lists';
+  if (from === to || (within.length === 0 && rest.length === 0)) return undefined;
+  const isBelow = within.length === 0 || PARTS.slice(0, PARTS.indexOf(from)).includes(to);
+  if (!isBelow) return 'is not below it';
+  return rest.join('/') === 'index.js' ? undefined : `is private to ${to}; import its index`;
+}
+
 /** What is wrong with `specifier` in `file`, if anything. */
-function faultOf({ directory, manifest }, file, specifier) {
+function faultOf(checkout, { directory, manifest }, file, specifier) {
   if (specifier.startsWith('.')) {
-    const isInside = resolve(dirname(file), specifier).startsWith(join(directory, 'src', sep));
-    return isInside ? undefined : 'is outside the package';
+    const [sources, target] = [join(directory, 'src', sep), resolve(dirname(file), specifier)];
+    if (!target.startsWith(sources)) return 'is outside the package';
+    return manifest.name === '@strided/buffer'
+      ? faultBetweenParts(sources, file, target)
+      : undefined;
   }
   if (isBuiltin(specifier)) {
     return manifest.name === '@strided/layout' ? 'browsers do not have' : undefined;
@@ -41,8 +67,25 @@ function faultOf({ directory, manifest }, file, specifier) {
   if (!(name in { ...manifest.dependencies, ...manifest.peerDependencies })) {
     return 'its package.json does not list';
   }
+  const path = relative(checkout, file).replaceAll(sep, '/');
+  if (name === '@strided/native' && !USERS_OF_NATIVE.some((user) => path.startsWith(user))) {
+    return 'only the back end may';
+  }
   const isInternal = name.startsWith('@strided/') && specifier !== name;
   return isInternal && manifest.name === '@strided/adapters' ? 'is not public' : undefined;
+}
+
+/** One cycle for each import that closes one. `graph` gives the files that each file imports. */
+function cyclesOf(graph) {
+  const [cycles, visited] = [[], new Set()];
+  const visit = (file, path) => {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file]);
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const next of graph.get(file) ?? []) visit(next, [...path, file]);
+  };
+  for (const file of graph.keys()) visit(file, []);
+  return cycles;
 }
 
 function violationsOf(checkout, each) {
@@ -52,19 +95,24 @@ function violationsOf(checkout, each) {
     .filter((dependency) => isForbidden(name, dependency))
     .map((dependency) => `${name} depends on ${dependency}, which is not below it`);
   const sources = join(each.directory, 'src');
-  for (const entry of readdirSync(sources, { recursive: true })) {
+  const graph = new Map();
+  for (const entry of readdirSync(sources, { recursive: true }).sort()) {
     if (!entry.endsWith('.ts')) continue;
     const file = join(sources, entry);
-    for (const { fileName } of ts.preProcessFile(readFileSync(file, 'utf8'), true, true)
-      .importedFiles) {
-      const fault = faultOf(each, file, fileName);
-      if (fault) found.push(`${relative(checkout, file)} imports ${fileName}, which ${fault}`);
+    const { importedFiles } = ts.preProcessFile(readFileSync(file, 'utf8'), true, true);
+    const specifiers = importedFiles.map(({ fileName }) => fileName);
+    for (const specifier of specifiers) {
+      const fault = faultOf(checkout, each, file, specifier);
+      if (fault) found.push(`${relative(checkout, file)} imports ${specifier}, which ${fault}`);
     }
+    const own = specifiers.filter((specifier) => specifier.startsWith('.'));
+    graph.set(file, new Set(own.map((path) => resolve(dirname(file), path.replace(/js$/, 'ts')))));
   }
-  return found;
+  const named = (cycle) => cycle.map((file) => relative(checkout, file)).join(' -> ');
+  return [...found, ...cyclesOf(graph).map((cycle) => `import cycle: ${named(cycle)}`)];
 }
 
-/** One sentence for each import or dependency in a checkout that breaks the layering. */
+/** One sentence for each import or dependency in a checkout that breaks the layering or makes a cycle. */
 export function importViolations(checkout) {
   return workspacePackages(checkout).flatMap((each) => violationsOf(checkout, each));
 }

@@ -3,6 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { backend } from '@strided/buffer/internal/backend';
 import { Device } from '@strided/cuda';
 import { native, platformName } from '@strided/native';
 import { inspectPython } from '@strided/python';
@@ -17,6 +18,8 @@ function problemFrom(part: Part, message: string, otherwise: string): Problem {
 
 function examineAddon(problems: Problem[]): Report['addon'] {
   try {
+    // It refuses an addon of another release.
+    backend();
     const addon = native();
     return { instructionSet: addon.instructionSet(), threads: addon.threadCount() };
   } catch (error) {

@@ -5,7 +5,7 @@ import { outputOf, root, runProgram } from '../support/child.js';
 const timeout = 600_000;
 
 /** A copy's cases are large, and a struct's are small. */
-const CASES = { core: '200', copy: '8' };
+const CASES = { core: '200', copy: '8', runtime: '1' };
 
 async function underValgrind(options, command, env = {}) {
   const args = ['--error-exitcode=99', '--fair-sched=yes', ...options, ...command];
@@ -36,7 +36,7 @@ const leaks = [
   '--errors-for-leak-kinds=definite,indirect',
 ];
 
-test.concurrent.each(['core', 'copy'])(
+test.concurrent.each(['core', 'copy', 'runtime'])(
   'the tests of crates/%s make no memory error or leak',
   { timeout },
   async (crate) => {

@@ -7,7 +7,7 @@ import { workspacePackages } from '../../scripts/lib/workspace.mjs';
 export const entryPoints = new Map(
   workspacePackages().flatMap(({ directory, manifest }) =>
     Object.entries(manifest.exports)
-      .filter(([subpath, entry]) => entry.types && subpath !== './internal')
+      .filter(([subpath, entry]) => entry.types && !subpath.startsWith('./internal'))
       .map(([subpath, entry]) => [manifest.name + subpath.slice(1), join(directory, entry.types)]),
   ),
 );

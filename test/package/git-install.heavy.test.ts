@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { python } from '../../scripts/cuda/toolkit.mjs';
+import { python } from '../../scripts/lib/cache.mjs';
 import { outputOf, root, runScenario } from '../support/child.js';
 import { barePath, directoryWith, emptyProject, outsideNpm, repositoryCopy } from './projects.js';
 import { startSquattedRegistry } from './registry.js';

@@ -3,7 +3,7 @@ import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } f
 import { basename, join } from 'node:path';
 import { platformName } from '@strided/native';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { python } from '../../scripts/cuda/toolkit.mjs';
+import { python } from '../../scripts/lib/cache.mjs';
 import { readManifest } from '../../scripts/lib/workspace.mjs';
 import { outputOf, root, runProgram, runScenario, runSource } from '../support/child.js';
 import { simulatedDriverEnv } from '../support/cuda.mjs';

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { OLDEST_RUST } from '../../scripts/lib/build.mjs';
 import { workspacePackages } from '../../scripts/lib/workspace.mjs';
 import { root } from '../support/child.js';
 
@@ -26,11 +27,23 @@ describe.each(packages.map((each) => [each.manifest.name, each]))(
   },
 );
 
-test('packages depend on their siblings by caret ranges', () => {
-  const pairs = packages.flatMap(({ manifest }) => Object.entries(manifest.dependencies ?? {}));
-  const siblings = pairs.filter(([name]) => name.startsWith('@strided/'));
-  expect(siblings).not.toEqual([]);
-  expect(siblings.filter(([, range]) => !/^\^\d/.test(range))).toEqual([]);
+test('siblings are pinned exactly, but by the adapters, which use only public names', () => {
+  const versions = new Map(packages.map(({ manifest }) => [manifest.name, manifest.version]));
+  const pairs = packages.flatMap(({ manifest }) =>
+    Object.entries(manifest.dependencies ?? {})
+      .filter(([name]) => versions.has(name))
+      .map(([name, range]) => ({ user: manifest.name, name, range })),
+  );
+  const loose = pairs.filter(({ name, range }) => range !== versions.get(name));
+  expect(new Set(loose.map(({ user, range }) => `${user} ${range[0]}`))).toEqual(
+    new Set(['@strided/adapters ^']),
+  );
+});
+
+test('the manual names the oldest Rust that the lints compile with', () => {
+  for (const page of ['README.md', 'CONTRIBUTING.md', 'docs/install.md']) {
+    expect(textOf(root, page).match(/(?<=Rust )\d+\.\d+/g), page).toEqual([OLDEST_RUST]);
+  }
 });
 
 test('an install from git bundles every package that the root needs', () => {

@@ -44,12 +44,23 @@ test('a breaking change moves the packages that need it, and the lockfile follow
   const cuda = after['@strided/cuda'];
   expect(changed).toEqual(['@strided/cuda', 'strided']);
   expect(read('CHANGELOG.md')).toContain(`- Needs \`@strided/cuda\` ${cuda}.`);
-  const expected = { workspaces: ['packages/*'], dependencies: { '@strided/cuda': `^${cuda}` } };
+  const expected = { workspaces: ['packages/*'], dependencies: { '@strided/cuda': cuda } };
   expect(readManifest(cwd)).toMatchObject(expected);
   expect(JSON.parse(read('package-lock.json')).packages).toMatchObject({
     '': { ...expected, version: after.strided },
     'packages/cuda': { version: cuda },
   });
+});
+
+test('a patch to shared internals moves every package that uses them, still pinned', async () => {
+  const { cwd, after, changed } = await versioned("---\n'@strided/buffer': patch\n---\n\nA fix.\n");
+  const users = ['dlpack', 'cai', 'cuda', 'memoryview', 'python'].map((name) => `@strided/${name}`);
+  expect(changed.toSorted()).toEqual(['@strided/buffer', ...users, 'strided'].sort());
+  for (const { manifest } of workspacePackages(cwd)) {
+    if (manifest.name === '@strided/adapters') continue;
+    const pins = Object.keys(manifest.dependencies ?? {}).map((name) => [name, after[name]]);
+    expect(manifest.dependencies ?? {}).toEqual(Object.fromEntries(pins));
+  }
 });
 
 test('a dry run checks everything and lists each new version after those it needs', async () => {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { cached } from '../../scripts/cuda/toolkit.mjs';
+import { cached } from '../../scripts/lib/cache.mjs';
 import { root } from '../support/child.js';
 import { NODE_MAJORS, nodeBinary } from '../support/runtimes.js';
 

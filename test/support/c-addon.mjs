@@ -4,7 +4,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { cached, root } from '../../scripts/cuda/toolkit.mjs';
+import { cached } from '../../scripts/lib/cache.mjs';
+import { root } from '../../scripts/lib/run.mjs';
 
 const header = join(root, 'packages/dlpack/include/strided_dlpack.h');
 

@@ -3,7 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { cache, cached, root, toolkit } from '../../scripts/cuda/toolkit.mjs';
+import { cache, toolkit } from '../../scripts/cuda/toolkit.mjs';
+import { cached } from '../../scripts/lib/cache.mjs';
+import { root } from '../../scripts/lib/run.mjs';
 
 /** Runs `compile` into a directory that is named for the contents of `inputs`, unless it exists. */
 function built(name, inputs, compile) {

@@ -36,8 +36,8 @@ export const pages = [
   .flatMap(markdownIn)
   .map(readPage);
 
-/** Each JavaScript or TypeScript block of the pages. A heavy one needs PyTorch, JAX or a model. */
-export const examples = pages.flatMap(({ path, text }) =>
+/** Each JavaScript or TypeScript block of a page. A heavy one needs PyTorch, JAX or a model. */
+const examplesOf = ({ path, text }) =>
   [...text.matchAll(FENCE)]
     .filter(([, , language]) => language in EXTENSIONS)
     .map(({ 2: language, 3: code, index }) => ({
@@ -45,8 +45,20 @@ export const examples = pages.flatMap(({ path, text }) =>
       extension: EXTENSIONS[language],
       isHeavy: NEEDS_DOWNLOAD.test(code),
       code,
-    })),
-);
+    }));
+
+/** The folder of each release's names and examples. */
+export const releases = readdirSync(join(root, 'test/compatibility'), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => join('test/compatibility', name));
+
+/** The examples of the manual, and those of each release that the manual no longer has as they were. */
+export const examples = [
+  ...pages,
+  ...releases.map((folder) => readPage(join(folder, 'examples.md'))),
+]
+  .flatMap(examplesOf)
+  .filter(({ code }, at, all) => all.findIndex((other) => other.code === code) === at);
 
 // Inside the checkout, `strided` and the frameworks resolve.
 mkdirSync(join(root, '.cache'), { recursive: true });

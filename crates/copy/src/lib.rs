@@ -16,7 +16,7 @@ mod tiling;
 
 pub use aliasing::check_destination;
 pub use convert::{Affine, Scalar};
-pub use settings::{instruction_set, sparing_a_core, thread_count};
+pub use settings::{instruction_set, leaving_a_core_free, thread_count};
 use strided_core::Result;
 
 use crate::settings::Settings;

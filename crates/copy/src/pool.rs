@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 const STACK_BYTES: usize = 512 << 10;
 
 /// How long a caller polls for its helpers before it sleeps: about what sleeping would cost.
-const PATIENCE: Duration = Duration::from_micros(50);
+const POLLING_TIME: Duration = Duration::from_micros(50);
 
 struct Task<'a> {
     work: &'a (dyn Fn() + Sync),
@@ -50,25 +50,25 @@ struct Pool {
 pub fn share(helpers: usize, work: &(dyn Fn() + Sync), own: impl FnOnce()) {
     let task = Task { work, active: AtomicUsize::new(0), panicked: AtomicBool::new(false) };
     let pool = Pool::of_this_process();
-    let withdrawal = Withdrawal { pool, task: &task };
+    let guard = OfferGuard { pool, task: &task };
     pool.offer(&task, helpers);
     own();
-    drop(withdrawal);
+    drop(guard);
     assert!(!task.panicked.load(Relaxed), "a copy thread panicked");
 }
 
 /// Keeps a task alive until its helpers have left, even if the caller unwinds.
-struct Withdrawal<'a> {
+struct OfferGuard<'a> {
     pool: &'static Pool,
     task: &'a Task<'a>,
 }
 
-impl Drop for Withdrawal<'_> {
+impl Drop for OfferGuard<'_> {
     fn drop(&mut self) {
         self.pool.lock().offers.retain(|offer| !std::ptr::addr_eq(offer.task, self.task));
         let busy = || self.task.active.load(Acquire) != 0;
         let start = Instant::now();
-        while busy() && start.elapsed() < PATIENCE {
+        while busy() && start.elapsed() < POLLING_TIME {
             std::hint::spin_loop();
         }
         if busy() {

@@ -133,20 +133,20 @@ pub fn thread_count() -> usize {
 }
 
 thread_local! {
-    static SPARES_A_CORE: Cell<bool> = const { Cell::new(false) };
+    static LEAVES_A_CORE_FREE: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `work`, whose copies leave one core idle. With every core busy, a thread that must stay
 /// responsive, such as an event loop, waits out a time slice whenever it wakes.
-pub fn sparing_a_core<T>(work: impl FnOnce() -> T) -> T {
-    let before = SPARES_A_CORE.replace(true);
+pub fn leaving_a_core_free<T>(work: impl FnOnce() -> T) -> T {
+    let before = LEAVES_A_CORE_FREE.replace(true);
     let result = work();
-    SPARES_A_CORE.set(before);
+    LEAVES_A_CORE_FREE.set(before);
     result
 }
 
 fn usable_threads() -> usize {
-    if SPARES_A_CORE.get() { thread_count().min(cores() - 1).max(1) } else { thread_count() }
+    if LEAVES_A_CORE_FREE.get() { thread_count().min(cores() - 1).max(1) } else { thread_count() }
 }
 
 fn cores() -> usize {

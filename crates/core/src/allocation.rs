@@ -4,10 +4,9 @@ use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Result, Space, bail, nesting};
+use crate::{Backing, Result, Space, bail, nesting};
 
-/// Gives the memory back. It runs once, on whichever thread drops the last reference, and no lock
-/// may be held across it.
+/// Gives the memory back. No lock may be held across it.
 pub type Release = Box<dyn FnOnce() + Send + Sync>;
 
 /// The stream on which an allocation's data is ordered. The CUDA crate supplies it.
@@ -31,34 +30,35 @@ pub fn stats() -> Stats {
     Stats { allocations: LIVE_ALLOCATIONS.load(Relaxed), bytes: LIVE_BYTES.load(Relaxed) }
 }
 
-/// `size` bytes at `address`, with the means to free them.
+/// `size` bytes at `address`, with what backs them. That is given back on whichever thread drops the
+/// last reference.
 pub struct Allocation {
     address: usize,
     size: usize,
     readonly: bool,
     space: OnceLock<Space>,
     order: OnceLock<Box<dyn StreamOrder>>,
-    release: Option<Release>,
+    backing: Backing,
 }
 
 impl Allocation {
     /// Takes ownership of a block. With no `space`, [`Self::space_or_locate`] finds it later.
     ///
     /// # Safety
-    /// 1. The `size` bytes at `address` stay valid in their space until `release` runs.
+    /// 1. The `size` bytes at `address` stay valid in their space until `backing` is freed.
     /// 2. They are writable unless `readonly`.
     pub unsafe fn new(
         address: usize,
         size: usize,
         readonly: bool,
         space: Option<Space>,
-        release: Release,
+        backing: Backing,
     ) -> Arc<Self> {
         LIVE_ALLOCATIONS.fetch_add(1, Relaxed);
         LIVE_BYTES.fetch_add(size, Relaxed);
         let space = space.map_or_else(OnceLock::new, OnceLock::from);
         let order = OnceLock::new();
-        Arc::new(Self { address, size, readonly, space, order, release: Some(release) })
+        Arc::new(Self { address, size, readonly, space, order, backing })
     }
 
     pub fn address(&self) -> usize {
@@ -102,10 +102,10 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        match (self.release.take(), self.order.get()) {
-            (Some(free), Some(order)) => order.release(Box::new(|| nesting::run(free))),
-            (Some(free), None) => nesting::run(free),
-            (None, _) => {}
+        let backing = std::mem::replace(&mut self.backing, Backing::Nothing);
+        match self.order.get() {
+            Some(order) => order.release(Box::new(|| nesting::free(backing))),
+            None => nesting::free(backing),
         }
         LIVE_BYTES.fetch_sub(self.size, Relaxed);
         LIVE_ALLOCATIONS.fetch_sub(1, Relaxed);

@@ -9,8 +9,8 @@ use std::ffi::c_void;
 use crate::Error;
 use crate::dlpack::DLDevice;
 
-/// Changes whenever [`Table`] or its argument structs do.
-pub const VERSION: u32 = 1;
+/// It must change whenever [`Table`] or its argument structs do.
+pub const VERSION: u32 = strided_boundary::PROTOCOL;
 
 /// The arguments of `__dlpack__`.
 #[repr(C)]

@@ -2,43 +2,7 @@
 
 use std::fmt;
 
-/// The kind of a failure; [`Code::name`] is the `code` of the `StridedError`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Code {
-    Argument,
-    Layout,
-    Overflow,
-    Bounds,
-    Dtype,
-    Protocol,
-    Readonly,
-    Closed,
-    Device,
-    OutOfMemory,
-    Cuda,
-    Python,
-    Unavailable,
-}
-
-impl Code {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Argument => "ERR_ARGUMENT",
-            Self::Layout => "ERR_LAYOUT",
-            Self::Overflow => "ERR_OVERFLOW",
-            Self::Bounds => "ERR_BOUNDS",
-            Self::Dtype => "ERR_DTYPE",
-            Self::Protocol => "ERR_PROTOCOL",
-            Self::Readonly => "ERR_READONLY",
-            Self::Closed => "ERR_CLOSED",
-            Self::Device => "ERR_DEVICE",
-            Self::OutOfMemory => "ERR_OUT_OF_MEMORY",
-            Self::Cuda => "ERR_CUDA",
-            Self::Python => "ERR_PYTHON",
-            Self::Unavailable => "ERR_UNAVAILABLE",
-        }
-    }
-}
+use crate::Code;
 
 /// A failure whose message gives the offending values and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]

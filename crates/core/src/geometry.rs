@@ -1,8 +1,6 @@
 //! Shapes and byte strides, and the check that they stay inside their memory.
 
-use crate::{Result, bail};
-
-pub const MAX_AXES: usize = 64;
+use crate::{MAX_AXES, Result, bail};
 
 /// The largest count or byte span that JavaScript can hold exactly.
 pub const MAX_SAFE_INTEGER: usize = (1 << 53) - 1;

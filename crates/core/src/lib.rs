@@ -1,6 +1,7 @@
 //! Reference-counted allocations, the DLPack structs and bounds checks. Knows nothing of Node.
 
 mod allocation;
+mod backing;
 pub mod bridge;
 pub mod capsule;
 pub mod dlpack;
@@ -11,6 +12,9 @@ mod nesting;
 mod space;
 
 pub use allocation::{Allocation, Release, Stats, StreamOrder, stats};
-pub use error::{Code, Error, Result};
-pub use geometry::{Geometry, MAX_AXES, MAX_SAFE_INTEGER, Span, dense_strides};
+pub use backing::{Backing, DriverMemory};
+pub use error::{Error, Result};
+pub use geometry::{Geometry, MAX_SAFE_INTEGER, Span, dense_strides};
 pub use space::Space;
+pub use strided_boundary::Code;
+pub use strided_boundary::limits::MAX_AXES;

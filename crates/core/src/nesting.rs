@@ -1,33 +1,33 @@
-//! Runs releases without unbounded recursion.
+//! Frees memory without unbounded recursion.
 //!
 //! An import of an export holds the earlier allocation, so a tensor passed to and fro builds a
 //! chain. Freeing a long chain recursively would overflow the stack.
 
 use std::cell::{Cell, RefCell};
 
-use crate::Release;
+use crate::Backing;
 
 const MAX_DEPTH: usize = 32;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
     static HAS_DEFERRED: Cell<bool> = const { Cell::new(false) };
-    static DEFERRED: RefCell<Vec<Release>> = const { RefCell::new(Vec::new()) };
+    static DEFERRED: RefCell<Vec<Backing>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Runs `free` now, or, deep inside other releases, before the outermost one returns.
-pub fn run(free: Release) {
+/// Frees `backing` now, or, deep inside other such calls, before the outermost one returns.
+pub fn free(backing: Backing) {
     let depth = DEPTH.get();
     if depth >= MAX_DEPTH && DEFERRED.try_with(|_| ()).is_ok() {
-        DEFERRED.with_borrow_mut(|deferred| deferred.push(free));
+        DEFERRED.with_borrow_mut(|deferred| deferred.push(backing));
         HAS_DEFERRED.set(true);
         return;
     }
     DEPTH.set(depth + 1);
-    free();
+    backing.free();
     if depth == 0 && HAS_DEFERRED.get() {
-        while let Some(free) = DEFERRED.with_borrow_mut(Vec::pop) {
-            free();
+        while let Some(deferred) = DEFERRED.with_borrow_mut(Vec::pop) {
+            deferred.free();
         }
         HAS_DEFERRED.set(false);
     }

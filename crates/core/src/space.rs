@@ -35,11 +35,12 @@ impl Space {
     }
 
     pub fn from_dlpack(DLDevice { device_type, device_id }: DLDevice) -> Result<Self> {
+        let is_ordinal = (0..=i16::MAX.into()).contains(&device_id);
         match device_type {
             DLDevice::CPU => Ok(Self::Host),
             DLDevice::CUDA_HOST => Ok(Self::Pinned),
-            DLDevice::CUDA if device_id >= 0 => Ok(Self::Device(device_id)),
-            DLDevice::CUDA_MANAGED if device_id >= 0 => Ok(Self::Managed(device_id)),
+            DLDevice::CUDA if is_ordinal => Ok(Self::Device(device_id)),
+            DLDevice::CUDA_MANAGED if is_ordinal => Ok(Self::Managed(device_id)),
             _ => bail!(
                 Device,
                 "DLPack device ({device_type}, {device_id}) is not supported; move the tensor to \

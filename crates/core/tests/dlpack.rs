@@ -1,5 +1,7 @@
 //! The struct reader and writer, against a model in wide arithmetic.
 
+mod support;
+
 use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
@@ -285,7 +287,7 @@ fn a_release_knows_when_an_addon_has_called_the_deleter() {
     let by_addon = |end: fn(Managed)| {
         let seen = Arc::new(AtomicBool::new(false));
         let sink = seen.clone();
-        let release = Box::new(move || sink.store(is_deleting_for_addon(), SeqCst));
+        let release = support::on_free(move || sink.store(is_deleting_for_addon(), SeqCst));
         // SAFETY: no bytes are claimed.
         let allocation = unsafe { Allocation::new(0, 0, false, None, release) };
         let managed = export(export_of(&allocation, &[0], &[1])).unwrap();

@@ -1,5 +1,7 @@
 //! Allocations, host blocks and bounds checks.
 
+mod support;
+
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
@@ -10,7 +12,7 @@ use strided_core::{Allocation, Code, Error, Geometry, Release, Space, StreamOrde
 
 fn allocation(release: impl FnOnce() + Send + Sync + 'static) -> Arc<Allocation> {
     // SAFETY: no bytes are claimed.
-    unsafe { Allocation::new(0, 0, false, None, Box::new(release)) }
+    unsafe { Allocation::new(0, 0, false, None, support::on_free(release)) }
 }
 
 fn counted() -> (Arc<Allocation>, Arc<AtomicUsize>) {

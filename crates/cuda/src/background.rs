@@ -12,10 +12,10 @@ use std::time::Duration;
 use crate::context::Context;
 use crate::lock;
 
-const LINGER: Duration = Duration::from_secs(1);
+const IDLE_LIFETIME: Duration = Duration::from_secs(1);
 
 /// A deleter may need a lock that the waiting thread holds, such as Python's, so waits must end.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Queue {
@@ -48,7 +48,7 @@ pub fn submit(queue: Queue, job: impl FnOnce() + Send + 'static) {
     let builder = || thread::Builder::new().name("strided-cuda".into());
     if served {
         SUBMITTED.notify_all();
-    } else if builder().spawn(move || serve(queue, LINGER)).is_err() {
+    } else if builder().spawn(move || serve(queue, IDLE_LIFETIME)).is_err() {
         serve(queue, Duration::ZERO);
     }
 }
@@ -74,5 +74,7 @@ fn serve(queue: Queue, linger: Duration) {
 
 /// Gives the pending frees a chance to finish.
 pub fn wait_for_releases() {
-    drop(RELEASED.wait_timeout_while(lock(&STATE), PATIENCE, |state| state.pending_releases > 0));
+    drop(
+        RELEASED.wait_timeout_while(lock(&STATE), LONGEST_WAIT, |state| state.pending_releases > 0),
+    );
 }

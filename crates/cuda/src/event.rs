@@ -65,7 +65,7 @@ impl Event {
 
     /// Blocks until the work can no longer run, for callers that cannot report a failure. If even
     /// the context cannot be waited for it has faulted, and runs nothing more.
-    pub(crate) fn settle(&self) {
+    pub(crate) fn wait_ignoring_errors(&self) {
         let _ = self.synchronize().or_else(|_| self.context.synchronize());
     }
 

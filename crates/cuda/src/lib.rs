@@ -10,6 +10,7 @@ mod driver;
 mod event;
 mod kernel;
 mod memory;
+mod operation;
 mod order;
 mod release;
 mod stream;
@@ -21,6 +22,7 @@ pub use device::Device;
 pub use driver::availability;
 pub use event::Event;
 pub use memory::{allocate, space_of};
+pub use operation::{Operation, wait_on_host};
 pub use order::{
     Ordering, adopt, adopt_capsule, adopt_shared, hand_to, order_after, prepare_host_access,
     stream_of,

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use strided_core::{Allocation, Code, Error, Result, Space, host};
+use strided_core::{Allocation, Backing, Code, DriverMemory, Error, Result, Space, host};
 use sys::CUpointer_attribute::{self as Attribute, *};
 
 use crate::driver::{Status, call, loaded, sys};
@@ -97,6 +97,13 @@ impl RawMemory {
     }
 }
 
+impl DriverMemory for RawMemory {
+    fn free(self: Box<Self>) {
+        // SAFETY: only the allocation that it backs calls this, once, when its order allows.
+        unsafe { RawMemory::free(*self) }
+    }
+}
+
 fn describe(space: Space) -> String {
     match space {
         Space::Device(id) => format!("memory on CUDA device {id}"),
@@ -121,7 +128,7 @@ pub fn allocate(space: Space, size: usize, stream: Option<Stream>) -> Result<Arc
     let device = Device::get(device_id_of(space))?;
     if size == 0 {
         // SAFETY: there are no bytes to keep valid. The driver refuses this size.
-        return Ok(unsafe { Allocation::new(0, 0, false, Some(space), Box::new(|| {})) });
+        return Ok(unsafe { Allocation::new(0, 0, false, Some(space), Backing::Nothing) });
     }
     let stream = stream.unwrap_or(Stream::LEGACY).on_device(device.id());
     stream.context()?;
@@ -129,7 +136,7 @@ pub fn allocate(space: Space, size: usize, stream: Option<Stream>) -> Result<Arc
     // SAFETY: the memory stays valid until the release, which the order holds back until no stream
     // can touch it.
     let allocation = unsafe {
-        Allocation::new(memory.address, size, false, Some(space), Box::new(move || memory.free()))
+        Allocation::new(memory.address, size, false, Some(space), Backing::Driver(Box::new(memory)))
     };
     let freeing = if memory.pooled { Freeing::InStreamOrder(memory) } else { Freeing::Background };
     attach(&allocation, stream, freeing);

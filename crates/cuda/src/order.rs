@@ -21,6 +21,13 @@ pub enum Ordering {
     On(Stream),
 }
 
+impl Ordering {
+    /// The stream that was named, if one was.
+    pub fn stream(&self) -> Option<&Stream> {
+        if let Self::On(stream) = self { Some(stream) } else { None }
+    }
+}
+
 /// The contents of an allocation's stream slot.
 pub struct Order(Mutex<State>);
 

@@ -69,7 +69,7 @@ pub fn release(own: &Stream, users: Users, freeing: Freeing, free: Release) {
     }
     let idle = events.is_empty() && contexts.is_empty();
     let finish = move || {
-        events.into_iter().for_each(|event| event.settle());
+        events.into_iter().for_each(|event| event.wait_ignoring_errors());
         // A context that cannot be waited for has faulted, and runs nothing more.
         contexts.into_iter().for_each(|context| drop(context.synchronize()));
         free();

@@ -1,46 +1,54 @@
-//! Bindings for copies from the scratch buffer's operand 1 to its operand 0.
+//! Bindings for copies from the scratch array's operand 1 to its operand 0.
 
 use napi::bindgen_prelude::AsyncTask;
 use napi::{Env, Task};
 use napi_derive::napi;
 use strided_core::Result;
 use strided_cuda::Ordering;
+use strided_runtime::transfer::{Settings, check, transfer};
+use strided_runtime::{Region, catch_panic};
 
-use crate::js::Value;
-use crate::region::{Lifetime, Region};
-use crate::settings::read_settings;
-use crate::state::{State, call, contain};
+use crate::copy_settings::read_settings;
+use crate::js::AnyValue;
+use crate::operand::{self, Lifetime};
+use crate::state::{State, call};
 use crate::stream::{StreamArgument, ordering_of};
-use crate::transfer::{Settings, check, transfer};
 
-/// A copy with no options.
-pub fn copy(state: &State, dst_array: Value, src_array: Value) -> Result<()> {
-    let (mut dst, mut src) = (Region::default(), Region::default());
-    dst.load(state, 0, dst_array, Lifetime::Call)?;
-    src.load(state, 1, src_array, Lifetime::Call)?;
-    transfer(&dst, &src, &Settings::plain(Ordering::Own))
+/// A copy with no options. Further arguments are kept from the collector until it returns.
+#[napi(ts_args_type = "dst: AnyValue, src: AnyValue, ...keepAlive: object[]")]
+#[inline]
+pub fn copy(env: &Env, dst_array: AnyValue, src_array: AnyValue) -> napi::Result<()> {
+    call(env, |state| {
+        let (mut dst, mut src) = (Region::default(), Region::default());
+        operand::read_into(&mut dst, state, 0, dst_array, Lifetime::Call)?;
+        operand::read_into(&mut src, state, 1, src_array, Lifetime::Call)?;
+        transfer(&dst, &src, &Settings::plain(Ordering::Own))
+    })
 }
 
 fn read_copy(
     state: &State,
-    [dst, src, settings]: [Value; 3],
+    [dst, src, settings]: [AnyValue; 3],
     stream: Option<StreamArgument>,
     lifetime: Lifetime,
 ) -> Result<(Region, Region, Settings)> {
     let (dst, src) =
-        (Region::read(state, 0, dst, lifetime)?, Region::read(state, 1, src, lifetime)?);
+        (operand::read(state, 0, dst, lifetime)?, operand::read(state, 1, src, lifetime)?);
     // A stream is resolved only when a GPU can reach one side, so host copies need no driver.
-    let on_device = dst.space.is_device_accessible() || src.space.is_device_accessible();
+    let on_device = dst.space().is_device_accessible() || src.space().is_device_accessible();
     let ordering = ordering_of(state, stream.filter(|_| on_device))?;
     Ok((dst, src, read_settings(state, settings, ordering)?))
 }
 
-#[napi]
+/// Like `copy`, with options.
+#[napi(
+    ts_args_type = "dst: AnyValue, src: AnyValue, settings: Float64Array, stream: StreamArgument | undefined, ...keepAlive: object[]"
+)]
 pub fn copy_with(
     env: &Env,
-    dst: Value,
-    src: Value,
-    settings: Value,
+    dst: AnyValue,
+    src: AnyValue,
+    settings: AnyValue,
     stream: Option<StreamArgument>,
 ) -> napi::Result<()> {
     call(env, |state| {
@@ -54,11 +62,11 @@ pub struct CopyTask(Option<(Region, Region, Settings)>);
 
 impl Task for CopyTask {
     type Output = Result<()>;
-    type JsValue = Option<Value>;
+    type JsValue = Option<AnyValue>;
 
     fn compute(&mut self) -> napi::Result<Self::Output> {
         let Some((dst, src, settings)) = &self.0 else { return Ok(Ok(())) };
-        Ok(strided_copy::sparing_a_core(|| contain(|| transfer(dst, src, settings))))
+        Ok(strided_copy::leaving_a_core_free(|| catch_panic(|| transfer(dst, src, settings))))
     }
 
     fn resolve(&mut self, env: Env, outcome: Self::Output) -> napi::Result<Self::JsValue> {
@@ -70,12 +78,12 @@ impl Task for CopyTask {
 }
 
 /// Copies on the libuv pool. The promise gives `null`, or the error to throw.
-#[napi]
+#[napi(ts_return_type = "Promise<Error | null>")]
 pub fn copy_async(
     env: &Env,
-    dst: Value,
-    src: Value,
-    settings: Value,
+    dst: AnyValue,
+    src: AnyValue,
+    settings: AnyValue,
     stream: Option<StreamArgument>,
 ) -> napi::Result<AsyncTask<CopyTask>> {
     call(env, |state| {

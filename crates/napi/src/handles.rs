@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
+use napi::sys::{napi_env, napi_value};
 use strided_core::{Allocation, Result, bail};
 
 use crate::reference::Reference;
@@ -9,17 +11,41 @@ use crate::reference::Reference;
 const INDEX_BITS: u32 = 26;
 const LAST_GENERATION: u64 = (1 << (53 - INDEX_BITS)) - 1;
 
+/// A slot's index and generation, so that a stale handle never finds a later entry.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Handle(pub f64);
+
+impl Handle {
+    /// No entry has this one.
+    pub const NONE: Self = Self(0.0);
+}
+
+impl FromNapiValue for Handle {
+    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { f64::from_napi_value(env, value) }.map(Self)
+    }
+}
+
+impl ToNapiValue for Handle {
+    unsafe fn to_napi_value(env: napi_env, handle: Self) -> napi::Result<napi_value> {
+        // SAFETY: the caller's promise.
+        unsafe { f64::to_napi_value(env, handle.0) }
+    }
+}
+
 /// One counted reference.
 #[derive(Clone)]
 pub struct Entry {
     pub allocation: Arc<Allocation>,
-    /// The owner of external memory, which is held weakly until the memory leaves JavaScript's hands.
-    pub owner: Option<Arc<Reference>>,
+    /// The object that keeps external memory valid. It is held weakly until the memory is used
+    /// beyond one call.
+    pub keep_alive: Option<Arc<Reference>>,
 }
 
 impl From<Arc<Allocation>> for Entry {
     fn from(allocation: Arc<Allocation>) -> Self {
-        Self { allocation, owner: None }
+        Self { allocation, keep_alive: None }
     }
 }
 
@@ -30,7 +56,6 @@ struct Slot {
     reported: i64,
 }
 
-/// A handle is a slot's index and generation, so a stale one never finds a later entry. None is 0.
 #[derive(Default)]
 pub struct Handles {
     slots: Vec<Slot>,
@@ -39,7 +64,7 @@ pub struct Handles {
 
 impl Handles {
     /// Gives the entry back if the table is full, so that it is dropped outside any borrow.
-    pub fn insert(&mut self, entry: Entry) -> std::result::Result<f64, Entry> {
+    pub fn insert(&mut self, entry: Entry) -> std::result::Result<Handle, Entry> {
         let index = match self.free.pop() {
             Some(index) => index,
             None if self.slots.len() >> INDEX_BITS != 0 => return Err(entry),
@@ -50,16 +75,16 @@ impl Handles {
         };
         let slot = &mut self.slots[index];
         *slot = Slot { generation: slot.generation + 1, entry: Some(entry), reported: 0 };
-        Ok((slot.generation << INDEX_BITS | index as u64) as f64)
+        Ok(Handle((slot.generation << INDEX_BITS | index as u64) as f64))
     }
 
-    fn index_of(&self, handle: f64) -> Option<usize> {
-        let handle = handle as u64;
+    fn index_of(&self, handle: Handle) -> Option<usize> {
+        let handle = handle.0 as u64;
         let index = (handle & ((1 << INDEX_BITS) - 1)) as usize;
         (self.slots.get(index)?.generation == handle >> INDEX_BITS).then_some(index)
     }
 
-    pub fn get(&self, handle: f64) -> Result<&Entry> {
+    pub fn get(&self, handle: Handle) -> Result<&Entry> {
         match self.index_of(handle).and_then(|index| self.slots[index].entry.as_ref()) {
             Some(entry) => Ok(entry),
             None => bail!(Closed, "this memory is closed; retain() it to outlive its owner"),
@@ -67,7 +92,7 @@ impl Handles {
     }
 
     /// Notes that the entry's size is being reported, and returns the bytes not reported before.
-    pub fn mark_reported(&mut self, handle: f64) -> i64 {
+    pub fn mark_reported(&mut self, handle: Handle) -> i64 {
         let Some(index) = self.index_of(handle) else { return 0 };
         let slot = &mut self.slots[index];
         let size = slot.entry.as_ref().map_or(0, |entry| entry.allocation.size() as i64);
@@ -75,7 +100,7 @@ impl Handles {
     }
 
     /// Returns the entry and its reported bytes; `None` for a stale handle.
-    pub fn remove(&mut self, handle: f64) -> Option<(Entry, i64)> {
+    pub fn remove(&mut self, handle: Handle) -> Option<(Entry, i64)> {
         let index = self.index_of(handle)?;
         let slot = &mut self.slots[index];
         let entry = slot.entry.take()?;

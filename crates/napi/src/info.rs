@@ -2,6 +2,12 @@
 
 use napi_derive::napi;
 
+/// The version of all that passes between this addon and its packages.
+#[napi]
+pub fn protocol() -> u32 {
+    strided_boundary::PROTOCOL
+}
+
 #[napi(object)]
 pub struct MemoryStats {
     pub allocations: f64,

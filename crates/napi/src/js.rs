@@ -16,9 +16,9 @@ pub fn check(status: napi_status, doing: &str) -> Result<()> {
 
 /// Any JavaScript value, valid until the native call returns.
 #[derive(Clone, Copy)]
-pub struct Value(pub napi_value);
+pub struct AnyValue(pub napi_value);
 
-impl TypeName for Value {
+impl TypeName for AnyValue {
     fn type_name() -> &'static str {
         "unknown"
     }
@@ -28,13 +28,13 @@ impl TypeName for Value {
     }
 }
 
-impl FromNapiValue for Value {
+impl FromNapiValue for AnyValue {
     unsafe fn from_napi_value(_: napi_env, value: napi_value) -> napi::Result<Self> {
         Ok(Self(value))
     }
 }
 
-impl ToNapiValue for Value {
+impl ToNapiValue for AnyValue {
     unsafe fn to_napi_value(_: napi_env, value: Self) -> napi::Result<napi_value> {
         Ok(value.0)
     }
@@ -85,7 +85,7 @@ pub fn count(value: f64) -> Result<usize> {
 }
 
 /// The address and byte length that a typed array has now; the length is 0 once it is detached.
-pub fn array_bytes(env: napi_env, array: Value) -> Result<(usize, usize)> {
+pub fn array_bytes(env: napi_env, array: AnyValue) -> Result<(usize, usize)> {
     // Early releases of Node 24 have `Float16Array` but write no kind for it.
     const FLOAT16: i32 = 11;
     let (mut kind, mut length, mut data) = (FLOAT16, 0, null_mut());

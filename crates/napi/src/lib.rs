@@ -1,31 +1,28 @@
-//! The napi-rs layer behind `@strided/native`, and the only holder of allocation state.
+//! The addon behind `@strided/native`. It converts arguments, and calls `strided-runtime`.
 //!
-//! JavaScript names an allocation by an integer handle, and passes layouts through a scratch
-//! `Float64Array`, because building objects through N-API costs microseconds. Nothing that it sends
-//! is trusted: handles, bounds and the read-only flag are all checked again here.
+//! JavaScript names an allocation by an integer handle, and passes layouts through the scratch
+//! array. Nothing that it sends is trusted.
 
 // Its functions are registered with Node, which a test build has none of.
 #![cfg(not(test))]
 
-mod bridge;
+mod alias;
+mod bare_calls;
+mod capsule;
 mod copy;
+mod copy_settings;
 mod cuda;
 mod dlpack;
-mod export;
-mod expose;
 mod handles;
-mod hot;
 mod info;
 mod js;
-#[cfg(unix)]
 mod library;
+mod loan;
 mod memory;
+mod operand;
 mod reference;
-mod region;
-mod registry;
 mod scratch;
-mod settings;
-mod share;
+mod space;
 mod state;
 mod stream;
-mod transfer;
+mod workers;

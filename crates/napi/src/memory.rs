@@ -4,63 +4,54 @@ use std::sync::Arc;
 
 use napi::Env;
 use napi_derive::napi;
-use strided_core::{Allocation, Result, Space, host};
-use strided_cuda::Stream;
+use strided_core::{Backing, bail, host};
+use strided_runtime::memory::{self, Location};
 
-use crate::handles::Entry;
-use crate::js::{Address, Value, array_bytes, count, report_memory};
+use crate::handles::{Entry, Handle};
+use crate::js::{Address, AnyValue, array_bytes, count, report_memory};
 use crate::reference::{Hold, Reference};
-use crate::state::{State, call};
+use crate::space;
+use crate::state::call;
 use crate::stream::{StreamArgument, ordering_of};
-use crate::transfer::allocate_beside;
 
-/// A space as one number: its kind, plus four times its device.
-fn encode(space: Space) -> i32 {
-    match space {
-        Space::Host => 0,
-        Space::Device(device) => 1 + 4 * device,
-        Space::Pinned => 2,
-        Space::Managed(device) => 3 + 4 * device,
-    }
+/// Allocates plain host memory.
+#[napi]
+#[inline]
+pub fn allocate(env: &Env, size: f64, zeroed: bool) -> napi::Result<Handle> {
+    call(env, |state| state.insert(host::allocate(count(size)?, zeroed)?))
 }
 
-/// The space of memory that a CUDA producer gave without naming its device.
-const SOME_CUDA_SPACE: i32 = -2;
-
-/// Where the driver cannot be asked, such memory counts as device 0's, so the host never reads it.
-pub fn assume_cuda(allocation: &Allocation) -> Result<()> {
-    if allocation.size() == 0 || strided_cuda::availability().is_err() {
-        allocation.space_or_locate(|| Ok(Space::Device(0)))?;
-    }
-    Ok(())
-}
-
-/// A negative number leaves the space to be asked of the driver.
-fn decode(space: i32) -> Option<Space> {
-    let device = space / 4;
-    let spaces = [Space::Host, Space::Device(device), Space::Pinned, Space::Managed(device)];
-    usize::try_from(space).ok().map(|space| spaces[space % 4])
-}
-
-pub fn allocate(state: &State, size: f64, zeroed: bool) -> Result<f64> {
-    state.insert(host::allocate(count(size)?, zeroed)?)
+/// Allocates in a space, on `stream` or else on the legacy stream.
+#[napi]
+pub fn allocate_in(
+    env: &Env,
+    space: i32,
+    size: f64,
+    stream: Option<StreamArgument>,
+) -> napi::Result<Handle> {
+    call(env, |state| {
+        let Location::Known(space) = space::unpack(space) else {
+            bail!(Argument, "cannot allocate in the unknown space {space}");
+        };
+        state.insert(memory::allocate_in(space, count(size)?, &ordering_of(state, stream)?)?)
+    })
 }
 
 /// Allocates in the memory space of `handle`, on `stream` or else on that allocation's stream.
 #[napi]
 pub fn allocate_like(
     env: &Env,
-    handle: f64,
+    handle: Handle,
     size: f64,
     stream: Option<StreamArgument>,
-) -> napi::Result<f64> {
+) -> napi::Result<Handle> {
     call(env, |state| {
         let (model, ordering) = (state.allocation(handle)?, ordering_of(state, stream)?);
-        state.insert(allocate_beside(&model, count(size)?, &ordering)?)
+        state.insert(memory::allocate_like(&model, count(size)?, &ordering)?)
     })
 }
 
-/// Wraps external memory, which `keeper` keeps valid. With `is_release`, it is called at the end.
+/// Wraps external memory, which `keep_alive` keeps valid. With `is_release`, it is called at the end.
 #[napi]
 pub fn adopt(
     env: &Env,
@@ -68,30 +59,24 @@ pub fn adopt(
     size: f64,
     readonly: bool,
     space: i32,
-    keeper: Option<Value>,
+    keep_alive: Option<AnyValue>,
     is_release: bool,
-) -> napi::Result<f64> {
+) -> napi::Result<Handle> {
     call(env, |state| {
-        let size = count(size)?;
+        let (size, location) = (count(size)?, space::unpack(space));
         let hold = if is_release { Hold::Callback } else { Hold::Weak };
-        let keep =
-            |keeper| -> Result<_> { Reference::new(&state.home, keeper, hold).map(Arc::new) };
-        let owner = keeper.map(keep).transpose()?;
-        let held = owner.clone();
-        let release = Box::new(|| drop(held));
+        let keep_alive = keep_alive.map(|object| Reference::new(&state.thread, object, hold));
+        let keep_alive = keep_alive.transpose()?.map(Arc::new);
+        let backing =
+            keep_alive.clone().map_or(Backing::Nothing, |object| Backing::Object(Box::new(object)));
         // SAFETY: a raw address is taken on the user's word; the docs list it as a way to crash.
-        let allocation =
-            unsafe { Allocation::new(address.0, size, readonly, decode(space), release) };
-        if space == SOME_CUDA_SPACE {
-            assume_cuda(&allocation)?;
-            strided_cuda::adopt_capsule(&allocation, Stream::LEGACY)?;
-        }
-        state.insert(Entry { allocation, owner: owner.filter(|_| !is_release) })
+        let allocation = unsafe { memory::adopt(address.0, size, readonly, location, backing) }?;
+        state.insert(Entry { allocation, keep_alive: keep_alive.filter(|_| !is_release) })
     })
 }
 
 #[napi]
-pub fn retain(env: &Env, handle: f64) -> napi::Result<f64> {
+pub fn retain(env: &Env, handle: Handle) -> napi::Result<Handle> {
     call(env, |state| {
         let entry = state.handles.borrow().get(handle)?.clone();
         state.insert(entry)
@@ -99,17 +84,21 @@ pub fn retain(env: &Env, handle: f64) -> napi::Result<f64> {
 }
 
 /// Drops a reference. A stale handle is ignored.
-pub fn release(state: &State, handle: f64) -> Result<()> {
-    let removed = state.handles.borrow_mut().remove(handle);
-    if let Some((_entry, reported)) = removed {
-        report_memory(state.env, -reported);
-    }
-    Ok(())
+#[napi]
+#[inline]
+pub fn release(env: &Env, handle: Handle) -> napi::Result<()> {
+    call(env, |state| {
+        let removed = state.handles.borrow_mut().remove(handle);
+        if let Some((_entry, reported)) = removed {
+            report_memory(state.env, -reported);
+        }
+        Ok(())
+    })
 }
 
 /// Tells the garbage collector what collecting this handle's owner would free.
 #[napi]
-pub fn report_size(env: &Env, handle: f64) -> napi::Result<()> {
+pub fn report_size(env: &Env, handle: Handle) -> napi::Result<()> {
     call(env, |state| {
         let bytes = state.handles.borrow_mut().mark_reported(handle);
         report_memory(state.env, bytes);
@@ -118,16 +107,16 @@ pub fn report_size(env: &Env, handle: f64) -> napi::Result<()> {
 }
 
 #[napi]
-pub fn address_of(env: &Env, handle: f64) -> napi::Result<Address> {
+pub fn address_of(env: &Env, handle: Handle) -> napi::Result<Address> {
     call(env, |state| Ok(Address(state.allocation(handle)?.address())))
 }
 
 #[napi]
-pub fn address_of_array(env: &Env, array: Value) -> napi::Result<Address> {
+pub fn address_of_array(env: &Env, array: AnyValue) -> napi::Result<Address> {
     call(env, |state| Ok(Address(array_bytes(state.env, array)?.0)))
 }
 
 #[napi]
-pub fn space_of(env: &Env, handle: f64) -> napi::Result<i32> {
-    call(env, |state| Ok(encode(strided_cuda::space_of(&*state.allocation(handle)?)?)))
+pub fn space_of(env: &Env, handle: Handle) -> napi::Result<i32> {
+    call(env, |state| Ok(space::pack(Some(strided_cuda::space_of(&*state.allocation(handle)?)?))))
 }

@@ -11,22 +11,22 @@ use napi::sys::{self, napi_env, napi_ref, napi_threadsafe_function, napi_value};
 use strided_core::Result;
 use strided_core::dlpack::is_deleting_for_addon;
 
-use crate::js::{Value, check};
+use crate::js::{AnyValue, check};
 
-/// The way back to the thread that owns an environment.
-pub struct Home {
+/// The thread of an environment, and the queue by which other threads reach it.
+pub struct JsThread {
     env: napi_env,
-    thread: ThreadId,
+    id: ThreadId,
     /// `None` once the environment is gone.
     queue: Mutex<Option<napi_threadsafe_function>>,
 }
 
-// SAFETY: `env` is used only on `thread`, and the queue is made for other threads to call.
-unsafe impl Send for Home {}
+// SAFETY: `env` is used only on its own thread, and the queue is made for other threads to call.
+unsafe impl Send for JsThread {}
 // SAFETY: as above.
-unsafe impl Sync for Home {}
+unsafe impl Sync for JsThread {}
 
-impl Home {
+impl JsThread {
     pub fn new(env: napi_env) -> Result<Arc<Self>> {
         let mut queue = null_mut();
         // SAFETY: this is the environment's thread, and the output is writable.
@@ -49,7 +49,7 @@ impl Home {
             // Memory that is still in use elsewhere must not keep the process alive.
             sys::napi_unref_threadsafe_function(env, queue);
         }
-        Ok(Arc::new(Self { env, thread: thread::current().id(), queue: Mutex::new(Some(queue)) }))
+        Ok(Arc::new(Self { env, id: thread::current().id(), queue: Mutex::new(Some(queue)) }))
     }
 
     /// From now on, dropped references do nothing. Call it before the queue is torn down.
@@ -57,34 +57,34 @@ impl Home {
         *self.queue.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
-    fn end(&self, ending: Ending) {
+    fn clean_up(&self, cleanup: Cleanup) {
         let is_open = || self.queue.lock().is_ok_and(|queue| queue.is_some());
         let may_run =
-            thread::current().id() == self.thread && !(ending.call && is_deleting_for_addon());
+            thread::current().id() == self.id && !(cleanup.call && is_deleting_for_addon());
         // SAFETY: the environment is alive, and this is its thread.
-        if may_run && is_open() && unsafe { ending.run(self.env) } {
+        if may_run && is_open() && unsafe { cleanup.run(self.env) } {
             return;
         }
         if let Some(queue) = *self.queue.lock().unwrap_or_else(PoisonError::into_inner) {
-            let ending = Box::into_raw(Box::new(ending));
+            let cleanup = Box::into_raw(Box::new(cleanup));
             let mode = sys::ThreadsafeFunctionCallMode::nonblocking;
             // SAFETY: the lock keeps the queue open. It has no size limit, so this never waits.
             unsafe {
-                if sys::napi_call_threadsafe_function(queue, ending.cast(), mode) != 0 {
-                    drop(Box::from_raw(ending));
+                if sys::napi_call_threadsafe_function(queue, cleanup.cast(), mode) != 0 {
+                    drop(Box::from_raw(cleanup));
                 }
             }
         }
     }
 }
 
-/// The last act of a reference.
-struct Ending {
+/// What dropping a reference does on its thread.
+struct Cleanup {
     reference: napi_ref,
     call: bool,
 }
 
-impl Ending {
+impl Cleanup {
     /// Returns false, having done nothing, if a pending exception forbids the call for now.
     ///
     /// # Safety
@@ -110,11 +110,11 @@ impl Ending {
 }
 
 unsafe extern "C" fn run_queued(env: napi_env, _: napi_value, _: *mut c_void, data: *mut c_void) {
-    // SAFETY: `Home::end` boxed it. A null environment means that the queue is being torn down.
+    // SAFETY: `JsThread::clean_up` boxed it. A null environment means that the queue is being torn down.
     unsafe {
-        let ending = Box::from_raw(data.cast::<Ending>());
+        let cleanup = Box::from_raw(data.cast::<Cleanup>());
         if !env.is_null() {
-            ending.run(env);
+            cleanup.run(env);
         }
     }
 }
@@ -132,51 +132,51 @@ pub enum Hold {
 /// Holds a JavaScript object. A drop takes effect at once on the object's thread, and is queued
 /// from any other, as is a callback under an addon's deleter call; it never waits for JavaScript.
 pub struct Reference {
-    home: Arc<Home>,
+    thread: Arc<JsThread>,
     reference: napi_ref,
     call: bool,
     weak: AtomicBool,
 }
 
-// SAFETY: `reference` is used only on the home thread.
+// SAFETY: `reference` is used only on the object's thread.
 unsafe impl Send for Reference {}
 // SAFETY: as above.
 unsafe impl Sync for Reference {}
 
 impl Reference {
-    /// A [`Value`] exists only on its environment's thread, so that is where this runs.
-    pub fn new(home: &Arc<Home>, value: Value, hold: Hold) -> Result<Self> {
+    /// A [`AnyValue`] exists only on its environment's thread, so that is where this runs.
+    pub fn new(thread: &Arc<JsThread>, value: AnyValue, hold: Hold) -> Result<Self> {
         let (weak, mut reference) = (hold == Hold::Weak, null_mut());
         // SAFETY: the value is live, and the output is writable.
         let status = unsafe {
-            sys::napi_create_reference(home.env, value.0, (!weak).into(), &mut reference)
+            sys::napi_create_reference(thread.env, value.0, (!weak).into(), &mut reference)
         };
         check(status, "hold an object")?;
         let call = hold == Hold::Callback;
-        Ok(Self { home: home.clone(), reference, call, weak: weak.into() })
+        Ok(Self { thread: thread.clone(), reference, call, weak: weak.into() })
     }
 
     /// # Safety
-    /// This is a native call on the home thread.
-    pub unsafe fn value(&self) -> Value {
+    /// This is a native call on the object's thread.
+    pub unsafe fn value(&self) -> AnyValue {
         let mut value = null_mut();
         // SAFETY: the caller's promise.
-        unsafe { sys::napi_get_reference_value(self.home.env, self.reference, &mut value) };
-        Value(value)
+        unsafe { sys::napi_get_reference_value(self.thread.env, self.reference, &mut value) };
+        AnyValue(value)
     }
 
     /// # Safety
-    /// This is a native call on the home thread.
+    /// This is a native call on the object's thread.
     pub unsafe fn strengthen(&self) {
         if self.weak.swap(false, Relaxed) {
             // SAFETY: the caller's promise.
-            unsafe { sys::napi_reference_ref(self.home.env, self.reference, &mut 0) };
+            unsafe { sys::napi_reference_ref(self.thread.env, self.reference, &mut 0) };
         }
     }
 }
 
 impl Drop for Reference {
     fn drop(&mut self) {
-        self.home.end(Ending { reference: self.reference, call: self.call });
+        self.thread.clean_up(Cleanup { reference: self.reference, call: self.call });
     }
 }

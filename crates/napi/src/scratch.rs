@@ -1,32 +1,26 @@
-//! The numbers that pass between JavaScript and a native call.
-//!
-//! There are two operands. Each is `handle, offset, itemsize, ndim`, then an extent and a byte
-//! stride for every axis. Other arguments and results follow them.
+//! The array through which numbers pass between JavaScript and a native call.
 
 use std::cell::Cell;
 use std::ptr::null_mut;
 
 use napi::sys::{self, napi_env};
-use strided_core::{MAX_AXES, Result};
+use strided_boundary::scratch::{LENGTH, OPERAND_LENGTH};
+use strided_core::Result;
 
-use crate::js::{Value, check};
-
-pub const HEADER: usize = 4;
-const OPERAND: usize = HEADER + 2 * MAX_AXES;
-const LENGTH: usize = 2 * OPERAND + 8;
+use crate::js::{AnyValue, check};
 
 /// The memory of an `ArrayBuffer` that only `@strided/buffer` sees, and that it never detaches.
 pub struct Scratch(*const Cell<f64>);
 
 impl Scratch {
     /// The caller must keep the returned `ArrayBuffer` alive for as long as the scratch.
-    pub fn new(env: napi_env) -> Result<(Self, Value)> {
+    pub fn new(env: napi_env) -> Result<(Self, AnyValue)> {
         let (mut data, mut buffer) = (null_mut(), null_mut());
         // SAFETY: both outputs are writable.
         let status =
             unsafe { sys::napi_create_arraybuffer(env, LENGTH * 8, &mut data, &mut buffer) };
-        check(status, "create the scratch buffer")?;
-        Ok((Self(data.cast()), Value(buffer)))
+        check(status, "create the scratch array")?;
+        Ok((Self(data.cast()), AnyValue(buffer)))
     }
 
     fn cells(&self) -> &[Cell<f64>] {
@@ -35,10 +29,14 @@ impl Scratch {
     }
 
     pub fn operand(&self, index: usize) -> &[Cell<f64>] {
-        &self.cells()[index * OPERAND..][..OPERAND]
+        &self.cells()[index * OPERAND_LENGTH..][..OPERAND_LENGTH]
     }
 
-    pub fn extras(&self) -> &[Cell<f64>] {
-        &self.cells()[2 * OPERAND..]
+    pub fn get(&self, slot: usize) -> f64 {
+        self.cells()[slot].get()
+    }
+
+    pub fn set(&self, slot: usize, value: impl Into<f64>) {
+        self.cells()[slot].set(value.into());
     }
 }

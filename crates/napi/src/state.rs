@@ -1,39 +1,40 @@
-//! What each environment (the main thread, or a worker) keeps, and the door of every native call.
+//! What each environment (the main thread, or a worker) keeps, and how a native call gets at it.
 
 use std::cell::RefCell;
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use napi::bindgen_prelude::ToNapiValue;
+use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
 use napi::sys::{self, napi_env};
 use napi::{Env, Status};
 use napi_derive::napi;
-use strided_core::{Allocation, Code, Error, Result, bail};
+use strided_boundary::protocol_mismatch;
+use strided_core::{Allocation, Error, Result, bail};
+use strided_runtime::catch_panic;
 
-use crate::handles::{Entry, Handles};
-use crate::js::Value;
-use crate::reference::{Hold, Home, Reference};
+use crate::handles::{Entry, Handle, Handles};
+use crate::js::AnyValue;
+use crate::reference::{Hold, JsThread, Reference};
 use crate::scratch::Scratch;
 
 pub struct State {
     pub env: napi_env,
-    pub home: Arc<Home>,
+    pub thread: Arc<JsThread>,
     /// Never borrowed across the drop of an entry, which can run any code.
     pub handles: RefCell<Handles>,
     pub scratch: Scratch,
     scratch_buffer: Reference,
-    make_error: Reference,
+    make_error: RefCell<Reference>,
 }
 
 impl State {
-    fn new(env: napi_env, make_error: Value) -> Result<Self> {
-        let home = Home::new(env)?;
+    fn new(env: napi_env, make_error: AnyValue) -> Result<Self> {
+        let thread = JsThread::new(env)?;
         let (scratch, buffer) = Scratch::new(env)?;
-        let scratch_buffer = Reference::new(&home, buffer, Hold::Strong)?;
-        let make_error = Reference::new(&home, make_error, Hold::Strong)?;
-        Ok(Self { env, home, handles: RefCell::default(), scratch, scratch_buffer, make_error })
+        let scratch_buffer = Reference::new(&thread, buffer, Hold::Strong)?;
+        let make_error = Reference::new(&thread, make_error, Hold::Strong)?.into();
+        Ok(Self { env, thread, handles: RefCell::default(), scratch, scratch_buffer, make_error })
     }
 
     fn of(env: &Env) -> Option<&Self> {
@@ -46,7 +47,7 @@ impl State {
     }
 
     /// Gives JavaScript a handle on a reference.
-    pub fn insert(&self, entry: impl Into<Entry>) -> Result<f64> {
+    pub fn insert(&self, entry: impl Into<Entry>) -> Result<Handle> {
         let inserted = self.handles.borrow_mut().insert(entry.into());
         match inserted {
             Ok(handle) => Ok(handle),
@@ -55,57 +56,49 @@ impl State {
     }
 
     /// The allocation, for use within this call.
-    pub fn allocation(&self, handle: f64) -> Result<Arc<Allocation>> {
+    pub fn allocation(&self, handle: Handle) -> Result<Arc<Allocation>> {
         let handles = self.handles.borrow();
-        let Entry { allocation, owner } = handles.get(handle)?;
-        // Optimised code may have dropped the view that keeps the owner alive. Reading the owner
+        let Entry { allocation, keep_alive } = handles.get(handle)?;
+        // Optimised code may have dropped the view that holds this object. Reading the object
         // keeps it until this call returns.
         // SAFETY: a `State` is used only in native calls on its own thread.
-        if owner.as_ref().is_some_and(|owner| unsafe { owner.value() }.0.is_null()) {
+        if keep_alive.as_ref().is_some_and(|object| unsafe { object.value() }.0.is_null()) {
             bail!(Closed, "the owner of this memory has been collected; keep its view reachable");
         }
         Ok(allocation.clone())
     }
 
     /// The allocation, for use beyond this call, when its JavaScript owner may be gone.
-    pub fn escape(&self, handle: f64) -> Result<Arc<Allocation>> {
+    pub fn lasting_allocation(&self, handle: Handle) -> Result<Arc<Allocation>> {
         let allocation = self.allocation(handle)?;
-        if let Some(owner) = &self.handles.borrow().get(handle)?.owner {
+        if let Some(object) = &self.handles.borrow().get(handle)?.keep_alive {
             // SAFETY: a `State` is used only in native calls on its own thread.
-            unsafe { owner.strengthen() };
+            unsafe { object.strengthen() };
         }
         Ok(allocation)
     }
 
     /// Makes a `StridedError`.
-    pub fn error_value(&self, error: Error) -> napi::Result<Value> {
+    pub fn error_value(&self, error: Error) -> napi::Result<AnyValue> {
         let mut value = null_mut();
         // SAFETY: a `State` is used only in native calls on its own thread.
         unsafe {
             let code = ToNapiValue::to_napi_value(self.env, error.code.name())?;
             let arguments = [code, ToNapiValue::to_napi_value(self.env, error.message)?];
-            let make = self.make_error.value().0;
+            let make = self.make_error.borrow().value().0;
             let status =
                 sys::napi_call_function(self.env, make, make, 2, arguments.as_ptr(), &mut value);
             napi::check_status!(status)?;
         }
-        Ok(Value(value))
+        Ok(AnyValue(value))
     }
 }
 
-/// Runs `body`, turning a panic into an error.
-pub fn contain<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic");
-        Err(Error::new(Code::Unavailable, format!("internal error, please report it: {text}")))
-    })
-}
-
 /// Runs the body of a native function, and throws its error as a `StridedError`.
+#[inline]
 pub fn call<T>(env: &Env, body: impl FnOnce(&State) -> Result<T>) -> napi::Result<T> {
     let state = State::of(env).ok_or_else(|| napi::Error::from_reason("not initialized"))?;
-    contain(|| body(state)).or_else(|error| {
+    catch_panic(|| body(state)).or_else(|error| {
         let error = state.error_value(error)?;
         // SAFETY: the value is live.
         unsafe { sys::napi_throw(state.env, error.0) };
@@ -118,14 +111,26 @@ unsafe extern "C" fn clean_up(data: *mut c_void) {
     let state = unsafe { Box::from_raw(data.cast::<State>()) };
     // SAFETY: the environment outlives its cleanup hooks.
     unsafe { sys::napi_set_instance_data(state.env, null_mut(), None, null_mut()) };
-    let home = state.home.clone();
+    let thread = state.thread.clone();
     drop(state);
-    home.close();
+    thread.close();
 }
 
-/// Sets the environment up, once, and returns its scratch buffer.
-#[napi]
-pub fn initialize(env: &Env, make_error: Value) -> napi::Result<Value> {
+/// Sets the environment up, and returns its scratch array's buffer.
+///
+/// Every copy of the JavaScript that shares this addon calls it, as each test file does under Jest.
+/// Errors are made by the last, so that the earlier ones can be collected.
+#[napi(
+    ts_args_type = "protocol: number, makeError: (code: string, message: string) => Error",
+    ts_return_type = "ArrayBuffer"
+)]
+pub fn initialize(env: &Env, protocol: AnyValue, make_error: AnyValue) -> napi::Result<AnyValue> {
+    // The first version sent no number.
+    // SAFETY: the value is an argument of this call.
+    let protocol = unsafe { u32::from_napi_value(env.raw(), protocol.0) }.unwrap_or(1);
+    if let Some(message) = protocol_mismatch("@strided/buffer", protocol) {
+        return Err(napi::Error::from_reason(message));
+    }
     if State::of(env).is_none() {
         let state = State::new(env.raw(), make_error);
         let state = state.map_err(|error| napi::Error::from_reason(error.message))?;
@@ -136,6 +141,9 @@ pub fn initialize(env: &Env, make_error: Value) -> napi::Result<Value> {
             sys::napi_add_env_cleanup_hook(env.raw(), Some(clean_up), data);
         }
     }
-    // SAFETY: this is a native call on the state's thread.
-    call(env, |state| Ok(unsafe { state.scratch_buffer.value() }))
+    call(env, |state| {
+        state.make_error.replace(Reference::new(&state.thread, make_error, Hold::Strong)?);
+        // SAFETY: this is a native call on the state's thread.
+        Ok(unsafe { state.scratch_buffer.value() })
+    })
 }

@@ -5,7 +5,8 @@ use napi_derive::napi;
 use strided_core::{Result, bail};
 use strided_cuda::{Ordering, Stream};
 
-use crate::js::{Address, Value};
+use crate::handles::Handle;
+use crate::js::{Address, AnyValue};
 use crate::reference::{Hold, Reference};
 use crate::state::{State, call};
 
@@ -16,25 +17,26 @@ pub const UNORDERED: usize = usize::MAX;
 #[napi(object, object_to_js = false)]
 pub struct StreamArgument {
     pub handle: Address,
-    pub owner: Option<Value>,
+    pub keep_alive: Option<AnyValue>,
 }
 
 /// Resolves a stream on the calling thread.
 pub fn ordering_of(state: &State, stream: Option<StreamArgument>) -> Result<Ordering> {
-    let Some(StreamArgument { handle: Address(handle), owner }) = stream else {
+    let Some(StreamArgument { handle: Address(handle), keep_alive }) = stream else {
         return Ok(Ordering::Own);
     };
     if handle == UNORDERED {
         return Ok(Ordering::Unordered);
     }
-    let owner = owner.map(|owner| Reference::new(&state.home, owner, Hold::Strong)).transpose()?;
-    Ok(Ordering::On(Stream::from_handle(handle, owner.map(|owner| Box::new(owner) as _))?))
+    let hold = |object| Reference::new(&state.thread, object, Hold::Strong);
+    let keep_alive = keep_alive.map(hold).transpose()?;
+    Ok(Ordering::On(Stream::from_handle(handle, keep_alive.map(|object| Box::new(object) as _))?))
 }
 
 /// Runs `action` on an allocation that a GPU can reach, unless `stream` is -1.
 fn with_stream(
     env: &Env,
-    handle: f64,
+    handle: Handle,
     stream: StreamArgument,
     action: impl FnOnce(&State, &strided_core::Allocation, Stream) -> Result<()>,
 ) -> napi::Result<()> {
@@ -43,14 +45,14 @@ fn with_stream(
             return Ok(());
         }
         match ordering_of(state, Some(stream))? {
-            Ordering::On(stream) => action(state, &*state.escape(handle)?, stream),
+            Ordering::On(stream) => action(state, &*state.lasting_allocation(handle)?, stream),
             _ => Ok(()),
         }
     })
 }
 
 #[napi]
-pub fn stream_of(env: &Env, handle: f64) -> napi::Result<Option<Address>> {
+pub fn stream_of(env: &Env, handle: Handle) -> napi::Result<Option<Address>> {
     call(env, |state| {
         let stream = strided_cuda::stream_of(&*state.allocation(handle)?)?;
         Ok(stream.map(|stream| Address(stream.handle())))
@@ -59,7 +61,7 @@ pub fn stream_of(env: &Env, handle: f64) -> napi::Result<Option<Address>> {
 
 /// Declares that fresh memory is already ordered on `stream`.
 #[napi]
-pub fn adopt_stream(env: &Env, handle: f64, stream: StreamArgument) -> napi::Result<()> {
+pub fn adopt_stream(env: &Env, handle: Handle, stream: StreamArgument) -> napi::Result<()> {
     with_stream(env, handle, stream, |_, allocation, stream| {
         strided_cuda::adopt(allocation, stream)
     })
@@ -69,7 +71,7 @@ pub fn adopt_stream(env: &Env, handle: f64, stream: StreamArgument) -> napi::Res
 #[napi]
 pub fn share_stream(
     env: &Env,
-    handle: f64,
+    handle: Handle,
     producer: StreamArgument,
     consumer: Option<StreamArgument>,
 ) -> napi::Result<()> {
@@ -82,20 +84,20 @@ pub fn share_stream(
 }
 
 #[napi]
-pub fn order_after(env: &Env, handle: f64, stream: StreamArgument) -> napi::Result<()> {
+pub fn order_after(env: &Env, handle: Handle, stream: StreamArgument) -> napi::Result<()> {
     with_stream(env, handle, stream, |_, allocation, stream| {
         strided_cuda::order_after(allocation, &stream)
     })
 }
 
 #[napi]
-pub fn hand_to(env: &Env, handle: f64, stream: StreamArgument) -> napi::Result<()> {
+pub fn hand_to(env: &Env, handle: Handle, stream: StreamArgument) -> napi::Result<()> {
     with_stream(env, handle, stream, |_, allocation, stream| {
         strided_cuda::hand_to(allocation, &stream)
     })
 }
 
 #[napi]
-pub fn prepare_host_access(env: &Env, handle: f64) -> napi::Result<()> {
+pub fn prepare_host_access(env: &Env, handle: Handle) -> napi::Result<()> {
     call(env, |state| strided_cuda::prepare_host_access(&*state.allocation(handle)?))
 }

@@ -1,4 +1,7 @@
-"""What the methods of `Python` and the traps of a proxy do, as Python functions."""
+"""What the methods of `Python` and the traps of a proxy do, as Python functions.
+
+The error codes come from Rust.
+"""
 
 import functools
 import sys
@@ -21,7 +24,7 @@ class Refusal(Exception):
 def describe_error(error):
     """The code, type, message and traceback of an exception, and the exception."""
     if isinstance(error, Refusal):
-        return "ERR_PROTOCOL", None, str(error)
+        return PROTOCOL_CODE, None, str(error)
     import traceback
 
     frames = error.__traceback__
@@ -32,7 +35,7 @@ def describe_error(error):
     except Exception:
         message = "<str() failed>"
     trace = "".join(traceback.format_exception(type(error), error, frames))
-    return "ERR_PYTHON", type_name(error), message, trace, error
+    return PYTHON_CODE, type_name(error), message, trace, error
 
 
 @functools.lru_cache(maxsize=256)

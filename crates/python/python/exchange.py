@@ -33,7 +33,7 @@ def derives(kind, module, name):
     return isinstance(base, type) and issubclass(kind, base)
 
 
-def traits(kind):
+def type_info(kind):
     """What Rust remembers about a type."""
     numpy = sys.modules.get("numpy")
     # A subclass that has its own way to export must not be bypassed.
@@ -52,7 +52,8 @@ def traits(kind):
         torch=derives(kind, "torch", "Tensor"),
         masked=derives(kind, "numpy.ma", "MaskedArray"),
         immutable=str(kind.__module__).partition(".")[0] in IMMUTABLE_PACKAGES,
-        lent=issubclass(kind, View),
+        # By name, since another installed copy of Strided has classes of its own.
+        lent=any((base.__module__, base.__name__) == ("strided", "View") for base in kind.__mro__),
         sized=hasattr(kind, "nbytes"),
         method=issubclass(kind, METHOD_TYPES),
     )
@@ -109,11 +110,11 @@ def describe_memory(value, protocol):
             memory = memoryview(value)
         except TypeError:
             return MISSING
-        return "array", describe_buffer(memory), Holder(memory), None, None
+        return "array", describe_buffer(memory), KeepAlive(memory), None, None
     return MISSING
 
 
-class Holder:
+class KeepAlive:
     """Keeps objects alive, and crosses to JavaScript by reference whatever they are."""
 
     def __init__(self, *objects):
@@ -143,7 +144,7 @@ def describe_interface(value, interface):
         described.pop("descr", None)
         name = dtype.name if dtype.isnative else None
     # A NumPy scalar's dict holds the only reference to its memory.
-    return described, Holder(value, interface, memory), name, bounds
+    return described, KeepAlive(value, interface, memory), name, bounds
 
 
 def describe_buffer(memory):

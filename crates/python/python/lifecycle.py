@@ -13,7 +13,7 @@ import sys
 import threading  # noqa: F401
 
 
-def settle_in():
+def configure():
     """Runs once, on Python's main thread."""
     # Where Node has left SIGINT at its default, importing `signal` claims it.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
@@ -29,7 +29,7 @@ def settle_in():
     atexit.register(flush_files)
 
 
-class PatientFile(io.FileIO):
+class BlockingFile(io.FileIO):
     """Node makes its pipes non-blocking, and Python loses what does not fit into one of those."""
 
     def write(self, data):
@@ -48,7 +48,7 @@ def reopen(name):
     old = getattr(sys, name)
     if old is None:
         return
-    file = PatientFile(old.fileno(), "w", closefd=False)
+    file = BlockingFile(old.fileno(), "w", closefd=False)
     file.name = old.name
     new = io.TextIOWrapper(
         file if old.write_through else io.BufferedWriter(file),

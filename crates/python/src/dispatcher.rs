@@ -6,6 +6,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::{io, thread};
 
 use napi::{Error, Result};
+use strided_core::Code;
 
 use crate::input::Input;
 use crate::output::Output;
@@ -29,11 +30,11 @@ pub fn queue(expression: Input, settle: impl FnOnce(Output) + Send + 'static) ->
 fn spawn() -> io::Result<Sender<Job>> {
     let (sender, jobs) = channel::<Job>();
     let serve = move || {
-        let _resident = runtime::Resident::join();
+        let _state = runtime::ThreadState::join();
         for (expression, settle) in jobs {
             let run = || Output::of(|py| Output::new(expression.evaluate(py)?));
             let output = catch_unwind(AssertUnwindSafe(run));
-            settle(output.unwrap_or_else(|_| Output::failure("ERR_PYTHON", "the call panicked")));
+            settle(output.unwrap_or_else(|_| Output::failure(Code::Python, "the call panicked")));
         }
     };
     thread::Builder::new().name("strided-python".into()).stack_size(STACK_BYTES).spawn(serve)?;

@@ -2,8 +2,8 @@
 //!
 //! Finalizers only run when the event loop turns, so a synchronous loop would pile up what it
 //! drops. A weak N-API reference, however, is seen to be empty as soon as the collector has run.
-//! So each object has one to its holder, V8 is told the object's size, and each new object first
-//! asks a canary whether there has been a collection to sweep up after.
+//! So each object has one to its proxy, V8 is told the object's size, and each new object first
+//! checks a weakly held sentinel to see whether there has been a collection to sweep up after.
 
 use std::cell::RefCell;
 use std::ptr::null_mut;
@@ -48,9 +48,9 @@ impl Weak {
 
 struct Entry {
     object: Arc<Py<PyAny>>,
-    /// Bytes that V8 has been told of, once there is a holder.
+    /// Bytes that V8 has been told of, once there is a proxy.
     weight: i64,
-    holder: Option<Weak>,
+    proxy: Option<Weak>,
 }
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ struct Slot {
 struct Table {
     slots: Vec<Slot>,
     vacant: Vec<u32>,
-    canary: Option<Weak>,
+    sentinel: Option<Weak>,
 }
 
 thread_local! {
@@ -103,7 +103,7 @@ pub fn insert(object: Py<PyAny>, weight: i64) -> i64 {
             table.slots.len() as u32 - 1
         });
         let slot = &mut table.slots[index as usize];
-        slot.entry = Some(Entry { object: Arc::new(object), weight, holder: None });
+        slot.entry = Some(Entry { object: Arc::new(object), weight, proxy: None });
         i64::from(slot.generation) << 32 | i64::from(index)
     })
 }
@@ -112,18 +112,18 @@ pub fn get(handle: i64) -> Option<Arc<Py<PyAny>>> {
     TABLE.with_borrow_mut(|table| Some(table.entry(handle)?.object.clone()))
 }
 
-pub fn track(env: Env, handle: i64, holder: Object<'_>, extra_bytes: i64) -> Result<()> {
+pub fn track(env: Env, handle: i64, proxy: Object<'_>, extra_bytes: i64) -> Result<()> {
     // Looking at a weak reference holds its target until the scope ends. That must be before the
     // collection that the new weight may start.
     env.run_in_scope(|| {
         let is_due =
-            |table: &Table| table.canary.as_ref().is_none_or(|weak| weak.is_collected(env));
+            |table: &Table| table.sentinel.as_ref().is_none_or(|weak| weak.is_collected(env));
         if TABLE.with_borrow(is_due) { sweep(env) } else { Ok(()) }
     })?;
-    let holder = Weak::new(env, holder)?;
+    let proxy = Weak::new(env, proxy)?;
     let weight = TABLE.with_borrow_mut(|table| {
         let entry = table.entry(handle)?;
-        entry.holder = Some(holder);
+        entry.proxy = Some(proxy);
         entry.weight = entry.weight.max(extra_bytes) * OVERSTATEMENT;
         Some(entry.weight)
     });
@@ -139,12 +139,12 @@ pub fn release(env: Env, handle: i64) {
 }
 
 pub fn sweep(env: Env) -> Result<()> {
-    let canary = Weak::new(env, Object::new(&env)?)?;
+    let sentinel = Weak::new(env, Object::new(&env)?)?;
     let collected = TABLE.with_borrow_mut(|table| {
-        if let Some(old) = table.canary.replace(canary) {
+        if let Some(old) = table.sentinel.replace(sentinel) {
             old.delete(env);
         }
-        table.vacate_where(|entry| entry.holder.as_ref().is_some_and(|weak| weak.is_collected(env)))
+        table.vacate_where(|entry| entry.proxy.as_ref().is_some_and(|weak| weak.is_collected(env)))
     });
     discard(env, collected);
     Ok(())
@@ -152,10 +152,10 @@ pub fn sweep(env: Env) -> Result<()> {
 
 /// Releases everything, as the environment ends.
 pub fn clear(env: Env) {
-    let (canary, entries) =
-        TABLE.with_borrow_mut(|table| (table.canary.take(), table.vacate_where(|_| true)));
-    if let Some(canary) = canary {
-        canary.delete(env);
+    let (sentinel, entries) =
+        TABLE.with_borrow_mut(|table| (table.sentinel.take(), table.vacate_where(|_| true)));
+    if let Some(sentinel) = sentinel {
+        sentinel.delete(env);
     }
     discard(env, entries);
 }
@@ -166,8 +166,8 @@ fn discard(env: Env, mut entries: Vec<Entry>) {
     }
     let mut weight = 0;
     for entry in &mut entries {
-        if let Some(holder) = entry.holder.take() {
-            holder.delete(env);
+        if let Some(proxy) = entry.proxy.take() {
+            proxy.delete(env);
             weight += entry.weight;
         }
     }

@@ -8,9 +8,10 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyReferenceError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PySet, PyTuple};
+use strided_boundary::python_tag as tag;
 
-use crate::exchange::lent::{Lent, Loan};
-use crate::{handles, wire};
+use crate::exchange::view::{LentTensor, Loan};
+use crate::handles;
 
 /// It holds its own references, so it can wait in a queue while JavaScript disposes of its own.
 pub enum Input {
@@ -26,7 +27,7 @@ pub enum Input {
     /// The callee, its keywords, then its arguments.
     Call(Vec<Input>),
     Container(u32, Vec<Input>),
-    Lent(Lent),
+    Lent(LentTensor),
 }
 
 pub fn released() -> PyErr {
@@ -55,7 +56,7 @@ impl Input {
                 let keywords = parts[1].cast::<PyDict>().ok();
                 parts[0].call(PyTuple::new(py, &parts[2..])?, keywords)
             }
-            Self::Container(tag, items) => container(py, tag, evaluate_all(py, items)?),
+            Self::Container(kind, items) => container(py, kind, evaluate_all(py, items)?),
             Self::Lent(lent) => lent.into_view(py),
         }
     }
@@ -71,11 +72,11 @@ impl Input {
         let rest = || (1..array.len()).map(|index| item(array, index)).collect::<napi::Result<_>>();
         let word = |index| Ok::<_, Error>(item::<BigInt>(array, index)?.get_u64().1 as usize);
         Ok(match item(array, 0)? {
-            wire::OBJECT => Self::Object(handles::get(item(array, 1)?)),
-            wire::ATTRIBUTE => Self::Attribute(Box::new(item(array, 1)?), item(array, 2)?),
-            wire::CALL => Self::Call(rest()?),
-            wire::FLOAT => Self::Float(item(array, 1)?),
-            wire::LOAN => Self::Lent(Lent {
+            tag::OBJECT => Self::Object(handles::get(item(array, 1)?)),
+            tag::ATTRIBUTE => Self::Attribute(Box::new(item(array, 1)?), item(array, 2)?),
+            tag::CALL => Self::Call(rest()?),
+            tag::FLOAT => Self::Float(item(array, 1)?),
+            tag::LOAN => Self::Lent(LentTensor {
                 // SAFETY: JavaScript puts each loan of the main addon in one expression.
                 loan: unsafe { Loan::from_raw(word(1)?) },
                 address: word(2)?,
@@ -84,7 +85,7 @@ impl Input {
                 byte_length: usize::try_from(item::<i64>(array, 6)?).ok(),
                 interface: item(array, 7)?,
             }),
-            tag => Self::Container(tag, rest()?),
+            kind => Self::Container(kind, rest()?),
         })
     }
 }
@@ -99,13 +100,13 @@ fn evaluate_all(py: Python<'_>, items: Vec<Input>) -> PyResult<Vec<Bound<'_, PyA
 
 fn container<'py>(
     py: Python<'py>,
-    tag: u32,
+    kind: u32,
     items: Vec<Bound<'py, PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    Ok(match tag {
-        wire::TUPLE => PyTuple::new(py, items)?.into_any(),
-        wire::SET => PySet::new(py, items)?.into_any(),
-        wire::DICT => {
+    Ok(match kind {
+        tag::TUPLE => PyTuple::new(py, items)?.into_any(),
+        tag::SET => PySet::new(py, items)?.into_any(),
+        tag::DICT => {
             let dict = PyDict::new(py);
             for entry in items.chunks_exact(2) {
                 dict.set_item(&entry[0], &entry[1])?;

@@ -4,14 +4,14 @@
 //! are plain Rust data, so N-API is never called with the GIL held, nor Python without it. The
 //! slow and wordy parts are in `python/`.
 
+mod bare_calls;
 mod dispatcher;
 mod exchange;
 mod handles;
 mod input;
 mod output;
 mod runtime;
-mod traits;
-mod wire;
+mod type_info;
 
 use napi::bindgen_prelude::{BigInt, Object};
 use napi::{Env, Error, Result};
@@ -20,9 +20,15 @@ use pyo3::prelude::*;
 use strided_core::bridge;
 use strided_core::dlpack::DLDataType;
 
-use crate::exchange::{import, lent};
+use crate::exchange::{import, view};
 use crate::input::Input;
 use crate::output::Output;
+
+/// The version of all that passes between this addon and its package.
+#[napi]
+pub fn protocol() -> u32 {
+    strided_boundary::PROTOCOL
+}
 
 /// The executable of the interpreter that some thread has started.
 #[napi(catch_unwind)]
@@ -35,7 +41,7 @@ pub fn running() -> Option<String> {
 pub fn start(env: Env, settings: runtime::Settings, table: BigInt) -> Result<Output> {
     // SAFETY: the address is that of the main addon's table, which lives as long as the process.
     let table = unsafe { &*(table.get_u64().1 as *const bridge::Table) };
-    lent::connect(table).map_err(Error::from_reason)?;
+    view::connect(table).map_err(Error::from_reason)?;
     runtime::start(env, settings).map_err(Error::from_reason)?;
     Ok(Output::of(|py| Output::new(runtime::helpers(py).clone())))
 }
@@ -56,7 +62,7 @@ pub fn evaluate(expression: Input, deep: bool) -> Output {
 }
 
 /// Evaluates an expression on the dedicated thread, after those queued before it.
-#[napi(catch_unwind)]
+#[napi(catch_unwind, ts_return_type = "Promise<Output>")]
 pub fn evaluate_async(env: &Env, expression: Input) -> Result<Object<'_>> {
     let (deferred, promise) = env.create_deferred()?;
     dispatcher::queue(expression, move |output| deferred.resolve(move |_| Ok(output)))?;
@@ -70,17 +76,17 @@ pub fn attribute(owner: Input, name: String) -> Output {
         let owner = owner.evaluate(py)?;
         match owner.getattr_opt(name)? {
             None => Ok(Output::Missing),
-            Some(value) if traits::is_method_of(&value, &owner)? => Ok(Output::Method),
+            Some(value) if type_info::is_method_of(&value, &owner)? => Ok(Output::Method),
             Some(value) => Output::new(value),
         }
     })
 }
 
-/// Releases the object once `holder` is collected. Releasing it may free `extra_bytes` that the
+/// Releases the object once `proxy` is collected. Releasing it may free `extra_bytes` that the
 /// object does not own up to.
 #[napi(catch_unwind)]
-pub fn track(env: Env, handle: i64, holder: Object<'_>, extra_bytes: i64) -> Result<()> {
-    handles::track(env, handle, holder, extra_bytes)
+pub fn track(env: Env, handle: i64, proxy: Object<'_>, extra_bytes: i64) -> Result<()> {
+    handles::track(env, handle, proxy, extra_bytes)
 }
 
 /// Releases the object now.
@@ -89,7 +95,7 @@ pub fn release(env: Env, handle: i64) {
     handles::release(env, handle);
 }
 
-/// Releases every object whose holder has been collected.
+/// Releases every object whose proxy has been collected.
 #[napi(catch_unwind)]
 pub fn sweep(env: Env) -> Result<()> {
     handles::sweep(env)
@@ -99,13 +105,15 @@ pub fn sweep(env: Env) -> Result<()> {
 #[napi(catch_unwind)]
 pub fn end_loan(loan: BigInt) {
     // SAFETY: JavaScript hands over a loan of the main addon that it will not use again.
-    drop(unsafe { lent::Loan::from_raw(loan.get_u64().1 as usize) });
+    drop(unsafe { view::Loan::from_raw(loan.get_u64().1 as usize) });
 }
 
-/// Adds `takeTensor`.
-#[napi(module_exports)]
-pub fn bind_by_hand(exports: Object<'_>, env: Env) -> Result<()> {
-    exchange::entry::define(env, exports)
+/// A versioned managed tensor from an object, for a consumer on `stream`.
+#[napi(catch_unwind)]
+#[inline]
+pub fn take_tensor(handle: i64, stream: Option<BigInt>) -> Output {
+    let (object, stream) = (handles::get(handle), stream.map(|stream| stream.get_i64().0));
+    Output::of(|py| import::take(object.ok_or_else(input::released)?.bind(py), stream))
 }
 
 /// Calls an object's `__dlpack__` with the caller's own keywords, and takes the managed tensor.
@@ -117,12 +125,18 @@ pub fn export_tensor(object: Input, keywords: Input, versioned: bool) -> Output 
     })
 }
 
-/// Makes a versioned managed tensor of `size` bytes, which keeps `holder` alive.
+/// Makes a versioned managed tensor of `size` bytes, which keeps `keep_alive` alive.
 #[napi(catch_unwind)]
-pub fn hold_bytes(holder: Input, address: BigInt, size: i64, readonly: bool) -> Output {
+pub fn hold_bytes(keep_alive: Input, address: BigInt, size: i64, readonly: bool) -> Output {
     let (data, axes) = (address.get_u64().1 as *mut _, [size, 1].into_iter().collect());
     Output::of(|py| {
-        let holder = holder.evaluate(py)?;
-        Ok(Output::Tensor(exchange::guard::hold(holder, data, DLDataType::UINT8, axes, readonly)))
+        let keep_alive = keep_alive.evaluate(py)?;
+        Ok(Output::Tensor(exchange::held::hold(
+            keep_alive,
+            data,
+            DLDataType::UINT8,
+            axes,
+            readonly,
+        )))
     })
 }

@@ -8,10 +8,12 @@ use pyo3::prelude::*;
 use pyo3::types::{
     PyBool, PyBytes, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple,
 };
-use strided_core::MAX_SAFE_INTEGER;
+use strided_boundary::limits::MAX_DEPTH;
+use strided_boundary::python_tag as tag;
 use strided_core::dlpack::Managed;
+use strided_core::{Code, MAX_SAFE_INTEGER};
 
-use crate::{handles, runtime, traits, wire};
+use crate::{handles, runtime, type_info};
 
 pub enum Output {
     Missing,
@@ -35,14 +37,15 @@ impl Output {
     pub fn of(work: impl FnOnce(Python<'_>) -> PyResult<Self>) -> Self {
         runtime::attach(|py| work(py).unwrap_or_else(|error| Self::raised(py, error)))
             .unwrap_or_else(|| {
-                Self::failure("ERR_CLOSED", "Python has shut down, as the process is exiting")
+                Self::failure(Code::Closed, "Python has shut down, as the process is exiting")
             })
     }
 
     /// A failure that is not a Python exception.
-    pub fn failure(code: &str, message: &str) -> Self {
-        let parts = vec![Self::String(code.into()), Self::None, Self::String(message.into())];
-        Self::Tagged(wire::ERROR, parts)
+    pub fn failure(code: Code, message: &str) -> Self {
+        let parts =
+            vec![Self::String(code.name().into()), Self::None, Self::String(message.into())];
+        Self::Tagged(tag::ERROR, parts)
     }
 
     #[cold]
@@ -51,8 +54,8 @@ impl Output {
         runtime::helpers(py)
             .call_method1(intern!(py, "describe_error"), (&exception,))
             .and_then(|parts| parts.try_iter()?.map(|part| Self::new(part?)).collect())
-            .map(|parts| Self::Tagged(wire::ERROR, parts))
-            .unwrap_or_else(|_| Self::failure("ERR_PYTHON", &exception.to_string()))
+            .map(|parts| Self::Tagged(tag::ERROR, parts))
+            .unwrap_or_else(|_| Self::failure(Code::Python, &exception.to_string()))
     }
 
     /// A primitive by value, and anything else by reference.
@@ -70,7 +73,7 @@ impl Output {
         } else if runtime::is_missing(&value) {
             Self::Missing
         } else {
-            let weight = traits::weight(&value);
+            let weight = type_info::weight(&value);
             Self::Object(value.unbind(), weight)
         })
     }
@@ -82,10 +85,9 @@ impl Output {
 
     fn nested(value: Bound<'_, PyAny>, depth: usize) -> PyResult<Self> {
         let py = value.py();
-        if depth > wire::MAX_DEPTH {
-            let limit = wire::MAX_DEPTH;
+        if depth > MAX_DEPTH {
             return Err(PyRecursionError::new_err(format!(
-                "cannot convert a value that holds itself or nests more than {limit} deep"
+                "cannot convert a value that holds itself or nests more than {MAX_DEPTH} deep"
             )));
         }
         let all = |tag, items: &Bound<'_, PyAny>| {
@@ -93,16 +95,16 @@ impl Output {
             Ok(Self::Tagged(tag, items.collect::<PyResult<_>>()?))
         };
         if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
-            return all(wire::LIST, &value);
+            return all(tag::LIST, &value);
         }
         if value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() {
-            return all(wire::SET, &value);
+            return all(tag::SET, &value);
         }
         if value.is_instance_of::<PyDict>() {
-            return all(wire::DICT, &runtime::helpers(py).call_method1("flat_items", (value,))?);
+            return all(tag::DICT, &runtime::helpers(py).call_method1("flat_items", (value,))?);
         }
         if let Ok(bytes) = value.cast::<PyBytes>() {
-            return Ok(Self::Tagged(wire::BYTES, vec![Self::Bytes(bytes.as_bytes().to_vec())]));
+            return Ok(Self::Tagged(tag::BYTES, vec![Self::Bytes(bytes.as_bytes().to_vec())]));
         }
         match Self::new(value)? {
             Self::Object(object, weight) => {
@@ -150,9 +152,9 @@ impl ToNapiValue for Output {
                 }
                 Self::Object(object, weight) => {
                     let handle = handles::insert(object, weight);
-                    ToNapiValue::to_napi_value(env, [wire::OBJECT.into(), handle])
+                    ToNapiValue::to_napi_value(env, [tag::OBJECT.into(), handle])
                 }
-                Self::Method => ToNapiValue::to_napi_value(env, [wire::ATTRIBUTE]),
+                Self::Method => ToNapiValue::to_napi_value(env, [tag::ATTRIBUTE]),
                 Self::Tensor(managed) => {
                     u64::to_napi_value(env, managed.into_raw().as_ptr() as u64)
                 }

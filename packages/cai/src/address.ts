@@ -1,12 +1,9 @@
 /** Describes memory by its bare address, and holds memory that is described so. */
 
-import {
-  adoptMemory,
-  bufferOver,
-  type Region,
-  type Storage,
-  type Tensor,
-} from '@strided/buffer/internal';
+import type { Location } from '@strided/buffer/internal/backend';
+import { holdOffered, OFFER, type Offer, offerOf } from '@strided/buffer/internal/exchange';
+import { adoptMemory, type Storage } from '@strided/buffer/internal/memory';
+import type { Region } from '@strided/buffer/internal/transfer';
 import { descrOf } from '@strided/layout/internal';
 import type { InterfaceContents } from './read.js';
 import type { ArrayInterface } from './types.js';
@@ -17,11 +14,21 @@ import type { ArrayInterface } from './types.js';
  */
 const exported = new WeakMap<object, WeakRef<Storage>>();
 
+/** The same for another installed copy. It is made here so that it does not capture the storage. */
+function offering(reference: WeakRef<Storage>): () => Offer | undefined {
+  return () => {
+    const storage = reference.deref();
+    return storage && offerOf(storage);
+  };
+}
+
 /** The entries that both interfaces have. */
 export function writeInterface({ storage, layout, dtype, readonly }: Region): ArrayInterface {
   const address = layout.volume === 0 ? 0n : storage.address + BigInt(layout.sliceOffsetInBytes);
   const data: ArrayInterface['data'] = [address, readonly];
-  exported.set(data, new WeakRef(storage));
+  const reference = new WeakRef(storage);
+  exported.set(data, reference);
+  Object.defineProperty(data, OFFER, { value: offering(reference) });
   return {
     shape: [...layout.shape],
     typestr: dtype.typestr,
@@ -32,13 +39,25 @@ export function writeInterface({ storage, layout, dtype, readonly }: Region): Ar
   };
 }
 
-/** A new hold on the bytes, if `data` is Strided's own and they lie within its storage. */
+function retainWithin(whole: Storage, contents: InterfaceContents): Storage | undefined {
+  const offset = Number(startOf(contents) - whole.address);
+  if (offset < 0 || offset + contents.size > whole.size) return undefined;
+  return whole.retainRange(offset, contents.size);
+}
+
+/** A new hold on the bytes, if any copy of Strided wrote `data` and they lie within its storage. */
 export function retainExported(data: unknown, contents: InterfaceContents): Storage | undefined {
+  if (contents.size === 0) return undefined;
   const own = exported.get(data as object)?.deref();
-  if (own === undefined || contents.size === 0) return undefined;
-  const offset = Number(startOf(contents) - own.address);
-  if (offset < 0 || offset + contents.size > own.size) return undefined;
-  return own.retainRange(offset, contents.size);
+  if (own !== undefined) return retainWithin(own, contents);
+  const offer = (data as { [OFFER]?: () => Offer | undefined })[OFFER]?.();
+  if (offer === undefined) return undefined;
+  const whole = holdOffered(offer);
+  try {
+    return retainWithin(whole, contents);
+  } finally {
+    whole.close();
+  }
 }
 
 function startOf({ address, layout }: InterfaceContents): bigint {
@@ -46,16 +65,11 @@ function startOf({ address, layout }: InterfaceContents): bigint {
 }
 
 /** Wraps the bytes on the producer's word, keeping `owner` reachable. */
-export function adoptAddress(owner: object, contents: InterfaceContents, space: number): Storage {
+export function adoptAddress(
+  owner: object,
+  contents: InterfaceContents,
+  location: Location,
+): Storage {
   const { size, readonly } = contents;
-  return adoptMemory(startOf(contents), size, { owner, readonly }, space);
-}
-
-/** The tensor that owns `storage`. */
-export function tensorOver(
-  storage: Storage,
-  { layout, dtype, readonly }: InterfaceContents,
-): Tensor {
-  storage.readonly ||= readonly;
-  return { buffer: bufferOver(storage, true), layout, dtype, readonly: storage.readonly };
+  return adoptMemory(startOf(contents), size, { owner, readonly }, location);
 }

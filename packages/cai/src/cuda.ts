@@ -1,21 +1,18 @@
 /** The CUDA Array Interface. */
 
+import type { StreamOptions, Tensor } from '@strided/buffer';
+import { regionOf, tensorOf } from '@strided/buffer/internal/api';
 import {
   adoptStream,
+  closeOnError,
   handTo,
-  optionsOf,
-  orClose,
-  regionOf,
-  Space,
-  type StreamOptions,
   shareStream,
   streamArgument,
   streamHandleOf,
   streamOf,
-  type Tensor,
-} from '@strided/buffer/internal';
-import { StridedError } from '@strided/layout/internal';
-import { adoptAddress, retainExported, tensorOver, writeInterface } from './address.js';
+} from '@strided/buffer/internal/memory';
+import { checkedOptions, StridedError } from '@strided/layout/internal';
+import { adoptAddress, retainExported, writeInterface } from './address.js';
 import { dictOf, malformed, readInterface } from './read.js';
 import type { CudaArrayInterface, CudaArrayInterfaceProducer, InterfaceDict } from './types.js';
 
@@ -30,7 +27,7 @@ export function importCudaArrayInterface(
   source: CudaArrayInterfaceProducer | InterfaceDict,
   options?: StreamOptions,
 ): Tensor {
-  const { stream } = optionsOf(options);
+  const { stream } = checkedOptions(options);
   streamArgument(stream);
   const dict = dictOf(source, '__cuda_array_interface__');
   const contents = readInterface(dict);
@@ -38,13 +35,12 @@ export function importCudaArrayInterface(
   if (contents.address === null) throw malformed('data', '[address, readonly]', dict.data);
 
   const own = retainExported(dict.data, contents);
-  const storage = own ?? adoptAddress(source, contents, Space.someCuda);
-  return orClose(storage, () => {
-    const tensor = tensorOver(storage, contents);
+  const storage = own ?? adoptAddress(source, contents, 'unknown-cuda');
+  return closeOnError(storage, () => {
     if (own !== undefined) handTo(storage, stream);
-    else if (contents.stream !== null) shareStream(tensor.buffer, contents.stream, stream);
+    else if (contents.stream !== null) shareStream(storage, contents.stream, stream);
     else if (contents.size > 0) adoptStream(storage, stream);
-    return tensor;
+    return tensorOf({ ...contents, storage });
   });
 }
 

@@ -1,15 +1,11 @@
 /** NumPy's array interface. */
 
-import {
-  isBytes,
-  regionOf,
-  Space,
-  type Storage,
-  storageOfBytes,
-  type Tensor,
-} from '@strided/buffer/internal';
+import type { Tensor } from '@strided/buffer';
+import { regionOf, tensorOf } from '@strided/buffer/internal/api';
+import { isBytes, storageOfBytes } from '@strided/buffer/internal/exchange';
+import { HOST, type Storage } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout/internal';
-import { adoptAddress, retainExported, tensorOver, writeInterface } from './address.js';
+import { adoptAddress, retainExported, writeInterface } from './address.js';
 import { dictOf, type InterfaceContents, malformed, readInterface } from './read.js';
 import type { ArrayInterface, ArrayInterfaceProducer, InterfaceDict } from './types.js';
 
@@ -41,8 +37,8 @@ export function importArrayInterface(source: ArrayInterfaceProducer | InterfaceD
   const storage =
     contents.address === null
       ? holdBytes(dict.data ?? source, dict.offset ?? 0, contents)
-      : (retainExported(dict.data, contents) ?? adoptAddress(source, contents, Space.host));
-  return tensorOver(storage, contents);
+      : (retainExported(dict.data, contents) ?? adoptAddress(source, contents, HOST));
+  return tensorOf({ ...contents, storage });
 }
 
 /** Describes host-accessible memory, once pending device work on it is done. It holds nothing. */

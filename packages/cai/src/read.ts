@@ -1,11 +1,13 @@
 /** Validates the dict of either interface. */
 
-import { isObject, protocolStream, type StreamLike } from '@strided/buffer/internal';
+import type { StreamLike } from '@strided/buffer';
+import { protocolStream } from '@strided/buffer/internal/memory';
 import {
   type DType,
   describe,
   dtypeFromInterface,
   endByteOf,
+  isObject,
   StridedError,
   StridedLayout,
   startByteOf,

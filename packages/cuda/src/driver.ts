@@ -1,56 +1,17 @@
 /** The CUDA functions of the addon, and the checks that come before them. */
 
-import { addon, isObject } from '@strided/buffer/internal';
-import { describe, StridedError } from '@strided/layout/internal';
-import type { StreamArgument } from '@strided/native';
+import { backend, type Cuda } from '@strided/buffer/internal/backend';
+import { describe, isObject, StridedError } from '@strided/layout/internal';
 
-declare const brand: unique symbol;
+/** A native stream, which is released by its close function or else by the collector. */
+export type HeldStream = ReturnType<Cuda['cudaStreamCreate']>;
 
-/** A native value, which is released by its close function or else by the collector. */
-type Held<Name> = { readonly [brand]: Name };
+/** A native event, which is recorded once, and released in the same way. */
+export type HeldEvent = ReturnType<Cuda['cudaEventRecord']>;
 
-/** A native stream. */
-export type HeldStream = Held<'stream'>;
-
-/** A native event, which is recorded once. */
-export type HeldEvent = Held<'event'>;
-
-/** `crates/napi/src/cuda` documents each function. */
-interface Driver {
-  cudaDeviceCount(): number;
-  cudaDriverVersion(): [number, number];
-  cudaDeviceName(id: number): string;
-  cudaComputeCapability(id: number): [number, number];
-  cudaMemoryInfo(id: number): { free: number; total: number };
-  cudaDeviceSynchronize(id: number): void;
-  cudaTrim(id: number): void;
-  cudaAllocate(
-    device: number | null,
-    managed: boolean,
-    size: number,
-    stream?: StreamArgument,
-  ): number;
-
-  cudaStreamCreate(device: number): HeldStream;
-  cudaStreamWrap(stream: StreamArgument, device?: number): HeldStream;
-  cudaStreamHandle(stream: HeldStream): bigint;
-  cudaStreamWait(stream: HeldStream, other: HeldStream): void;
-  cudaStreamSynchronize(stream: HeldStream): void;
-  cudaStreamClose(stream: HeldStream): void;
-
-  cudaEventRecord(stream: HeldStream, timed: boolean): HeldEvent;
-  cudaEventWait(stream: HeldStream, event: HeldEvent): void;
-  cudaEventIsDone(event: HeldEvent): boolean;
-  cudaEventSynchronize(event: HeldEvent): void;
-  cudaEventElapsed(end: HeldEvent, start: HeldEvent): number;
-  cudaEventNotify(event: HeldEvent, callback: () => void): Held<'outcome'>;
-  cudaCheckOutcome(outcome: Held<'outcome'>): void;
-  cudaEventClose(event: HeldEvent): void;
-}
-
-/** The addon, loaded on the first call. */
-export function driver(): Driver {
-  return addon() as unknown as Driver;
+/** The first call loads the addon. */
+export function driver(): Cuda {
+  return backend().cuda;
 }
 
 /** Whether there is a driver for CUDA 12.0 or later, and a device. `Device.count()` throws the reason. */
@@ -81,7 +42,7 @@ export async function whenDone(event: HeldEvent): Promise<void> {
   // The addon's queue does not keep the process alive, but a promise that is awaited must.
   const keepAlive = setInterval(() => {}, 2 ** 30);
   try {
-    let outcome!: Held<'outcome'>;
+    let outcome!: ReturnType<Cuda['cudaEventNotify']>;
     await new Promise<void>((resolve) => {
       outcome = driver().cudaEventNotify(event, resolve);
     });

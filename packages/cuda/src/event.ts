@@ -1,5 +1,11 @@
-import { booleanOption, isObject, optionsOf } from '@strided/buffer/internal';
-import { describe, StridedError } from '@strided/layout/internal';
+import {
+  booleanOption,
+  checkedOptions,
+  describe,
+  isObject,
+  markClass,
+  StridedError,
+} from '@strided/layout/internal';
 import { driver, type HeldEvent, type HeldStream, whenDone } from './driver.js';
 
 /** How to make an {@link Event}. */
@@ -31,6 +37,7 @@ export class Event implements Disposable {
   #closed = false;
 
   static {
+    markClass(Event, 'Event');
     recordingOf = (event) => {
       if (!(isObject(event) && #recording in event)) {
         throw new StridedError('ERR_ARGUMENT', `expected an Event, got ${describe(event)}`);
@@ -48,7 +55,7 @@ export class Event implements Disposable {
 
   /** Makes an event that can be recorded on a stream of any device. */
   constructor(options?: EventOptions) {
-    this.#timing = booleanOption('timing', optionsOf(options).timing) ?? true;
+    this.#timing = booleanOption('timing', checkedOptions(options).timing) ?? true;
     driver().cudaDeviceCount();
   }
 

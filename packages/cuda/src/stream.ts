@@ -1,11 +1,11 @@
 import type { StreamLike } from '@strided/buffer';
-import { bareStreams, isObject, optionsOf, streamHandleOf } from '@strided/buffer/internal';
-import { describe, StridedError } from '@strided/layout/internal';
+import { bareStreams, streamHandleOf } from '@strided/buffer/internal/memory';
+import { checkedOptions, describe, isObject, StridedError } from '@strided/layout/internal';
 import { driver, type HeldStream, whenDone } from './driver.js';
 import { Event, recordEvent, recordingOf } from './event.js';
 
 /** What a {@link Stream} is made from. Users cannot make one, and so cannot call the constructor. */
-class Parts {
+class StreamState {
   constructor(
     readonly held: HeldStream,
     readonly handle: bigint,
@@ -14,18 +14,20 @@ class Parts {
   ) {}
 }
 
-let streamOver: (parts: Parts) => Stream;
+let streamOver: (state: StreamState) => Stream;
 
 /** A new stream on a device. */
 export function createStream(device: number): Stream {
   const held = driver().cudaStreamCreate(device);
-  return streamOver(new Parts(held, driver().cudaStreamHandle(held), device));
+  return streamOver(new StreamState(held, driver().cudaStreamHandle(held), device));
 }
 
 /** A device's legacy stream. */
 export function defaultStreamOf(device: number): Stream {
   return streamOver(
-    new Parts(driver().cudaStreamWrap({ handle: 1n }, device), 1n, device, { isShared: true }),
+    new StreamState(driver().cudaStreamWrap({ handle: 1n }, device), 1n, device, {
+      isShared: true,
+    }),
   );
 }
 
@@ -40,19 +42,19 @@ export function defaultStreamOf(device: number): Stream {
  * ```
  */
 export class Stream implements Disposable {
-  readonly #parts: Parts;
+  readonly #state: StreamState;
   #closed = false;
 
   static {
-    streamOver = (parts) => new Stream(parts);
+    streamOver = (state) => new Stream(state);
   }
 
-  private constructor(parts: Parts) {
-    if (!(parts instanceof Parts)) {
+  private constructor(state: StreamState) {
+    if (!(state instanceof StreamState)) {
       const message = 'make a Stream with device.createStream() or Stream.fromHandle()';
       throw new StridedError('ERR_ARGUMENT', message);
     }
-    this.#parts = parts;
+    this.#state = state;
   }
 
   /**
@@ -60,21 +62,21 @@ export class Stream implements Disposable {
    * given as `handle`, is kept alive for as long as this stream or memory ordered on it is.
    */
   static fromHandle(handle: StreamLike, options?: { owner?: object | null }): Stream {
-    const owner = optionsOf(options).owner ?? (isObject(handle) ? handle : undefined);
+    const owner = checkedOptions(options).owner ?? (isObject(handle) ? handle : undefined);
     if (owner !== undefined && !isObject(owner)) {
       throw new StridedError('ERR_ARGUMENT', `owner must be an object, got ${describe(owner)}`);
     }
     const value = streamHandleOf(handle);
-    const device = isObject(handle) && #parts in handle ? handle.#parts.device : undefined;
+    const device = isObject(handle) && #state in handle ? handle.#state.device : undefined;
     const held = driver().cudaStreamWrap({ handle: value }, device);
-    const stream = new Stream(new Parts(held, value, device, { owner }));
+    const stream = new Stream(new StreamState(held, value, device, { owner }));
     if (owner === undefined || bareStreams.has(owner)) bareStreams.add(stream);
     return stream;
   }
 
-  get #open(): Parts {
+  get #open(): StreamState {
     if (this.#closed) throw new StridedError('ERR_CLOSED', 'this stream is closed; create another');
-    return this.#parts;
+    return this.#state;
   }
 
   /** The driver's handle; 1 for the legacy stream, and 2 for this thread's. It keeps nothing alive. */
@@ -137,9 +139,9 @@ export class Stream implements Disposable {
    * alive. Closing twice, or closing a device's default stream, does nothing.
    */
   close(): void {
-    if (this.#parts.options.isShared) return;
+    if (this.#state.options.isShared) return;
     this.#closed = true;
-    driver().cudaStreamClose(this.#parts.held);
+    driver().cudaStreamClose(this.#state.held);
   }
 
   /** Closes the stream at the end of a `using` block. */
@@ -149,7 +151,7 @@ export class Stream implements Disposable {
 
   /** Such as `Stream(0x55d0c8a3b2f0)`. */
   toString(): string {
-    const { handle } = this.#parts;
+    const { handle } = this.#state;
     const name = { 1: 'legacy', 2: 'per-thread' }[Number(handle)] ?? `0x${handle.toString(16)}`;
     return `Stream(${this.#closed ? 'closed' : name})`;
   }

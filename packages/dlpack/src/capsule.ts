@@ -1,15 +1,15 @@
-import {
-  addon,
-  addressArgument,
-  booleanOption,
-  type Capsule,
-  hasAddon,
-  optionsOf,
-} from '@strided/buffer/internal';
+import type { Capsule } from '@strided/buffer';
+import { backend, hasBackend } from '@strided/buffer/internal/backend';
+import { addressArgument, booleanOption, checkedOptions } from '@strided/layout/internal';
 
 /** Whether `value` is a capsule, consumed or not, from any addon or installed copy of Strided. */
 export function isCapsule(value: unknown): value is Capsule {
-  return typeof value === 'object' && value !== null && hasAddon() && addon().isCapsule(value);
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    hasBackend() &&
+    backend().exchange.isCapsule(value)
+  );
 }
 
 /**
@@ -17,16 +17,16 @@ export function isCapsule(value: unknown): value is Capsule {
  * unless `versioned` is false.
  */
 export function capsuleFromPointer(ptr: bigint, options?: { versioned?: boolean }): Capsule {
-  const versioned = booleanOption('versioned', optionsOf(options).versioned) ?? true;
-  return addon().capsuleFromPointer(addressArgument(ptr), versioned) as Capsule;
+  const versioned = booleanOption('versioned', checkedOptions(options).versioned) ?? true;
+  return backend().exchange.capsuleFromPointer(addressArgument(ptr), versioned) as Capsule;
 }
 
 /** Consumes a capsule. The caller must call the deleter of the struct at the returned address. */
 export function capsuleToPointer(capsule: Capsule): bigint {
-  return addon().capsuleToPointer(capsule);
+  return backend().exchange.capsuleToPointer(capsule);
 }
 
 /** Calls the deleter now. On a consumed capsule this does nothing. */
 export function closeCapsule(capsule: Capsule): void {
-  addon().closeCapsule(capsule);
+  backend().exchange.closeCapsule(capsule);
 }

@@ -1,19 +1,16 @@
+import type { Capsule, DLPackOptions, DLPackProducer, Tensor } from '@strided/buffer';
+import { regionOf } from '@strided/buffer/internal/api';
+import { DLDeviceType, exportCapsule, storageOfArray } from '@strided/buffer/internal/exchange';
+import { streamArgument } from '@strided/buffer/internal/memory';
 import {
-  type Capsule,
-  type DLPackOptions,
-  type DLPackProducer,
-  exportCapsule,
-  optionsOf,
-  regionOf,
-  storageOfArray,
-  streamArgument,
-  type Tensor,
-} from '@strided/buffer/internal';
-import { dtypeOfTypedArray, StridedLayout, type TypedArray } from '@strided/layout/internal';
+  checkedOptions,
+  dtypeOfTypedArray,
+  StridedLayout,
+  type TypedArray,
+} from '@strided/layout/internal';
 import { isCapsule } from './capsule.js';
 import {
   capsuleOf,
-  DLDeviceType,
   deviceTypeOf,
   isDLPackProducer,
   MAX_VERSION,
@@ -36,7 +33,7 @@ export function toCapsule(
   source: DLPackProducer | Capsule | TypedArray,
   options?: DLPackOptions,
 ): Capsule {
-  const { stream, ...given } = optionsOf(options);
+  const { stream, ...given } = checkedOptions(options);
   const handle = streamArgument(stream)?.handle;
   const request: DLPackOptions = { ...given, maxVersion: given.maxVersion ?? MAX_VERSION };
   const dtype = ArrayBuffer.isView(source) ? dtypeOfTypedArray(source) : undefined;

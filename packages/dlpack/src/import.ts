@@ -1,16 +1,11 @@
-import {
-  type Capsule,
-  type DLPackProducer,
-  importCapsule,
-  optionsOf,
-  type StreamOptions,
-  streamArgument,
-  type Tensor,
-} from '@strided/buffer/internal';
+import type { Capsule, DLPackProducer, StreamOptions, Tensor } from '@strided/buffer';
+import { tensorOf } from '@strided/buffer/internal/api';
+import { DLDeviceType, importCapsule } from '@strided/buffer/internal/exchange';
+import { streamArgument } from '@strided/buffer/internal/memory';
+import { checkedOptions } from '@strided/layout/internal';
 import { isCapsule } from './capsule.js';
 import {
   capsuleOf,
-  DLDeviceType,
   deviceTypeOf,
   isDLPackProducer,
   MAX_VERSION,
@@ -22,19 +17,16 @@ import {
  * the highest byte addressed. A CUDA producer is asked to order its data on `stream`.
  */
 export function importDLPack(source: DLPackProducer | Capsule, options?: StreamOptions): Tensor {
-  const { stream } = optionsOf(options);
+  const { stream } = checkedOptions(options);
   const handle = streamArgument(stream)?.handle;
   if (!isDLPackProducer(source)) {
     if (!isCapsule(source)) throw notAProducer(source);
-    return importCapsule(source, stream, false);
+    return tensorOf(importCapsule(source, stream, false));
   }
   const type = deviceTypeOf(source);
   // PyTorch counts pinned memory as the CPU's, and refuses a stream for it.
   const takesStream = type === DLDeviceType.CUDA || type === DLDeviceType.CUDAManaged;
   const request = takesStream && handle !== undefined ? { stream: handle } : undefined;
-  return importCapsule(
-    capsuleOf(source, { ...request, maxVersion: MAX_VERSION }),
-    stream,
-    takesStream,
-  );
+  const capsule = capsuleOf(source, { ...request, maxVersion: MAX_VERSION });
+  return tensorOf(importCapsule(capsule, stream, takesStream));
 }

@@ -12,7 +12,8 @@
  */
 
 export type { Capsule, DLPackOptions, DLPackProducer } from '@strided/buffer';
+export { DLDeviceType } from '@strided/buffer/internal/exchange';
 export { capsuleFromPointer, capsuleToPointer, closeCapsule, isCapsule } from './capsule.js';
 export { exportDLPack, toCapsule } from './export.js';
 export { importDLPack } from './import.js';
-export { DLDeviceType, isDLPackProducer } from './producer.js';
+export { isDLPackProducer } from './producer.js';

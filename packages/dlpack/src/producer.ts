@@ -1,21 +1,9 @@
 /** Asks a producer, which may be any JavaScript object, for its device and its capsule. */
 
-import {
-  type Capsule,
-  type DLPackOptions,
-  type DLPackProducer,
-  isObject,
-} from '@strided/buffer/internal';
-import { describe, StridedError } from '@strided/layout/internal';
+import type { Capsule, DLPackOptions, DLPackProducer } from '@strided/buffer';
+import { DLDeviceType } from '@strided/buffer/internal/exchange';
+import { describe, isObject, StridedError } from '@strided/layout/internal';
 import { isCapsule } from './capsule.js';
-
-/** The DLPack device types that Strided reads and writes. */
-export const DLDeviceType = Object.freeze({
-  CPU: 1,
-  CUDA: 2,
-  CUDAHost: 3,
-  CUDAManaged: 13,
-} as const);
 
 /** The newest version that Strided reads. */
 export const MAX_VERSION: readonly [number, number] = Object.freeze([1, 3] as const);

@@ -1,8 +1,6 @@
 import { describe } from './describe.js';
 import { StridedError } from './errors.js';
-
-/** The most axes that a layout can have. */
-export const MAX_NDIM = 64;
+import { MAX_AXES } from './generated/limits.js';
 
 /** The largest count, stride, offset or span: every integer up to it is exact. */
 export const MAX_SIZE = Number.MAX_SAFE_INTEGER;
@@ -33,11 +31,11 @@ export function checkedItemsize(value: unknown, what = 'itemsize'): number {
   return value as number;
 }
 
-/** The error for a result with more than {@link MAX_NDIM} axes. */
+/** The error for a result with more than {@link MAX_AXES} axes. */
 export function tooManyAxes(ndim: number): StridedError {
   return new StridedError(
     'ERR_LAYOUT',
-    `a layout has at most ${MAX_NDIM} axes, got ${ndim}; merge or drop some`,
+    `a layout has at most ${MAX_AXES} axes, got ${ndim}; merge or drop some`,
   );
 }
 
@@ -53,7 +51,7 @@ function notAnAxisList(what: string, list: unknown): StridedError {
 /** The length of `list`, which must be an array with one entry an axis. */
 export function checkedLength(list: unknown, what: string): number {
   const length = Array.isArray(list) ? list.length : -1;
-  if (!(length >= 0 && length <= MAX_NDIM)) throw notAnAxisList(what, list);
+  if (!(length >= 0 && length <= MAX_AXES)) throw notAnAxisList(what, list);
   return length;
 }
 

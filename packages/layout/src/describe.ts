@@ -1,3 +1,5 @@
+import { classOfOtherCopy } from './installed-copies.js';
+
 /** The key that Node, Deno and Bun call for `console.log`; using it needs no import. */
 export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
 
@@ -7,6 +9,10 @@ const MAX_DEPTH = 2;
 
 function clipped(text: string): string {
   return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}...` : text;
+}
+
+function withArticle(name: string): string {
+  return `${/^[AEIO]/.test(name) ? 'an' : 'a'} ${clipped(name)}`;
 }
 
 function renderArray(items: readonly unknown[], depth: number): string {
@@ -22,12 +28,16 @@ function renderArray(items: readonly unknown[], depth: number): string {
 function render(value: unknown, depth: number): string {
   if (typeof value === 'string') return `'${JSON.stringify(clipped(value)).slice(1, -1)}'`;
   if (typeof value === 'bigint') return `${clipped(String(value))}n`;
+  const other = classOfOtherCopy(value);
+  if (other !== undefined) {
+    return `${withArticle(other)} of another copy of Strided (two copies are loaded; run \`npm dedupe\`)`;
+  }
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || value === null) return clipped(String(value));
   if (Array.isArray(value)) return renderArray(value, depth);
   const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;
   if (typeof name !== 'string' || name === '' || name === 'Object') return 'an object';
-  return `${/^[AEIO]/.test(name) ? 'an' : 'a'} ${clipped(name)}`;
+  return withArticle(name);
 }
 
 /** A short rendering of any value for an error message. It never throws or calls `toString`. */

@@ -1,18 +1,5 @@
-/** What went wrong, for programs to branch on. The message is for people. */
-export type ErrorCode =
-  | 'ERR_ARGUMENT'
-  | 'ERR_LAYOUT'
-  | 'ERR_OVERFLOW'
-  | 'ERR_BOUNDS'
-  | 'ERR_DTYPE'
-  | 'ERR_PROTOCOL'
-  | 'ERR_READONLY'
-  | 'ERR_CLOSED'
-  | 'ERR_DEVICE'
-  | 'ERR_OUT_OF_MEMORY'
-  | 'ERR_CUDA'
-  | 'ERR_PYTHON'
-  | 'ERR_UNAVAILABLE';
+import type { ErrorCode } from './generated/error-code.js';
+import { classOfOtherCopy, markClass } from './installed-copies.js';
 
 /** The error of every failure in Strided. */
 export class StridedError extends Error {
@@ -24,7 +11,16 @@ export class StridedError extends Error {
     this.code = code;
   }
 
+  /** @internal The errors of every copy count, since copies share an addon and each other's objects. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore-start lint/complexity/noThisInStatic: subclasses inherit this method.
+    if (Object.prototype.isPrototypeOf.call(this.prototype, value as object)) return true;
+    return this === StridedError && classOfOtherCopy(value) === 'StridedError';
+    // biome-ignore-end lint/complexity/noThisInStatic: see above.
+  }
+
   static {
+    markClass(StridedError, 'StridedError');
     // On the prototype, so that the stack trace, which `super` captures, opens with this name.
     Object.defineProperty(StridedError.prototype, 'name', {
       value: 'StridedError',

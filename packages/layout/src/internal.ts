@@ -1,11 +1,9 @@
 /** Everything in the package, for its siblings. Only the names in `index.ts` are stable. */
 
+export { addressArgument, booleanOption, isObject, sizeArgument } from './arguments.js';
 export {
-  checkedFlag,
   checkedInteger,
   checkedOptions,
-  checkedUint64,
-  MAX_NDIM,
   normalizeAxis,
 } from './checks.js';
 export { describe } from './describe.js';
@@ -14,8 +12,13 @@ export {
   type DLPackType,
   DType,
   type DTypeKind,
+  type DTypeLike,
+  type DTypeNameOf,
   dlpackTypeOf,
   type Field,
+  type FieldTuple,
+  isAnyDType,
+  type RecordSpec,
   typedArrayTypeOf,
 } from './dtype/dtype.js';
 export { readElement, writeElement } from './dtype/elements.js';
@@ -23,27 +26,23 @@ export { dtypeFromDLPack, dtypeOfTypedArray, nativeOrderOf } from './dtype/named
 export { dtype } from './dtype/parse.js';
 export type {
   Complex,
-  DTypeLike,
   DTypeName,
-  DTypeNameOf,
   DTypeNameOfArray,
   ElementValue,
-  FieldTuple,
-  RecordSpec,
   TypedArray,
   TypedArrayOf,
   TypedArrayType,
   ValueOf,
 } from './dtype/types.js';
-export { type ErrorCode, StridedError } from './errors.js';
+export { StridedError } from './errors.js';
+export type { ErrorCode } from './generated/error-code.js';
+export { CLASS_MARK, classOfOtherCopy, markClass, newClassMark } from './installed-copies.js';
 export {
   byteOffsetOf,
   byteStridesOf,
   endByteOf,
   extentsOf,
   fitsWithin,
-  hasElementStrides,
-  isBroadcast,
   startByteOf,
   trustedLayout,
 } from './layout/access.js';
@@ -51,4 +50,4 @@ export type { Order } from './layout/geometry.js';
 export type { MaxItemsizeOptions, RepackOptions } from './layout/repack.js';
 export type { FlattenOptions } from './layout/reshape.js';
 export { type Index, Slice, slice } from './layout/slice.js';
-export { StridedLayout } from './layout/strided-layout.js';
+export { asLayout, StridedLayout } from './layout/strided-layout.js';

@@ -1,15 +1,5 @@
 import { inspect } from 'node:util';
 import { dtype, StridedLayout, slice } from '@strided/layout';
-import {
-  byteOffsetOf,
-  byteStridesOf,
-  endByteOf,
-  extentsOf,
-  hasElementStrides,
-  isBroadcast,
-  startByteOf,
-  trustedLayout,
-} from '@strided/layout/internal';
 import { describe, expect, test } from 'vitest';
 import { expectRefusal } from './support/helpers.js';
 
@@ -53,11 +43,7 @@ describe('inputs that have broken other libraries', () => {
     expect(field.sliced('::-1').offsetInBytesOf(0)).toBe(16);
     expect(field.byteBounds).toEqual([4, 24]);
     expect(field.requiredSizeInBytes()).toBe(24);
-    expect([field.isUnique, field.isContiguousAny, hasElementStrides(field)]).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    expect([field.isUnique, field.isContiguousAny]).toEqual([true, false]);
     expectRefusal(() => field.strides, 'ERR_LAYOUT', '[12]', 'stridesInBytes');
     for (const name of ['sliceOffset', 'offsetBounds', 'minOffset', 'maxOffset']) {
       expectRefusal(() => field[name], 'ERR_LAYOUT', '8 bytes');
@@ -68,7 +54,7 @@ describe('inputs that have broken other libraries', () => {
   test('the stride of an axis shorter than 2 need not be whole', () => {
     const layout = fromBytes([10, 5, 1], [8, 80, 4], 8);
     expect(layout.strides).toEqual([1, 10, 0]);
-    expect([hasElementStrides(layout), layout.isContiguousF]).toEqual([true, true]);
+    expect(layout.isContiguousF).toBe(true);
     expect(fromBytes([0, 5], [3, 7], 8).strides).toEqual([0, 0]);
   });
 
@@ -256,23 +242,15 @@ describe('operations', () => {
   });
 });
 
-test('sibling packages read a layout without copies', () => {
-  const [shape, strides] = [
-    [3, 4],
-    [32, -8],
-  ];
-  const layout = trustedLayout(shape, strides, 8, 24);
-  expect(extentsOf(layout)).toBe(shape);
-  expect(byteStridesOf(layout)).toBe(strides);
-  expect([startByteOf(layout), endByteOf(layout), byteOffsetOf(layout, [1, -1])]).toEqual([
-    0, 96, 32,
-  ]);
+test('a reversed axis reaches below element zero, and a broadcast repeats only if it has elements', () => {
+  const layout = fromBytes([3, 4], [32, -8], 8, 24);
+  expect([...layout.byteBounds, layout.offsetInBytesOf(1, -1)]).toEqual([0, 96, 32]);
   const shapes = [
     [1, 3, 4],
     [2, 3, 4],
     [0, 2, 3, 4],
   ];
-  expect(shapes.map((to) => isBroadcast(layout.broadcastTo(to)))).toEqual([false, true, false]);
+  expect(shapes.map((to) => layout.broadcastTo(to).isUnique)).toEqual([true, false, true]);
 });
 
 test('a layout prints on one line, in bytes when elements will not do', () => {

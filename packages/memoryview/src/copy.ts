@@ -1,28 +1,31 @@
 /** Allocates arrays and copies between them. */
 
+import { allocateStorage } from '@strided/buffer/internal/api';
+import type { CopySettings } from '@strided/buffer/internal/backend';
 import {
-  allocateBeside,
-  allocateStorage,
-  booleanOption,
-  type CopySettings,
+  allocateLike,
+  closeOnError,
+  streamArgument,
+  watchAfter,
+} from '@strided/buffer/internal/memory';
+import {
   checkWritable,
+  conversionOf,
   copyRegion,
   copyRegionAsync,
   duplicateRegion,
-  optionsOf,
-  orClose,
+  partsOf,
   type Region,
-  streamArgument,
-  watchAfter,
-} from '@strided/buffer/internal';
+} from '@strided/buffer/internal/transfer';
 import {
+  booleanOption,
+  checkedOptions,
   type DTypeLike,
   dtype as dtypeOf,
+  extentsOf,
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
-import { conversionOf } from './conversion.js';
-import { partsOf } from './padding.js';
 import type { AllocateOptions, CopyOptions, CopyToNewOptions } from './types.js';
 
 type Plan = [dst: Region, src: Region, settings: CopySettings];
@@ -34,7 +37,7 @@ export function allocate(
   zeroed: boolean,
   options?: AllocateOptions,
 ): Region {
-  const { order, memoryResource, stream } = optionsOf(options);
+  const { order, memoryResource, stream } = checkedOptions(options);
   const dtype = dtypeOf(spec);
   const layout = StridedLayout.dense(shape, dtype.itemsize, order);
   const storage = allocateStorage(layout.volume * dtype.itemsize, zeroed, memoryResource, stream);
@@ -43,7 +46,7 @@ export function allocate(
 
 /** A new array is written whole, padding included, so that none of it stays uninitialised. */
 function plan(dst: Region, src: Region, options: CopyOptions | undefined, isNew: boolean): Plan {
-  const given = optionsOf(options);
+  const given = checkedOptions(options);
   const stream = streamArgument(given.stream);
   const blocking = booleanOption('blocking', given.blocking);
   const mayCast = booleanOption('cast', given.cast) || isNew;
@@ -79,18 +82,15 @@ export function copyIntoAsync(dst: Region, src: Region, options?: CopyOptions): 
 }
 
 function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region {
-  const { order = 'C', dtype: spec, memoryResource, stream } = optionsOf(options);
+  const { order = 'C', dtype: spec, memoryResource, stream } = checkedOptions(options);
   const dtype = spec === undefined ? src.dtype : dtypeOf(spec);
   const axes = order === 'K' ? src.layout.strideOrder : order;
-  const layout =
-    dtype === src.dtype
-      ? src.layout.toDense(order)
-      : StridedLayout.dense(src.layout.shape, dtype.itemsize, axes);
+  const layout = StridedLayout.dense(extentsOf(src.layout), dtype.itemsize, axes);
   const size = layout.volume * dtype.itemsize;
   src.storage.check();
   const storage =
     memoryResource === undefined || memoryResource === null
-      ? allocateBeside(src.storage, size, stream)
+      ? allocateLike(src.storage, size, stream)
       : allocateStorage(size, false, memoryResource, stream);
   return { storage, layout, dtype, readonly: false };
 }
@@ -99,7 +99,7 @@ function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region
 export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
   if (options === undefined) return duplicateRegion(src);
   const dst = allocateFor(src, options);
-  orClose(dst.storage, () => copyRegion(...plan(dst, src, options, true)));
+  closeOnError(dst.storage, () => copyRegion(...plan(dst, src, options, true)));
   return dst;
 }
 

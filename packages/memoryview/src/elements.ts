@@ -1,26 +1,26 @@
 /** Reads and writes elements as JavaScript values. */
 
+import { hostDataOf } from '@strided/buffer/internal/exchange';
 import {
   checkWritable,
   fillRegion,
-  hostDataOf,
-  isObject,
+  gather,
+  partsOf,
   type Region,
-} from '@strided/buffer/internal';
+} from '@strided/buffer/internal/transfer';
 import {
   byteOffsetOf,
   byteStridesOf,
   describe,
   type ElementValue,
   extentsOf,
+  isObject,
   readElement,
   StridedError,
   type StridedLayout,
   trustedLayout,
   writeElement,
 } from '@strided/layout/internal';
-import { gather } from './gather.js';
-import { partsOf } from './padding.js';
 import type { NestedArray } from './types.js';
 
 /** Below this, nested arrays cannot exhaust a heap. */

@@ -1,6 +1,6 @@
 /** Prints an array as NumPy does: all of a small one, and the corners of a large one. */
 
-import type { Region } from '@strided/buffer/internal';
+import type { Region } from '@strided/buffer/internal/transfer';
 import type { DType, ElementValue } from '@strided/layout/internal';
 import { getElement } from './elements.js';
 

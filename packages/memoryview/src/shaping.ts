@@ -1,15 +1,13 @@
 /** Lays an array over bytes, or over another array's bytes. */
 
+import type { Storage } from '@strided/buffer/internal/memory';
+import { checkRegion, type Region } from '@strided/buffer/internal/transfer';
 import {
+  asLayout,
   booleanOption,
-  checkRegion,
-  optionsOf,
-  type Region,
-  type Storage,
-} from '@strided/buffer/internal';
-import {
   byteStridesOf,
   checkedInteger,
+  checkedOptions,
   type DType,
   type DTypeLike,
   describe,
@@ -24,9 +22,10 @@ function refuseBoth(first: string, second: string): never {
   throw new StridedError('ERR_ARGUMENT', `give ${first} or ${second}, not both`);
 }
 
-function checkedLayout(layout: unknown): StridedLayout {
-  if (layout instanceof StridedLayout) return layout;
-  throw new StridedError('ERR_ARGUMENT', `layout must be a StridedLayout, got ${describe(layout)}`);
+function checkedLayout(given: unknown): StridedLayout {
+  const layout = asLayout(given);
+  if (layout !== undefined) return layout;
+  throw new StridedError('ERR_ARGUMENT', `layout must be a StridedLayout, got ${describe(given)}`);
 }
 
 /** The shape of one axis over all the bytes from `byteOffset`. */
@@ -96,7 +95,7 @@ export function shapedRegion(
   options: Shaping | undefined,
 ): Region {
   try {
-    const shaping = optionsOf(options);
+    const shaping = checkedOptions(options);
     const given = shaping.dtype;
     const dtype = given === undefined ? (own ?? dtypeOfBytes(shaping.layout)) : dtypeOf(given);
     if (booleanOption('readonly', shaping.readonly)) storage.readonly = true;
@@ -119,7 +118,7 @@ export function reinterpreted(
   region: Region,
   options: { layout?: StridedLayout; dtype?: DTypeLike } | undefined,
 ): Region {
-  const given = optionsOf(options);
+  const given = checkedOptions(options);
   const dtype = given.dtype === undefined ? region.dtype : dtypeOf(given.dtype);
   let layout = given.layout === undefined ? region.layout : checkedLayout(given.layout);
   if (given.layout === undefined && dtype.itemsize !== layout.itemsize) {

@@ -1,15 +1,15 @@
 /** One-use tokens that carry an array to another thread. */
 
+import { canShare, claimStorage, shareStorage } from '@strided/buffer/internal/exchange';
+import type { Region } from '@strided/buffer/internal/transfer';
 import {
   booleanOption,
-  canShare,
-  claimStorage,
+  checkedOptions,
+  describe,
+  dtype as dtypeOf,
   isObject,
-  optionsOf,
-  type Region,
-  shareStorage,
-} from '@strided/buffer/internal';
-import { describe, dtype as dtypeOf, StridedError } from '@strided/layout/internal';
+  StridedError,
+} from '@strided/layout/internal';
 import { copyToNew } from './copy.js';
 import { shapedRegion } from './shaping.js';
 import type { ShareToken } from './types.js';
@@ -28,7 +28,7 @@ function tokenOf({ storage, layout, dtype }: Region, readonly: boolean): ShareTo
 
 /** Shares the memory itself if another thread can use it, and else a copy. */
 export function share(region: Region, options?: { copy?: boolean }): ShareToken {
-  const copy = booleanOption('copy', optionsOf(options).copy);
+  const copy = booleanOption('copy', checkedOptions(options).copy);
   region.storage.check();
   if (copy !== true && canShare(region.storage)) return tokenOf(region, region.readonly);
   if (copy === false) {

@@ -1,25 +1,28 @@
 /** Finds the memory in whatever a user gives. Every region made here has a new storage. */
 
+import type { Bytes, MemoryBuffer, StreamLike, Tensor } from '@strided/buffer';
 import {
-  type Bytes,
+  bufferOver,
   importHook,
-  isBytes,
-  isObject,
-  MemoryBuffer,
-  type Region,
+  isAnyBuffer,
   regionOf,
-  type StreamLike,
-  storageOf,
-  storageOfArray,
-  storageOfBytes,
-  type Tensor,
-} from '@strided/buffer/internal';
+  retainStorageOf,
+  takeStorageOf,
+} from '@strided/buffer/internal/api';
+import { isBytes, storageOfArray, storageOfBytes } from '@strided/buffer/internal/exchange';
+import { closeOnError, handTo } from '@strided/buffer/internal/memory';
+import type { Region } from '@strided/buffer/internal/transfer';
 import { importArrayInterface, importCudaArrayInterface } from '@strided/cai';
 import { importDLPack, isCapsule, isDLPackProducer } from '@strided/dlpack';
 import {
+  asLayout,
+  classOfOtherCopy,
   describe,
+  dtype as dtypeOf,
   dtypeOfTypedArray,
+  isObject,
   StridedError,
+  type StridedLayout,
   type TypedArray,
 } from '@strided/layout/internal';
 import { shapedRegion, wholeRegion } from './shaping.js';
@@ -42,7 +45,7 @@ export function regionOfBytes(bytes: Bytes, shaping?: Shaping): Region {
 
 /** A buffer, which is retained. */
 export function regionOfBuffer(buffer: MemoryBuffer, shaping?: Shaping): Region {
-  const storage = storageOf(buffer).retain();
+  const storage = retainStorageOf(buffer);
   storage.source = buffer;
   return shapedRegion(storage, undefined, shaping);
 }
@@ -83,24 +86,41 @@ function importTensor(source: unknown, protocol: Protocol, stream: MaybeStream):
   return protocol === 'array' ? importArrayInterface(source as never) : importAny(source, stream);
 }
 
+/** Whether `source` is best read as `{ buffer, layout, dtype }`, which DLPack may have to copy. */
+function isTensor(source: unknown): source is Tensor {
+  if (classOfOtherCopy(source) === 'StridedMemoryView') return true;
+  return isObject(source) && !isDLPackProducer(source) && isAnyBuffer(source.buffer);
+}
+
+function regionOfTensor(tensor: Tensor, stream: MaybeStream): Region {
+  const { buffer, layout, dtype, readonly } = tensor;
+  const storage = retainStorageOf(buffer);
+  storage.source = buffer;
+  storage.readonly ||= Boolean(readonly);
+  return closeOnError(storage, () => {
+    const region = regionOf({ buffer: bufferOver(storage, false), layout, dtype, readonly });
+    handTo(storage, stream);
+    return region;
+  });
+}
+
 /** Anything but a view. */
 export function regionOfObject(source: unknown, protocol: Protocol, stream: MaybeStream): Region {
   if (protocol === 'any' && ArrayBuffer.isView(source)) return regionOfBytes(source);
   const hook = isObject(source) ? (source[importHook] as Hook | undefined) : undefined;
   if (hook === undefined && protocol === 'any') {
-    if (source instanceof MemoryBuffer) return regionOfBuffer(source);
+    if (isAnyBuffer(source)) return regionOfBuffer(source);
     if (isBytes(source)) return regionOfBytes(source);
-    if (isObject(source) && !isDLPackProducer(source) && source.buffer instanceof MemoryBuffer) {
-      const { layout, dtype, readonly } = regionOf(source as unknown as Tensor);
-      return regionOfBuffer(source.buffer, { layout, dtype, readonly });
-    }
+    if (isTensor(source)) return regionOfTensor(source, stream);
   }
   const { buffer, layout, dtype, readonly } =
     hook === undefined
       ? importTensor(source, protocol, stream)
       : hook.call(source, protocol, stream ?? undefined);
-  const storage = storageOf(buffer);
+  const storage = takeStorageOf(buffer);
   storage.source = source;
   storage.readonly ||= readonly;
-  return { storage, layout, dtype, readonly: storage.readonly };
+  // A hook may be another installed copy's.
+  const own = asLayout(layout) as StridedLayout;
+  return { storage, layout: own, dtype: dtypeOf(dtype), readonly: storage.readonly };
 }

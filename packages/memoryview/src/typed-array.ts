@@ -1,22 +1,17 @@
 /** Shows an array's elements as a typed array. */
 
+import { type Alias, aliasOf, borrowAlias } from '@strided/buffer/internal/exchange';
+import { gather, type Region } from '@strided/buffer/internal/transfer';
 import {
-  type Alias,
-  aliasOf,
   booleanOption,
-  borrowAlias,
-  isObject,
-  optionsOf,
-  type Region,
-} from '@strided/buffer/internal';
-import {
+  checkedOptions,
   describe,
   type ErrorCode,
+  isObject,
   StridedError,
   type TypedArray,
   typedArrayTypeOf,
 } from '@strided/layout/internal';
-import { gather } from './gather.js';
 
 /** Why the memory cannot be aliased, and what to do about it. */
 type Obstacle = [code: ErrorCode, text: string];
@@ -63,7 +58,7 @@ function arrayOver({ layout, dtype }: Region, { buffer, byteOffset }: Alias): Ty
 
 /** The elements in C order: an alias where that is possible and safe, else a copy. */
 export function toTypedArray(region: Region, options?: { copy?: boolean }): TypedArray {
-  const copy = booleanOption('copy', optionsOf(options).copy);
+  const copy = booleanOption('copy', checkedOptions(options).copy);
   const { storage, layout, readonly } = region;
   const size = layout.volume * layout.itemsize;
   storage.check();
@@ -90,7 +85,7 @@ export function borrow<T>(
   use: (array: TypedArray) => T,
   options?: { copy?: false },
 ): T {
-  const copy = booleanOption('copy', optionsOf(options).copy);
+  const copy = booleanOption('copy', checkedOptions(options).copy);
   if (typeof use !== 'function' || copy === true) {
     const message = `borrow() takes a function, and never copies; got ${describe(use)}, copy ${copy}`;
     throw new StridedError('ERR_ARGUMENT', message);

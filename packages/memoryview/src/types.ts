@@ -6,7 +6,7 @@ import type {
   StreamOptions,
   Tensor,
 } from '@strided/buffer';
-import type { SharedMemory } from '@strided/buffer/internal';
+import type { SharedMemory } from '@strided/buffer/internal/exchange';
 import type { ArrayInterfaceProducer, CudaArrayInterfaceProducer } from '@strided/cai';
 import type {
   Complex,

@@ -1,23 +1,23 @@
+import type {
+  Bytes,
+  Capsule,
+  DLPackOptions,
+  DLPackProducer,
+  MemoryBuffer,
+  StreamLike,
+  StreamOptions,
+} from '@strided/buffer';
+import { bufferOver } from '@strided/buffer/internal/api';
+import { dlpackDeviceOf, exportCapsule } from '@strided/buffer/internal/exchange';
 import {
-  type Bytes,
-  bufferOver,
-  type Capsule,
-  type DLPackOptions,
-  type DLPackProducer,
-  dlpackDeviceOf,
-  exportCapsule,
+  closeOnError,
   handTo,
-  type MemoryBuffer,
-  optionsOf,
-  orClose,
   orderAfter,
-  type Region,
   Storage,
-  type StreamLike,
-  type StreamOptions,
   streamArgument,
   streamOf,
-} from '@strided/buffer/internal';
+} from '@strided/buffer/internal/memory';
+import type { Region } from '@strided/buffer/internal/transfer';
 import {
   type ArrayInterface,
   type ArrayInterfaceProducer,
@@ -28,12 +28,14 @@ import {
   type InterfaceDict,
 } from '@strided/cai';
 import {
+  checkedOptions,
   type DType,
   type DTypeLike,
   type DTypeNameOf,
   type DTypeNameOfArray,
   type FlattenOptions,
   type Index,
+  markClass,
   StridedError,
   type StridedLayout,
   type TypedArrayOf,
@@ -70,6 +72,10 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   readonly #isOwner: boolean;
   #buffer: MemoryBuffer | undefined;
 
+  static {
+    markClass(StridedMemoryView, 'StridedMemoryView');
+  }
+
   private constructor(region: Region, isOwner: boolean) {
     if (!(region?.storage instanceof Storage)) {
       const message = 'make a StridedMemoryView with from(), fromTypedArray(), empty() or the like';
@@ -85,7 +91,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   static #import(source: unknown, protocol: Protocol, options?: StreamOptions): StridedMemoryView {
-    const stream = options === undefined ? undefined : optionsOf(options).stream;
+    const stream = options === undefined ? undefined : checkedOptions(options).stream;
     streamArgument(stream);
     if (protocol !== 'any' || !StridedMemoryView.#isView(source)) {
       return new StridedMemoryView(regionOfObject(source, protocol, stream), true);
@@ -93,7 +99,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     const view = source.retain();
     const { storage } = view.#region;
     storage.source = source;
-    orClose(storage, () => handTo(storage, stream));
+    closeOnError(storage, () => handTo(storage, stream));
     return view;
   }
 

@@ -4,11 +4,13 @@
  * @module
  */
 
-import type { Addon } from './addon.js';
+import type * as Functions from './generated/addon.js';
 import { loadAddon } from './load.js';
 
-export type { Addon, StreamArgument } from './addon.js';
 export { loadAddon, platformName } from './load.js';
+
+/** The exports of `crates/napi`. */
+export type Addon = typeof Functions;
 
 let addon: Addon | undefined;
 

@@ -1,13 +1,12 @@
 /** Python's results as JavaScript values and errors. */
 
 import { type ErrorCode, StridedError } from '@strided/layout';
-import { addon, helper } from './addon.js';
+import { addon, type Encoded, helper } from './addon.js';
 import { encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
+import { BYTES, DICT, ERROR, LIST, OBJECT, SET } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
-import { proxyOf } from './proxy.js';
 import type { PyObject, PyValue } from './types.js';
-import { BYTES, DICT, ERROR, LIST, OBJECT, SET, type Wire } from './wire.js';
 
 /**
  * The exceptions behind the errors thrown inside each open `py.with`, innermost last, for its
@@ -15,8 +14,15 @@ import { BYTES, DICT, ERROR, LIST, OBJECT, SET, type Wire } from './wire.js';
  */
 export const openScopes: WeakMap<object, PyObject>[] = [];
 
+let proxyOf: (handle: number) => PyObject;
+
+/** Says how objects come out. A proxy's traps decode results in turn, so this cannot import it. */
+export function decodeObjectsWith(make: typeof proxyOf): void {
+  proxyOf = make;
+}
+
 /** The value of a result. A failure is thrown. */
-export function decode(result: Wire): PyValue {
+export function decode(result: Encoded): PyValue {
   if (!Array.isArray(result)) return result;
   switch (result[0]) {
     case OBJECT:
@@ -35,7 +41,7 @@ export function decode(result: Wire): PyValue {
 }
 
 /** Whether a result is a failure. */
-export function isFailure(result: Wire): result is [typeof ERROR, ...Wire[]] {
+export function isFailure(result: Encoded): result is [typeof ERROR, ...Encoded[]] {
   return Array.isArray(result) && result[0] === ERROR;
 }
 
@@ -44,7 +50,7 @@ export function callHelper(name: string, args: readonly unknown[], deep = false)
   return decode(addon.evaluate(encodeCall(helper(name), args), deep));
 }
 
-function contentsOf(container: Wire[]): PyValue[] {
+function contentsOf(container: Encoded[]): PyValue[] {
   return container.slice(1).map(decode);
 }
 
@@ -56,7 +62,7 @@ function mappingOf(flat: PyValue[]): object {
 }
 
 /** The error for a failure. */
-export function errorOf(failure: Wire[]): StridedError {
+export function errorOf(failure: Encoded[]): StridedError {
   const [, code, type, text, traceback] = failure as string[];
   if (type === null) return new StridedError(code as ErrorCode, text);
   const exception: PyObject = decode(failure[5]);

@@ -1,19 +1,15 @@
 /** Views of Python's memory: by DLPack, and failing that an array interface or the buffer protocol. */
 
-import {
-  importManaged,
-  type StreamLike,
-  shareStream,
-  streamHandleOf,
-  type Tensor,
-} from '@strided/buffer/internal';
+import type { StreamLike } from '@strided/buffer';
+import { importManaged } from '@strided/buffer/internal/exchange';
+import { closeOnError, shareStream, streamHandleOf } from '@strided/buffer/internal/memory';
+import type { Region } from '@strided/buffer/internal/transfer';
 import { readInterface } from '@strided/cai';
 import { type DType, dtype as dtypeOf, StridedError } from '@strided/layout';
-import { addon, helperCall } from './addon.js';
+import { addon, type Encoded, helperCall } from './addon.js';
 import { decode, errorOf, isFailure } from './decode.js';
 import { NO_HANDLE, type Reference, referenceOf } from './reference.js';
 import type { PyObject } from './types.js';
-import type { Wire } from './wire.js';
 
 /** A protocol to import by, or the first that the object speaks. */
 export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
@@ -27,14 +23,14 @@ const WANTED: Record<Protocol, string> = {
 };
 
 /** How NumPy says that DLPack cannot carry an array; before 1.25 it raised TypeError. */
-const CANNOT_CARRY: readonly Wire[] = ['BufferError', 'TypeError'];
+const CANNOT_CARRY: readonly Encoded[] = ['BufferError', 'TypeError'];
 
 /** What a proxy's `importHook` does. */
-export function importTensor(
+export function importRegion(
   reference: Reference,
   protocol: Protocol,
   stream?: MaybeStream,
-): Tensor {
+): Region {
   // Checked before anything is taken.
   const consumer = stream === undefined || stream === null ? undefined : streamHandleOf(stream);
   if (reference.handle === NO_HANDLE || protocol === 'cuda' || protocol === 'array') {
@@ -43,35 +39,30 @@ export function importTensor(
   const { handle } = reference;
   const taken =
     consumer === undefined ? addon.takeTensor(handle) : addon.takeTensor(handle, consumer);
-  if (typeof taken === 'bigint') return importManaged(taken, true);
+  if (typeof taken === 'bigint') return importManaged(taken);
   if (taken === undefined) return importDescribed(reference, protocol, stream);
-  if (!isFailure(taken)) return importOnStream(taken as Wire[], stream);
+  if (!isFailure(taken)) return importOnStream(taken as Encoded[], stream);
   const error = errorOf(taken);
   if (!CANNOT_CARRY.includes(taken[2])) throw error;
   return importDescribed(reference, protocol, stream, error);
 }
 
-function importOnStream([, pointer, handle, isProducers]: Wire[], stream: MaybeStream): Tensor {
-  if (!isProducers) return importManaged(pointer as bigint, true, stream);
-  return ordered(importManaged(pointer as bigint, true), handle as bigint, stream);
+function importOnStream([, pointer, handle, isProducers]: Encoded[], stream: MaybeStream): Region {
+  if (!isProducers) return importManaged(pointer as bigint, stream);
+  return ordered(importManaged(pointer as bigint), handle as bigint, stream);
 }
 
-/** Orders a tensor between its producer's stream and its consumer's, or else closes it. */
-function ordered(tensor: Tensor, producer: bigint, consumer: MaybeStream): Tensor {
-  try {
-    shareStream(tensor.buffer, producer, consumer);
-    return tensor;
-  } catch (error) {
-    tensor.buffer.close();
-    throw error;
-  }
+/** Orders a region between its producer's stream and its consumer's, or else closes it. */
+function ordered(region: Region, producer: bigint, consumer: MaybeStream): Region {
+  closeOnError(region.storage, () => shareStream(region.storage, producer, consumer));
+  return region;
 }
 
 /** The answer of `describe_memory` in the addon's `exchange.py`. */
 export type Description = [
   protocol: 'cuda' | 'array',
   dict: Record<string, unknown>,
-  holder: PyObject,
+  keepAlive: PyObject,
   dtypeName: string | null,
   bounds: [address: number | bigint, length: number] | null,
 ];
@@ -115,21 +106,21 @@ function importDescribed(
   protocol: Protocol,
   stream: MaybeStream,
   dlpackError?: StridedError,
-): Tensor {
+): Region {
   const description = describeMemory(reference, protocol);
   if (description === undefined) throw dlpackError ?? unviewable(reference, protocol);
-  const [used, , holder, dtypeName] = description;
+  const [used, , keepAlive, dtypeName] = description;
   try {
     const { start, size, layout, dtype, readonly, stream: producer } = readDescription(description);
-    const held = addon.holdBytes(referenceOf(holder)?.expression, start, size, readonly);
+    const held = addon.holdBytes(referenceOf(keepAlive)?.expression, start, size, readonly);
     const isCuda = used === 'cuda';
     // With no stream of the producer's there is nothing to wait for.
     const settled = isCuda && (producer === undefined || producer === null);
-    const { buffer } = importManaged(decode(held), true, settled ? stream : undefined, isCuda);
-    const tensor = { buffer, layout, dtype: trueDType(dtypeName, dtype), readonly };
-    return isCuda && !settled ? ordered(tensor, producer as bigint, stream) : tensor;
+    const { storage } = importManaged(decode(held), settled ? stream : undefined, isCuda);
+    const region = { storage, layout, dtype: trueDType(dtypeName, dtype), readonly };
+    return isCuda && !settled ? ordered(region, producer as bigint, stream) : region;
   } finally {
-    holder[Symbol.dispose]();
+    keepAlive[Symbol.dispose]();
   }
 }
 

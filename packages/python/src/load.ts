@@ -1,11 +1,15 @@
 /** Loads the addon, which is not linked to libpython and so needs that to be there first. */
 
 import { delimiter, dirname } from 'node:path';
+import { checkProtocol } from '@strided/buffer/internal/backend';
 import { loadAddon, native } from '@strided/native';
 import type { Addon } from './addon.js';
+import { PROTOCOL } from './generated/protocol.js';
 
 function load(): Addon {
-  return loadAddon<Addon>('@strided/python', 'strided-python', import.meta.url);
+  const addon = loadAddon<Addon>('@strided/python', 'strided-python', import.meta.url);
+  checkProtocol('@strided/python', PROTOCOL, addon);
+  return addon;
 }
 
 /** The addon, if another thread has already started Python with it. */

@@ -1,4 +1,4 @@
-import { describe, StridedError } from '@strided/layout/internal';
+import { describe, markClass, StridedError } from '@strided/layout/internal';
 
 /** Whether a value is an object literal, from any realm. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -18,6 +18,10 @@ export class Keywords {
   /** The keywords whose values are not `undefined`. */
   readonly entries: readonly [name: string, value: unknown][];
 
+  static {
+    markClass(Keywords, 'py.kwargs() result');
+  }
+
   constructor(keywords: Record<string, unknown>) {
     const entries = Object.entries(plainArgument(keywords, 'keyword arguments'));
     this.entries = entries.filter(([, value]) => value !== undefined);
@@ -27,6 +31,10 @@ export class Keywords {
 /** A number that becomes a `float` even if it is whole, from `py.float`. */
 export class PyFloat {
   readonly value: number;
+
+  static {
+    markClass(PyFloat, 'py.float() result');
+  }
 
   constructor(value: number) {
     if (typeof value !== 'number') {

@@ -1,20 +1,15 @@
 /** The exchange protocols of a Python object, in the forms that JavaScript consumers expect. */
 
-import {
-  booleanOption,
-  type Capsule,
-  type DLPackOptions,
-  optionsOf,
-  protocolStream,
-} from '@strided/buffer/internal';
+import type { Capsule, DLPackOptions } from '@strided/buffer';
+import { protocolStream } from '@strided/buffer/internal/memory';
 import { capsuleFromPointer } from '@strided/dlpack';
-import { describe, StridedError } from '@strided/layout/internal';
-import { addon, helperCall } from './addon.js';
+import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
+import { addon, type Encoded, helperCall } from './addon.js';
 import { decode } from './decode.js';
+import { ATTRIBUTE, CALL, DICT, TUPLE } from './generated/python-tag.js';
 import { describeMemory, readDescription } from './import.js';
 import type { Reference } from './reference.js';
 import type { PyObject } from './types.js';
-import { ATTRIBUTE, CALL, DICT, TUPLE, type Wire } from './wire.js';
 
 /**
  * What keeps the addresses valid that a proxy's interfaces have shown. Whoever imports such a dict
@@ -46,7 +41,7 @@ function has(reference: Reference, name: string): boolean {
   return decode(addon.evaluate(helperCall('hasattr', reference.expression, name), false));
 }
 
-function pair(name: string, value: unknown): Wire {
+function pair(name: string, value: unknown): Encoded {
   if (Array.isArray(value) && value.length === 2 && value.every(Number.isSafeInteger)) {
     return [TUPLE, ...value];
   }
@@ -54,8 +49,8 @@ function pair(name: string, value: unknown): Wire {
 }
 
 function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
-  const { stream, maxVersion, dlDevice, copy: copyOption } = optionsOf(options);
-  const keywords: Wire[] = [DICT, 'stream', protocolStream(stream)?.handle];
+  const { stream, maxVersion, dlDevice, copy: copyOption } = checkedOptions(options);
+  const keywords: Encoded[] = [DICT, 'stream', protocolStream(stream)?.handle];
   const copy = booleanOption('copy', copyOption);
   if (maxVersion) keywords.push('max_version', pair('maxVersion', maxVersion));
   if (dlDevice) keywords.push('dl_device', pair('dlDevice', dlDevice));
@@ -68,12 +63,12 @@ function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
 function interfaceOf(reference: Reference, protocol: 'cuda' | 'array'): object | undefined {
   const description = describeMemory(reference, protocol);
   if (description === undefined) return undefined;
-  const [, dict, holder, , bounds] = description;
+  const [, dict, keepAlive, , bounds] = description;
   // The dict's address will hide the buffer, so nobody could check this later.
   if (bounds !== null) readDescription(description);
-  const holders = shown.get(reference) ?? new Map<bigint, PyObject>();
+  const keptAlive = shown.get(reference) ?? new Map<bigint, PyObject>();
   const [address] = dict.data as [bigint];
-  if (holders.has(address)) holder[Symbol.dispose]();
-  else shown.set(reference, holders.set(address, holder));
+  if (keptAlive.has(address)) keepAlive[Symbol.dispose]();
+  else shown.set(reference, keptAlive.set(address, keepAlive));
   return dict;
 }

@@ -1,15 +1,16 @@
-/** The JavaScript face of a Python object. */
+/** The proxy that stands for a Python object. */
 
-import { importHook, type StreamLike, type Tensor } from '@strided/buffer/internal';
-import { describe, StridedError } from '@strided/layout/internal';
-import { addon, helperCall } from './addon.js';
+import type { StreamLike, Tensor } from '@strided/buffer';
+import { importHook, tensorOf } from '@strided/buffer/internal/api';
+import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layout/internal';
+import { addon, type Encoded, helperCall } from './addon.js';
 import { callHelper, decode } from './decode.js';
 import { encodeCall } from './encode.js';
-import { importTensor, type Protocol } from './import.js';
+import { ATTRIBUTE } from './generated/python-tag.js';
+import { importRegion, type Protocol } from './import.js';
 import { protocolMember } from './protocols.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
 import type { PyObject, PyValue } from './types.js';
-import { ATTRIBUTE, type Wire } from './wire.js';
 
 /**
  * The target of every proxy. A bound function can be called and constructed, yet has no property
@@ -24,6 +25,8 @@ const target = Object.assign(Object.bind(null), {
     }
   },
 });
+
+const MARK = newClassMark('Python object');
 
 function dispose(this: PyObject): void {
   referenceOf(this)?.release();
@@ -105,7 +108,7 @@ class Traps extends Reference implements ProxyHandler<object> {
     return [];
   }
 
-  #evaluate(expression: Wire): PyValue {
+  #evaluate(expression: Encoded): PyValue {
     return decode(addon.evaluate(expression, false));
   }
 
@@ -118,10 +121,11 @@ class Traps extends Reference implements ProxyHandler<object> {
   #symbolMember(key: symbol): unknown {
     if (key === importHook) {
       // Bound, because finding the reference from the proxy would cost a second trap.
-      this.#hook ??= (protocol, stream) => importTensor(this, protocol, stream);
+      this.#hook ??= (protocol, stream) => tensorOf(importRegion(this, protocol, stream));
       return this.#hook;
     }
     if (key === REFERENCE) return this;
+    if (key === CLASS_MARK) return MARK;
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
     return key === Symbol.toPrimitive ? toPrimitive : undefined;

@@ -1,8 +1,8 @@
 /** Holds on Python objects, and their release by the garbage collector. */
 
 import { StridedError } from '@strided/layout';
-import { addon } from './addon.js';
-import { ATTRIBUTE, OBJECT, type Wire } from './wire.js';
+import { addon, type Encoded } from './addon.js';
+import { ATTRIBUTE, OBJECT } from './generated/python-tag.js';
 
 /** The key under which a proxy gives its {@link Reference}. */
 export const REFERENCE: unique symbol = Symbol('reference');
@@ -24,7 +24,7 @@ export class Reference {
   }
 
   /** The expression for the object. */
-  get expression(): Wire {
+  get expression(): Encoded {
     if (this.handle !== NO_HANDLE) return [OBJECT, this.handle];
     if (this.method !== null) return [ATTRIBUTE, this.method.owner.expression, this.method.name];
     throw new StridedError(

@@ -1,8 +1,8 @@
 import { isMainThread } from 'node:worker_threads';
+import { backend } from '@strided/buffer/internal/backend';
 import { StridedError } from '@strided/layout';
-import { native } from '@strided/native';
 import { type Addon, addon, connect, helper, type Settings } from './addon.js';
-import { decode, errorOf, isFailure } from './decode.js';
+import { decode, decodeObjectsWith, errorOf, isFailure } from './decode.js';
 import { stopAtExit } from './exit.js';
 import { loadIfRunning, loadWith } from './load.js';
 import {
@@ -13,6 +13,7 @@ import {
   probe,
 } from './locate.js';
 import { fatalProblem } from './problems.js';
+import { proxyOf } from './proxy.js';
 import { Interpreter } from './python.js';
 import { sweepAfterCollections } from './reference.js';
 
@@ -58,13 +59,14 @@ function join(given: string | undefined): Interpreter {
   let loaded: Addon;
   let helpers: ReturnType<Addon['start']>;
   try {
-    const table = native().bridgeTable();
+    const table = backend().exchange.bridgeTable();
     loaded = running ?? loadWith(settings.libpython);
     helpers = loaded.start(settings, table);
   } catch (cause) {
     const message = `cannot start Python as '${executable}': ${(cause as Error).message}`;
     throw new StridedError('ERR_UNAVAILABLE', message, { cause });
   }
+  decodeObjectsWith(proxyOf);
   if (isFailure(helpers)) throw errorOf(helpers);
   connect(loaded, helpers);
   sweepAfterCollections();

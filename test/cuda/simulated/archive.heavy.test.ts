@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { python } from '../../../scripts/cuda/toolkit.mjs';
+import { python } from '../../../scripts/lib/cache.mjs';
 import { outputOf, runProgram } from '../../support/child.js';
 import { simulatedDriverEnv } from '../../support/cuda.mjs';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { MemoryBuffer, memoryStats } from '@strided/buffer';
-import { storageOf } from '@strided/buffer/internal';
+import { backend } from '@strided/buffer/internal/backend';
 import { closeCapsule, toCapsule } from '@strided/dlpack';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { testAddon } from '../../support/c-addon.mjs';
@@ -82,12 +82,18 @@ await step('such an owner lives while a capsule holds its memory', async () => {
 await step(
   'memory whose owner was collected in the middle of a call is never touched',
   async () => {
-    const buffer = ownedByArray();
-    // Optimised code can drop the last reference to the owner after it has read the handle.
-    storageOf(buffer).origin = null;
+    // Optimised code can drop the last reference to an owner on its way into the back end.
+    const block = View.zeros([8], 'uint8');
+    const { allocations, copy, exchange } = backend();
+    const external = { address: block.ptr, size: 8, readonly: false, location: 'unknown' };
+    const reference = allocations.adopt({ ...external, keepAlive: {} });
+    const { layout, dtype } = block;
+    const operand = { storage: { reference, array: null, base: 0 }, layout, dtype };
     await collect();
-    refuses('ERR_CLOSED', () => buffer.fill(2));
-    refuses('ERR_CLOSED', () => buffer.__dlpack__());
+    refuses('ERR_CLOSED', () => copy(operand, operand));
+    refuses('ERR_CLOSED', () => exchange.exportCapsule(operand, { versioned: true }));
+    allocations.release(reference);
+    block.close();
   },
 );
 

@@ -1,5 +1,6 @@
 //! The real number types.
 
+use strided_boundary::type_code::{BFLOAT, BOOL, FLOAT, FLOAT8_E3M4, FLOAT8_E8M0FNU, INT, UINT};
 use strided_core::{Result, bail};
 
 use super::minifloat::{self, Format};
@@ -69,20 +70,20 @@ impl Scalar {
     #[inline]
     pub fn from_dlpack(code: u8, bits: u8, swapped: bool) -> Result<Self> {
         let ty = match (code, bits) {
-            (0, 8) => Type::I8,
-            (0, 16) => Type::I16,
-            (0, 32) => Type::I32,
-            (0, 64) => Type::I64,
-            (1, 8) => Type::U8,
-            (1, 16) => Type::U16,
-            (1, 32) => Type::U32,
-            (1, 64) => Type::U64,
-            (2, 16) => Type::F16,
-            (2, 32) => Type::F32,
-            (2, 64) => Type::F64,
-            (4, 16) => Type::Bf16,
-            (6, 8) => Type::Bool,
-            (7..=14, 8) => Type::F8(Float8(code - 7)),
+            (INT, 8) => Type::I8,
+            (INT, 16) => Type::I16,
+            (INT, 32) => Type::I32,
+            (INT, 64) => Type::I64,
+            (UINT, 8) => Type::U8,
+            (UINT, 16) => Type::U16,
+            (UINT, 32) => Type::U32,
+            (UINT, 64) => Type::U64,
+            (FLOAT, 16) => Type::F16,
+            (FLOAT, 32) => Type::F32,
+            (FLOAT, 64) => Type::F64,
+            (BFLOAT, 16) => Type::Bf16,
+            (BOOL, 8) => Type::Bool,
+            (FLOAT8_E3M4..=FLOAT8_E8M0FNU, 8) => Type::F8(Float8(code - FLOAT8_E3M4)),
             _ => bail!(
                 Dtype,
                 "cannot convert DLPack type code {code} with {bits} bits; only bool, integers and \

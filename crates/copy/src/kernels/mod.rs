@@ -104,10 +104,22 @@ impl<'a> Kernels<'a> {
         }
     }
 
+    /// `None`, having done nothing, if this CPU has no vector kernel for the plan.
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    unsafe fn copy_with_vectors(&mut self, plan: &Plan, kind: Kind) -> Option<Route> {
+        #[cfg(target_arch = "x86_64")]
+        if self.settings.isa == Isa::Avx2 {
+            // SAFETY: the caller's duties are the kernel's, and `isa` is one that this CPU has.
+            return unsafe { self.avx2.copy(plan, kind, self.settings) };
+        }
+        None
+    }
+
     /// Runs a plan with the kernel that suits it.
     pub unsafe fn copy(&mut self, plan: &Plan) {
         let (kind, at, settings) = (plan.kind(), Cursor::start(plan), self.settings);
-        // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
+        // SAFETY: the caller's duties are each kernel's.
         let route = unsafe {
             match kind {
                 Kind::Empty => return,
@@ -115,21 +127,17 @@ impl<'a> Kernels<'a> {
                     at.dst.copy_from_nonoverlapping(at.src, plan.itemsize);
                     Route::Memcpy
                 }
-                #[cfg(target_arch = "x86_64")]
-                _ if settings.isa == Isa::Avx2
-                    && let Some(route) = self.avx2.copy(plan, kind, settings) =>
-                {
-                    route
-                }
-                Kind::Interleave if channels::interleave(plan) => Route::Interleave,
-                Kind::Deinterleave { axis } if channels::deinterleave(plan, axis) => {
-                    Route::Deinterleave
-                }
-                Kind::Gather if fill::fill(plan) => Route::Fill,
-                _ => {
-                    items::copy(plan, kind);
-                    Route::Items
-                }
+                _ => self.copy_with_vectors(plan, kind).unwrap_or_else(|| match kind {
+                    Kind::Interleave if channels::interleave(plan) => Route::Interleave,
+                    Kind::Deinterleave { axis } if channels::deinterleave(plan, axis) => {
+                        Route::Deinterleave
+                    }
+                    Kind::Gather if fill::fill(plan) => Route::Fill,
+                    _ => {
+                        items::copy(plan, kind);
+                        Route::Items
+                    }
+                }),
             }
         };
         settings.reach(route);

@@ -2,6 +2,8 @@
 
 use std::ffi::c_void;
 
+use strided_boundary::{device_type, type_code};
+
 /// The version that exports carry.
 pub const VERSION: DLPackVersion = DLPackVersion { major: 1, minor: 3 };
 
@@ -24,10 +26,10 @@ pub struct DLDevice {
 }
 
 impl DLDevice {
-    pub const CPU: i32 = 1;
-    pub const CUDA: i32 = 2;
-    pub const CUDA_HOST: i32 = 3;
-    pub const CUDA_MANAGED: i32 = 13;
+    pub const CPU: i32 = device_type::CPU;
+    pub const CUDA: i32 = device_type::CUDA;
+    pub const CUDA_HOST: i32 = device_type::CUDA_HOST;
+    pub const CUDA_MANAGED: i32 = device_type::CUDA_MANAGED;
 }
 
 #[repr(C)]
@@ -39,7 +41,7 @@ pub struct DLDataType {
 }
 
 impl DLDataType {
-    pub const UINT8: Self = Self { code: 1, bits: 8, lanes: 1 };
+    pub const UINT8: Self = Self { code: type_code::UINT, bits: 8, lanes: 1 };
 
     /// The size of one element, if it is a positive whole number of bytes.
     pub fn itemsize(self) -> Option<usize> {

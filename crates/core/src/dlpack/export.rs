@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use super::holder::{Header, hold};
+use super::exported::{Header, hold};
 use super::{
     DLDataType, DLDevice, DLManagedTensor, DLManagedTensorVersioned, DLTensor, FLAG_IS_COPIED,
     FLAG_READ_ONLY, Managed, VERSION,

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::resident::keep_loaded;
+use super::keep_loaded::keep_loaded;
 use super::{DLDataType, DLTensor, FLAG_IS_SUBBYTE_TYPE_PADDED, FLAG_READ_ONLY, Managed};
-use crate::{Allocation, Geometry, MAX_AXES, MAX_SAFE_INTEGER, Result, Space, bail, dense_strides};
+use crate::{
+    Allocation, Backing, Geometry, MAX_AXES, MAX_SAFE_INTEGER, Result, Space, bail, dense_strides,
+};
 
 /// A tensor whose allocation spans exactly its lowest to its highest byte.
 pub struct Imported {
@@ -51,9 +53,9 @@ pub fn import(
     if let Some(deleter) = managed.deleter() {
         keep_loaded(deleter as usize);
     }
-    let release = Box::new(|| drop(managed));
+    let backing = Backing::Tensor(managed);
     // SAFETY: the producer keeps every addressed byte valid until its deleter runs.
-    let allocation = unsafe { Allocation::new(start, span.size, readonly, space, release) };
+    let allocation = unsafe { Allocation::new(start, span.size, readonly, space, backing) };
     Ok(Imported { allocation, offset: span.below, dtype: tensor.dtype, ndim })
 }
 

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::{ManuallyDrop, offset_of};
 use std::ptr::{NonNull, fn_addr_eq};
 
-use super::holder::{Deleter, FOR_ADDONS, PLAIN};
+use super::exported::{Deleter, FOR_ADDONS, PLAIN};
 use super::{DLManagedTensor, DLManagedTensorVersioned, DLTensor, VERSION};
 use crate::{Result, bail};
 

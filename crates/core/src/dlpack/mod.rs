@@ -2,13 +2,13 @@
 
 mod abi;
 mod export;
-mod holder;
+mod exported;
 mod import;
+mod keep_loaded;
 mod managed;
-mod resident;
 
 pub use abi::*;
 pub use export::{Export, export};
-pub use holder::is_deleting_for_addon;
+pub use exported::is_deleting_for_addon;
 pub use import::{Imported, import, size_hint};
 pub use managed::Managed;

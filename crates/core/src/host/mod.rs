@@ -1,13 +1,13 @@
 //! Native host memory.
 
-mod spare;
+mod cache;
 mod system;
 
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::{Allocation, Result, Space, bail};
+use crate::{Allocation, Backing, Result, Space, bail};
 
 /// Every block starts on a cache line.
 pub const ALIGNMENT: usize = 64;
@@ -60,7 +60,7 @@ pub struct Block(ManuallyDrop<Pages>);
 impl Block {
     /// Allocates `size` bytes, or fails with `OutOfMemory`; it never aborts.
     pub fn new(size: usize, zeroed: bool) -> Result<Self> {
-        let reused = if size >= LARGE && !zeroed { spare::take(size) } else { None };
+        let reused = if size >= LARGE && !zeroed { cache::take(size) } else { None };
         match reused.or_else(|| Pages::new(size, zeroed)) {
             Some(pages) => Ok(Self(ManuallyDrop::new(pages))),
             None => bail!(
@@ -80,7 +80,7 @@ impl Drop for Block {
         // SAFETY: the pages are not used again.
         let pages = unsafe { ManuallyDrop::take(&mut self.0) };
         if pages.size >= LARGE {
-            spare::give(pages);
+            cache::give(pages);
         }
     }
 }
@@ -89,8 +89,6 @@ impl Drop for Block {
 pub fn allocate(size: usize, zeroed: bool) -> Result<Arc<Allocation>> {
     let block = Block::new(size, zeroed)?;
     let address = block.as_ptr() as usize;
-    // SAFETY: the release owns the block, which holds `size` writable bytes.
-    Ok(unsafe {
-        Allocation::new(address, size, false, Some(Space::Host), Box::new(|| drop(block)))
-    })
+    // SAFETY: the block holds `size` writable bytes.
+    Ok(unsafe { Allocation::new(address, size, false, Some(Space::Host), Backing::Host(block)) })
 }

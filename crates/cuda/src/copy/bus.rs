@@ -1,6 +1,6 @@
 //! Copies between the host and a device.
 //!
-//! The wire takes the host's axis order. So the CPU only ever closes gaps, pinned memory without
+//! The packed form takes the host's axis order. So the CPU only ever closes gaps, pinned memory without
 //! gaps needs no CPU at all, and the GPU does the transposing and broadcasting of an upload.
 
 use std::ffi::c_void;
@@ -8,61 +8,67 @@ use std::ffi::c_void;
 use strided_copy::plan::Plan;
 use strided_core::Result;
 
-use super::lane::{Lane, Scratch};
 use super::on_device;
-use super::staging::{self, Lease};
-use super::wire::{Like, Wire};
+use super::packed::{AxisOrder, PackedCopy};
+use super::staging::{self, StagingBuffer};
 use crate::Event;
 use crate::driver::call;
+use crate::operation::{Operation, Temporary};
 
 /// The most device memory that a transfer of pinned memory borrows for rearranging.
-const LARGEST_SCRATCH: usize = 64 << 20;
+const LARGEST_TEMPORARY: usize = 64 << 20;
 
 /// How a transfer is cut up: the size of a piece, and where on the device it is rearranged.
 fn route<'a>(
-    lane: &'a Lane,
-    wire: &Wire,
+    operation: &'a Operation,
+    packing: &PackedCopy,
     staged: bool,
     dense_on_device: bool,
-) -> Result<(usize, Option<Scratch<'a>>)> {
+) -> Result<(usize, Option<Temporary<'a>>)> {
     let limit = match (staged, dense_on_device) {
         (true, _) => staging::LARGEST,
-        (false, false) => LARGEST_SCRATCH,
+        (false, false) => LARGEST_TEMPORARY,
         (false, true) => usize::MAX,
     };
-    let scratch = (!dense_on_device).then(|| lane.scratch(wire.size().min(limit))).transpose()?;
-    Ok((limit, scratch))
+    let temporary =
+        (!dense_on_device).then(|| operation.temporary(packing.size().min(limit))).transpose()?;
+    Ok((limit, temporary))
 }
 
 /// # Safety
-/// The plan is in bounds, from host memory to memory of the lane's device, whose context is current.
-/// A `pinned` source outlives the lane's work.
-pub unsafe fn upload(lane: &Lane, plan: &Plan, pinned: bool) -> Result<()> {
-    let wire = Wire::new(plan, Like::Source);
-    let staged = !pinned || !wire.is_source_dense();
+/// The plan is in bounds, from host memory to memory of the operation's device, whose context is current.
+/// A `pinned` source outlives the operation's work.
+pub unsafe fn upload(operation: &Operation, plan: &Plan, pinned: bool) -> Result<()> {
+    let packing = PackedCopy::new(plan, AxisOrder::Source);
+    let staged = !pinned || !packing.is_source_dense();
     if pinned && staged {
-        // The CPU is about to read what the lane is still waiting for.
-        lane.stream.synchronize()?;
+        // The CPU is about to read what the operation is still waiting for.
+        operation.stream.synchronize()?;
     }
     // SAFETY: the caller's promise; no stream writes a staged source.
-    if staged && unsafe { try_memset(lane, plan) }? {
+    if staged && unsafe { try_memset(operation, plan) }? {
         return Ok(());
     }
-    let (limit, scratch) = route(lane, &wire, staged, wire.is_destination_dense())?;
-    let scratch = scratch.as_ref().map(Scratch::address);
-    wire.split(limit, &mut |piece| {
+    let (limit, temporary) = route(operation, &packing, staged, packing.is_destination_dense())?;
+    let temporary = temporary.as_ref().map(Temporary::address);
+    packing.split(limit, &mut |piece| {
         let size = piece.size();
-        let lease = staged.then(|| Lease::new(lane, size)).transpose()?;
-        let from = lease.as_ref().map_or(piece.source(), |lease| lease.address);
-        let to = scratch.unwrap_or(piece.destination());
-        // SAFETY: the caller's promise, and the lease and the scratch memory each hold a piece.
+        let buffer = staged.then(|| StagingBuffer::new(operation, size)).transpose()?;
+        let from = buffer.as_ref().map_or(piece.source(), |buffer| buffer.address);
+        let to = temporary.unwrap_or(piece.destination());
+        // SAFETY: the caller's promise, and the buffer and the temporary memory each hold a piece.
         unsafe {
             if staged {
                 piece.pack(from).run_on_host()?;
             }
-            call!(cuMemcpyHtoDAsync_v2(to as u64, from as *const c_void, size, lane.stream.raw()))?;
-            drop(lease);
-            scratch.map_or(Ok(()), |_| on_device::rearrange(lane, &piece.unpack(to).plan()))
+            call!(cuMemcpyHtoDAsync_v2(
+                to as u64,
+                from as *const c_void,
+                size,
+                operation.stream.raw()
+            ))?;
+            drop(buffer);
+            temporary.map_or(Ok(()), |_| on_device::rearrange(operation, &piece.unpack(to).plan()))
         }
     })
 }
@@ -71,7 +77,7 @@ pub unsafe fn upload(lane: &Lane, plan: &Plan, pinned: bool) -> Result<()> {
 ///
 /// # Safety
 /// As for [`upload`], and the CPU may read the source now.
-unsafe fn try_memset(lane: &Lane, plan: &Plan) -> Result<bool> {
+unsafe fn try_memset(operation: &Operation, plan: &Plan) -> Result<bool> {
     let itemsize = plan.itemsize();
     if !matches!(plan.axes(), [axis] if axis.src == 0 && axis.dst as usize == itemsize) {
         return Ok(false);
@@ -84,7 +90,7 @@ unsafe fn try_memset(lane: &Lane, plan: &Plan) -> Result<bool> {
     };
     let Some(period) = [1, 2, 4].into_iter().find(fits) else { return Ok(false) };
     let word = u32::from_le_bytes(std::array::from_fn(|byte| item[byte % period]));
-    let (to, count, stream) = (plan.dst() as u64, plan.bytes() / period, lane.stream.raw());
+    let (to, count, stream) = (plan.dst() as u64, plan.bytes() / period, operation.stream.raw());
     // SAFETY: the destination is `count` aligned words.
     unsafe {
         match period {
@@ -97,50 +103,56 @@ unsafe fn try_memset(lane: &Lane, plan: &Plan) -> Result<bool> {
 }
 
 /// A piece on its way into a staging buffer.
-struct Arrival<'a> {
-    piece: Wire,
-    lease: Lease<'a>,
-    landed: Event,
+struct PendingDownload<'a> {
+    piece: PackedCopy,
+    buffer: StagingBuffer<'a>,
+    received: Event,
 }
 
-impl Arrival<'_> {
+impl PendingDownload<'_> {
     /// # Safety
     /// The piece's destination is host memory, in bounds.
     unsafe fn deliver(self) -> Result<()> {
-        self.landed.synchronize()?;
-        // SAFETY: the caller's promise. The lane has waited for whatever used the destination.
-        unsafe { self.piece.unpack(self.lease.address).run_on_host() }?;
-        self.lease.finish();
+        self.received.synchronize()?;
+        // SAFETY: the caller's promise. The operation has waited for whatever used the destination.
+        unsafe { self.piece.unpack(self.buffer.address).run_on_host() }?;
+        self.buffer.finish();
         Ok(())
     }
 }
 
 /// # Safety
-/// The plan is in bounds, to host memory from memory of the lane's device, whose context is current.
-/// A `pinned` destination outlives the lane's work.
-pub unsafe fn download(lane: &Lane, plan: &Plan, pinned: bool) -> Result<()> {
-    let wire = Wire::new(plan, Like::Destination);
-    let staged = !pinned || !wire.is_destination_dense();
-    let (limit, scratch) = route(lane, &wire, staged, wire.is_source_dense())?;
-    let scratch = scratch.as_ref().map(Scratch::address);
+/// The plan is in bounds, to host memory from memory of the operation's device, whose context is current.
+/// A `pinned` destination outlives the operation's work.
+pub unsafe fn download(operation: &Operation, plan: &Plan, pinned: bool) -> Result<()> {
+    let packing = PackedCopy::new(plan, AxisOrder::Destination);
+    let staged = !pinned || !packing.is_destination_dense();
+    let (limit, temporary) = route(operation, &packing, staged, packing.is_source_dense())?;
+    let temporary = temporary.as_ref().map(Temporary::address);
     // The CPU delivers each piece while the next one crosses the bus.
     let mut previous = None;
-    wire.split(limit, &mut |piece| {
+    packing.split(limit, &mut |piece| {
         let size = piece.size();
-        let lease = staged.then(|| Lease::new(lane, size)).transpose()?;
-        let to = lease.as_ref().map_or(piece.destination(), |lease| lease.address);
-        let from = scratch.unwrap_or(piece.source());
-        // SAFETY: the caller's promise, and the lease and the scratch memory each hold a piece.
+        let buffer = staged.then(|| StagingBuffer::new(operation, size)).transpose()?;
+        let to = buffer.as_ref().map_or(piece.destination(), |buffer| buffer.address);
+        let from = temporary.unwrap_or(piece.source());
+        // SAFETY: the caller's promise, and the buffer and the temporary memory each hold a piece.
         unsafe {
-            if scratch.is_some() {
-                on_device::rearrange(lane, &piece.pack(from).plan())?;
+            if temporary.is_some() {
+                on_device::rearrange(operation, &piece.pack(from).plan())?;
             }
-            call!(cuMemcpyDtoHAsync_v2(to as *mut c_void, from as u64, size, lane.stream.raw()))?;
-            let Some(lease) = lease else { return Ok(()) };
-            let arrival = Arrival { piece, lease, landed: Event::mark(&lane.stream)? };
-            previous.replace(arrival).map_or(Ok(()), |arrival| arrival.deliver())
+            call!(cuMemcpyDtoHAsync_v2(
+                to as *mut c_void,
+                from as u64,
+                size,
+                operation.stream.raw()
+            ))?;
+            let Some(buffer) = buffer else { return Ok(()) };
+            let pending =
+                PendingDownload { piece, buffer, received: Event::mark(&operation.stream)? };
+            previous.replace(pending).map_or(Ok(()), |pending| pending.deliver())
         }
     })?;
     // SAFETY: the caller's promise.
-    previous.map_or(Ok(()), |arrival| unsafe { arrival.deliver() })
+    previous.map_or(Ok(()), |pending| unsafe { pending.deliver() })
 }

@@ -1,10 +1,9 @@
 //! Copies in which at least one side is memory that a GPU can reach.
 
 mod bus;
-mod lane;
 mod on_device;
+mod packed;
 mod staging;
-mod wire;
 
 use std::sync::Arc;
 
@@ -13,10 +12,8 @@ use strided_copy::{Affine, Job, Scalar};
 use strided_core::host::Block;
 use strided_core::{Allocation, Result, Space, bail};
 
-use self::lane::Lane;
 use crate::memory::device_id_of;
-use crate::order::Order;
-use crate::{Device, Ordering, prepare_host_access, space_of};
+use crate::{Device, Operation, Ordering, space_of, wait_on_host};
 
 /// One side of a copy.
 #[derive(Clone, Copy)]
@@ -41,23 +38,11 @@ impl Side<'_> {
     fn space(&self) -> Result<Space> {
         self.allocation.map_or(Ok(Space::Host), |allocation| space_of(allocation))
     }
+}
 
-    fn order(&self) -> Result<Option<&Order>> {
-        self.allocation.map_or(Ok(None), |allocation| Order::of(allocation))
-    }
-
-    /// Waits until the CPU may take the place of a stream in touching this side.
-    fn wait_on_host(&self, ordering: &Ordering) -> Result<()> {
-        let space = self.space()?;
-        match (self.allocation.filter(|_| space.is_device_accessible()), ordering) {
-            (None, _) | (_, Ordering::Unordered) => Ok(()),
-            (Some(allocation), Ordering::Own) => prepare_host_access(allocation),
-            (Some(allocation), Ordering::On(stream)) => {
-                stream.on_device(device_id_of(space)).synchronize()?;
-                prepare_host_access(allocation)
-            }
-        }
-    }
+/// The allocations of the sides that have one.
+fn operands<'a>(sides: [Side<'a>; 2]) -> impl Iterator<Item = &'a Allocation> {
+    sides.into_iter().filter_map(|side| side.allocation.map(Arc::as_ref))
 }
 
 fn job<'a>(shape: &'a [usize], dst: &Side<'a>, src: &Side<'a>) -> Job<'a> {
@@ -104,30 +89,30 @@ pub unsafe fn copy(
         && from.is_host_accessible()
         && plan.overlaps();
     if aliased || !(gpu(to) || gpu(from)) {
-        dst.wait_on_host(&ordering)?;
-        src.wait_on_host(&ordering)?;
+        wait_on_host(operands([dst, src]), &ordering)?;
         // SAFETY: the caller's promise; the host can reach both sides, and no stream is using them.
         return unsafe { strided_copy::copy(&job, itemsize) };
     }
     // Managed memory can be reached from any device, so device memory decides where the work runs.
     let at_source = !gpu(to) || matches!((to, from), (Space::Managed(_), Space::Device(_)));
-    let (space, orders) = match at_source {
-        true => (from, [src.order()?, dst.order()?]),
-        false => (to, [dst.order()?, src.order()?]),
-    };
+    let (space, sides) = if at_source { (from, [src, dst]) } else { (to, [dst, src]) };
     let device = Device::get(device_id_of(space))?;
     let is_fill = from == Space::Host && src.strides.iter().all(|&stride| stride == 0);
     let blocking = blocking.unwrap_or(gpu(to) != gpu(from) && !is_fill);
-    // SAFETY: the caller's promise; each route gets the spaces that it is for, and the lane orders
+    // SAFETY: the caller's promise; each route gets the spaces that it is for, and the operation orders
     // the work and holds back both releases.
-    Lane::run(device, orders, &ordering, blocking, |lane| unsafe {
+    Operation::run(device, operands(sides), &ordering, blocking, |operation| unsafe {
         match (to, from) {
-            (_, Space::Host | Space::Pinned) => bus::upload(lane, &plan, from == Space::Pinned),
-            (Space::Host | Space::Pinned, _) => bus::download(lane, &plan, to == Space::Pinned),
-            (Space::Device(a), Space::Device(b)) if a != b => {
-                on_device::copy_from_peer(lane, &plan, Device::get(b)?)
+            (_, Space::Host | Space::Pinned) => {
+                bus::upload(operation, &plan, from == Space::Pinned)
             }
-            _ => on_device::copy(lane, &plan),
+            (Space::Host | Space::Pinned, _) => {
+                bus::download(operation, &plan, to == Space::Pinned)
+            }
+            (Space::Device(a), Space::Device(b)) if a != b => {
+                on_device::copy_from_peer(operation, &plan, Device::get(b)?)
+            }
+            _ => on_device::copy(operation, &plan),
         }
     })
 }
@@ -153,8 +138,7 @@ unsafe fn convert(
         );
     }
     let on_host = |shape: &[usize], dst: Side, src: Side| {
-        dst.wait_on_host(&ordering)?;
-        src.wait_on_host(&ordering)?;
+        wait_on_host(operands([dst, src]), &ordering)?;
         // SAFETY: the host can reach both sides, which are in bounds, and no stream is using them.
         unsafe { strided_copy::convert(&job(shape, &dst, &src), to, from, affine.as_ref()) }
     };

@@ -7,15 +7,15 @@ use std::sync::Mutex;
 
 use strided_core::{Result, Space};
 
-use super::lane::Lane;
 use crate::memory::RawMemory;
+use crate::operation::Operation;
 use crate::{Event, lock};
 
-/// The most bytes that a lease holds: enough to hide the cost of a driver call, and few enough to
+/// The most bytes that a staging buffer holds: enough to hide the cost of a driver call, and few enough to
 /// stay in the CPU's cache.
 pub const LARGEST: usize = 2 << 20;
 
-struct Shelf {
+struct Pool {
     size: usize,
     /// With this many buffers in flight, the oldest is waited for.
     most: usize,
@@ -23,38 +23,41 @@ struct Shelf {
     buffers: Mutex<VecDeque<(usize, Option<Event>)>>,
 }
 
-static SMALL: Shelf = Shelf { size: 32 << 10, most: 64, buffers: Mutex::new(VecDeque::new()) };
-static LARGE: Shelf = Shelf { size: LARGEST, most: 8, buffers: Mutex::new(VecDeque::new()) };
+static SMALL: Pool = Pool { size: 32 << 10, most: 64, buffers: Mutex::new(VecDeque::new()) };
+static LARGE: Pool = Pool { size: LARGEST, most: 8, buffers: Mutex::new(VecDeque::new()) };
 
-/// A buffer on loan to one lane. It is not lent again until the lane's transfer is done.
-pub struct Lease<'a> {
-    lane: &'a Lane,
-    shelf: &'static Shelf,
+/// A pinned buffer in use by one operation. No other gets it until the operation's transfer is done.
+pub struct StagingBuffer<'a> {
+    operation: &'a Operation,
+    pool: &'static Pool,
     pub address: usize,
-    /// Whether the lane may have work pending on the buffer.
+    /// Whether the operation may have work pending on the buffer.
     in_flight: bool,
 }
 
-impl<'a> Lease<'a> {
-    /// Borrows a buffer for `size` bytes, which is at most [`LARGEST`].
-    pub fn new(lane: &'a Lane, size: usize) -> Result<Self> {
-        let shelf = if size <= SMALL.size { &SMALL } else { &LARGE };
+impl<'a> StagingBuffer<'a> {
+    /// Takes a buffer for `size` bytes, which is at most [`LARGEST`].
+    pub fn new(operation: &'a Operation, size: usize) -> Result<Self> {
+        let pool = if size <= SMALL.size { &SMALL } else { &LARGE };
         let reused = {
-            let mut buffers = lock(&shelf.buffers);
+            let mut buffers = lock(&pool.buffers);
             let is_free = |(_, event): &(usize, Option<Event>)| {
                 event.as_ref().is_none_or(|event| event.is_done() == Ok(true))
             };
-            let oldest = (buffers.len() >= shelf.most).then_some(0);
+            let oldest = (buffers.len() >= pool.most).then_some(0);
             buffers.iter().position(is_free).or(oldest).and_then(|index| buffers.remove(index))
         };
         let address = match reused {
             Some((address, transfer)) => {
-                transfer.inspect(Event::settle);
+                transfer.inspect(Event::wait_ignoring_errors);
                 address
             }
-            None => RawMemory::new(Space::Pinned, shelf.size, lane.device, &lane.stream)?.address,
+            None => {
+                RawMemory::new(Space::Pinned, pool.size, operation.device, &operation.stream)?
+                    .address
+            }
         };
-        Ok(Self { lane, shelf, address, in_flight: true })
+        Ok(Self { operation, pool, address, in_flight: true })
     }
 
     /// Gives the buffer back, after the caller has waited for its transfer.
@@ -63,10 +66,14 @@ impl<'a> Lease<'a> {
     }
 }
 
-impl Drop for Lease<'_> {
+impl Drop for StagingBuffer<'_> {
     fn drop(&mut self) {
-        let mark = || Event::mark(&self.lane.stream).inspect_err(|_| self.lane.settle()).ok();
+        let mark = || {
+            Event::mark(&self.operation.stream)
+                .inspect_err(|_| self.operation.wait_after_failure())
+                .ok()
+        };
         let transfer = self.in_flight.then(mark).flatten();
-        lock(&self.shelf.buffers).push_back((self.address, transfer));
+        lock(&self.pool.buffers).push_back((self.address, transfer));
     }
 }

@@ -2,12 +2,9 @@
 
 use napi::Env;
 use napi_derive::napi;
-use strided_core::Space;
-use strided_cuda::{Device, Ordering};
+use strided_cuda::Device;
 
-use crate::js::count;
 use crate::state::call;
-use crate::stream::{StreamArgument, ordering_of};
 
 #[napi(object)]
 pub struct MemoryInfo {
@@ -52,24 +49,4 @@ pub fn cuda_device_synchronize(env: &Env, id: i32) -> napi::Result<()> {
 #[napi]
 pub fn cuda_trim(env: &Env, id: i32) -> napi::Result<()> {
     call(env, |_| Device::get(id)?.trim())
-}
-
-/// Allocates device, managed or, with no `device`, pinned memory, on `stream` or the legacy stream.
-#[napi]
-pub fn cuda_allocate(
-    env: &Env,
-    device: Option<i32>,
-    managed: bool,
-    size: f64,
-    stream: Option<StreamArgument>,
-) -> napi::Result<f64> {
-    call(env, |state| {
-        let space =
-            device.map_or(Space::Pinned, if managed { Space::Managed } else { Space::Device });
-        let stream = match ordering_of(state, stream)? {
-            Ordering::On(stream) => Some(stream),
-            Ordering::Own | Ordering::Unordered => None,
-        };
-        state.insert(strided_cuda::allocate(space, count(size)?, stream)?)
-    })
 }

@@ -10,7 +10,7 @@ use strided_cuda::Event;
 
 use super::Held;
 use super::stream::HeldStream;
-use crate::js::Value;
+use crate::js::AnyValue;
 use crate::reference::{Hold, Reference};
 use crate::state::call;
 
@@ -46,10 +46,14 @@ pub fn cuda_event_elapsed(env: &Env, end: &HeldEvent, start: &HeldEvent) -> napi
 
 /// Calls `callback` on this thread once the event's work has ended, unless the thread has by then.
 #[napi]
-pub fn cuda_event_notify(env: &Env, event: &HeldEvent, callback: Value) -> napi::Result<Outcome> {
+pub fn cuda_event_notify(
+    env: &Env,
+    event: &HeldEvent,
+    callback: AnyValue,
+) -> napi::Result<Outcome> {
     call(env, |state| {
         let event = event.get()?;
-        let callback = Reference::new(&state.home, callback, Hold::Callback)?;
+        let callback = Reference::new(&state.thread, callback, Hold::Callback)?;
         let outcome = Arc::new(OnceLock::new());
         let slot = outcome.clone();
         event.notify(move |result| {

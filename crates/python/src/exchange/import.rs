@@ -5,54 +5,54 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyCapsule, PyDict, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
+use strided_boundary::python_tag as tag;
 use strided_core::dlpack::{DLDevice, FLAG_READ_ONLY, Managed, VERSION};
 
-use super::{call_method, capsule, check, guard, numpy, refusal, torch};
+use super::{call_method, capsule, check, held, numpy, refusal, torch};
 use crate::output::Output;
 use crate::runtime::helpers;
-use crate::traits::{self, Traits};
-use crate::wire;
+use crate::type_info::{self, TypeInfo};
 
 /// Gives a versioned tensor, with the stream that matters if one does; or `Missing` if the object
 /// has no DLPack.
 pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Output> {
     let py = object.py();
-    let traits = traits::of(object)?;
-    if traits.numpy {
-        // SAFETY: the trait says that the type is exactly that.
+    let info = type_info::of(object)?;
+    if info.numpy {
+        // SAFETY: the type info says that the type is exactly that.
         if let Some(managed) = unsafe { numpy::export(object) } {
             return Ok(Output::Tensor(managed));
         }
     }
-    if let Some(table) = traits.table.filter(|_| traits.torch)
+    if let Some(table) = info.table.filter(|_| info.torch)
         && let Some(managed) = torch::export(object, table)?
     {
         return Ok(Output::Tensor(managed));
     }
-    if let Some(table) = traits.table
+    if let Some(table) = info.table
         && let Some(managed) = table.export(object)
     {
-        let (managed, device) = adopt(object, traits, managed, true)?;
+        let (managed, device) = adopt(object, info, managed, true)?;
         return Ok(match has_streams(device.device_type) {
             true => on_stream(managed, table.work_stream(py, device)? as i64, true),
             false => Output::Tensor(managed),
         });
     }
-    if traits.torch || traits.masked {
+    if info.torch || info.masked {
         check(object)?;
     }
-    let (capsule, stream) = if traits.dlpack || object.hasattr(intern!(py, "__dlpack__"))? {
+    let (capsule, stream) = if info.dlpack || object.hasattr(intern!(py, "__dlpack__"))? {
         let stream = match stream {
             Some(_) if has_streams(device_type(object)?) => stream,
             _ => None,
         };
-        (ask(object, traits, stream)?, stream)
+        (ask(object, info, stream)?, stream)
     } else if object.is_instance_of::<PyCapsule>() {
         (object.clone(), stream)
     } else {
         return Ok(Output::Missing);
     };
-    let (managed, _) = adopt(object, traits, capsule::consume(&capsule)?, true)?;
+    let (managed, _) = adopt(object, info, capsule::consume(&capsule)?, true)?;
     Ok(match stream {
         Some(stream) => on_stream(managed, stream, false),
         None => Output::Tensor(managed),
@@ -67,7 +67,7 @@ pub fn export(
 ) -> PyResult<Output> {
     let capsule = helpers(object.py()).call_method1("export_dlpack", (object, keywords))?;
     let managed = capsule::consume(&capsule)?;
-    Ok(Output::Tensor(adopt(object, traits::of(object)?, managed, versioned)?.0))
+    Ok(Output::Tensor(adopt(object, type_info::of(object)?, managed, versioned)?.0))
 }
 
 fn has_streams(device_type: i32) -> bool {
@@ -80,12 +80,12 @@ fn device_type(object: &Bound<'_, PyAny>) -> PyResult<i32> {
 
 fn on_stream(managed: Managed, stream: i64, is_producers: bool) -> Output {
     let stream = Output::BigInt(stream.into());
-    Output::Tagged(wire::TENSOR, vec![Output::Tensor(managed), stream, Output::Bool(is_producers)])
+    Output::Tagged(tag::TENSOR, vec![Output::Tensor(managed), stream, Output::Bool(is_producers)])
 }
 
 fn ask<'py>(
     object: &Bound<'py, PyAny>,
-    traits: Traits,
+    info: TypeInfo,
     stream: Option<i64>,
 ) -> PyResult<Bound<'py, PyAny>> {
     static CONSTANTS: PyOnceLock<(Py<PyTuple>, Py<PyAny>)> = PyOnceLock::new();
@@ -106,7 +106,7 @@ fn ask<'py>(
         }
         object.call_method(method, (), Some(&keywords))
     };
-    if traits.lent {
+    if info.lent {
         // One of our own views, on its way back: it must not copy to spare PyTorch.
         return slowly(true);
     }
@@ -118,17 +118,17 @@ fn ask<'py>(
 
 fn adopt(
     object: &Bound<'_, PyAny>,
-    traits: Traits,
+    info: TypeInfo,
     managed: Managed,
     versioned: bool,
 ) -> PyResult<(Managed, DLDevice)> {
     let (tensor, flags) = managed.tensor().map_err(|error| refusal(object.py(), error.message))?;
-    if traits.torch {
-        torch::vet(object, &tensor)?;
+    if info.torch {
+        torch::check_exported(object, &tensor)?;
     }
     if !versioned && flags & FLAG_READ_ONLY != 0 {
         return Err(refusal(object.py(), "read-only data needs maxVersion [1, 0] or later".into()));
     }
-    let flags = flags | (u64::from(traits.immutable) * FLAG_READ_ONLY);
-    Ok((guard::wrap(managed, tensor, versioned.then_some(flags)), tensor.device))
+    let flags = flags | (u64::from(info.immutable) * FLAG_READ_ONLY);
+    Ok((held::wrap(managed, tensor, versioned.then_some(flags)), tensor.device))
 }

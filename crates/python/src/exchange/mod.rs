@@ -1,13 +1,12 @@
 //! Tensors in both directions.
 
 mod capsule;
-pub mod entry;
-pub mod guard;
+pub mod held;
 pub mod import;
-pub mod lent;
 mod numpy;
 pub mod table;
 mod torch;
+pub mod view;
 
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
@@ -67,5 +66,5 @@ fn address_of(memory: &Bound<'_, PyAny>) -> PyResult<usize> {
 /// Gives the helper module its native parts.
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(address_of, module)?)?;
-    module.add_class::<lent::View>()
+    module.add_class::<view::View>()
 }

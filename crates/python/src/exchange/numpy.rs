@@ -6,9 +6,10 @@ use std::slice;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
+use strided_boundary::type_code::{BOOL, COMPLEX, FLOAT, INT, UINT};
 use strided_core::dlpack::{DLDataType, Managed};
 
-use super::guard::{self, Axes};
+use super::held::{self, Axes};
 
 /// The start of `PyArrayObject_fields`, which is the same in NumPy 1 and 2.
 #[repr(C)]
@@ -42,14 +43,17 @@ const WRITEABLE: c_int = 0x400;
 fn scalar_of(type_number: c_int) -> Option<(u8, u8)> {
     let long = size_of::<std::ffi::c_long>() as u8;
     Some(match type_number {
-        0 => (6, 1),
+        0 => (BOOL, 1),
         // Signed and unsigned alternate, from char to long long.
-        1..=10 => ((type_number as u8 + 1) % 2, [1, 2, 4, long, 8][(type_number as usize - 1) / 2]),
-        11 => (2, 4),
-        12 => (2, 8),
-        14 => (5, 8),
-        15 => (5, 16),
-        23 => (2, 2),
+        1..=10 => {
+            let at = type_number as usize - 1;
+            ([INT, UINT][at % 2], [1, 2, 4, long, 8][at / 2])
+        }
+        11 => (FLOAT, 4),
+        12 => (FLOAT, 8),
+        14 => (COMPLEX, 8),
+        15 => (COMPLEX, 16),
+        23 => (FLOAT, 2),
         _ => return None,
     })
 }
@@ -89,5 +93,5 @@ pub unsafe fn export(object: &Bound<'_, PyAny>) -> Option<Managed> {
         axes.extend(strides.iter().map(|&stride| stride as i64 >> shift));
     }
     let dtype = DLDataType { code, bits: itemsize * 8, lanes: 1 };
-    Some(guard::hold(object.clone(), array.data, dtype, axes, array.flags & WRITEABLE == 0))
+    Some(held::hold(object.clone(), array.data, dtype, axes, array.flags & WRITEABLE == 0))
 }

@@ -4,9 +4,10 @@ use std::slice;
 
 use pyo3::intern;
 use pyo3::prelude::*;
+use strided_boundary::type_code::{BCOMPLEX, BOOL, COMPLEX, INT, UINT};
 use strided_core::dlpack::{DLDevice, DLTensor, Managed};
 
-use super::guard::{self, Axes};
+use super::held::{self, Axes};
 use super::table::ExchangeTable;
 use super::{call_method, check};
 
@@ -15,11 +16,11 @@ const LOWEST_ADDRESS: usize = 1 << 22;
 
 /// Raises if the tensor behind `exported` requires grad, is lazily conjugated or negated, or has no
 /// memory. Each question costs as much as the export, so only those that the dtype allows are asked.
-pub fn vet(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()> {
+pub fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()> {
     let py = tensor.py();
     let (is_exact, is_complex) = match exported.dtype.code {
-        0 | 1 | 6 => (true, false),
-        code => (false, matches!(code, 5 | 18)),
+        INT | UINT | BOOL => (true, false),
+        code => (false, matches!(code, COMPLEX | BCOMPLEX)),
     };
     let holds = |name| call_method(name, [tensor], None)?.is_truthy();
     let is_suspect = (exported.data as usize) < LOWEST_ADDRESS
@@ -41,7 +42,7 @@ pub fn export(object: &Bound<'_, PyAny>, table: &ExchangeTable) -> PyResult<Opti
         // SAFETY: both lists have `ndim` entries, and no Python code has run since they were lent.
         axes.extend_from_slice(unsafe { slice::from_raw_parts(list, tensor.ndim as usize) });
     }
-    vet(object, &tensor)?;
+    check_exported(object, &tensor)?;
     let data = tensor.data.wrapping_byte_add(tensor.byte_offset as usize);
-    Ok(Some(guard::hold(object.clone(), data, tensor.dtype, axes, false)))
+    Ok(Some(held::hold(object.clone(), data, tensor.dtype, axes, false)))
 }

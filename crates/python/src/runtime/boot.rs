@@ -6,9 +6,10 @@ use libc::wchar_t;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use strided_core::Code;
 
-use super::gate::with_gil;
-use super::{Settings, symbols};
+use super::access::{self, with_gil};
+use super::{Settings, Starter, symbols};
 use crate::exchange;
 
 /// Run in this order, in one module.
@@ -35,9 +36,9 @@ pub fn is_missing(object: &Bound<'_, PyAny>) -> bool {
     object.is(&loaded(object.py()).1)
 }
 
-/// Makes the calling thread Python's main thread, and returns true, unless something else in the
-/// process has started the interpreter.
-pub(super) fn boot(settings: &Settings) -> Result<bool, String> {
+/// Makes the calling thread Python's main thread, unless something else in the process has started
+/// the interpreter.
+pub(super) fn boot(settings: &Settings) -> Result<Starter, String> {
     // SAFETY: the text is static, and may be asked for at any time.
     let version = unsafe { CStr::from_ptr(ffi::Py_GetVersion()) }.to_string_lossy();
     if !version.split('.').take(2).eq(settings.version.split('.').take(2)) {
@@ -60,8 +61,20 @@ pub(super) fn boot(settings: &Settings) -> Result<bool, String> {
             ffi::PyEval_SaveThread();
         }
     }
-    with_gil(|py| load_helpers(py, fresh).map_err(|error| error.to_string()))?;
-    Ok(fresh)
+    let join = |py: Python<'_>| {
+        load_helpers(py, fresh)?;
+        Ok(match (access::open(py)?, fresh) {
+            (false, _) => Starter::OtherCopy,
+            (true, false) => {
+                let handler = wrap_pyfunction!(super::before_others_finalize, py)?;
+                py.import("atexit")?.call_method1("register", (handler,))?;
+                Starter::OtherEmbedder
+            }
+            (true, true) if settings.is_main_thread => Starter::MainThread,
+            (true, true) => Starter::Worker,
+        })
+    };
+    with_gil(|py| join(py).map_err(|error: PyErr| error.to_string()))
 }
 
 fn wide(text: &str) -> Vec<wchar_t> {
@@ -74,13 +87,15 @@ fn wide(text: &str) -> Vec<wchar_t> {
 fn load_helpers(py: Python<'_>, fresh: bool) -> PyResult<()> {
     let module = PyModule::new(py, "strided")?;
     exchange::add_to(&module)?;
+    module.add("PROTOCOL_CODE", Code::Protocol.name())?;
+    module.add("PYTHON_CODE", Code::Python.name())?;
     let builtins = py.import("builtins")?;
     for source in SOURCES {
         let code = builtins.call_method1("compile", (source, "<strided>", "exec"))?;
         builtins.call_method1("exec", (code, module.dict()))?;
     }
     if fresh {
-        module.call_method0("settle_in")?;
+        module.call_method0("configure")?;
     }
     let missing = module.getattr("MISSING")?.unbind();
     HELPERS.get_or_init(py, || (module.into_any().unbind(), missing));

@@ -1,7 +1,7 @@
 //! The life of the one interpreter, which all of the process's threads share.
 
+mod access;
 mod boot;
-mod gate;
 mod symbols;
 
 use std::cell::Cell;
@@ -14,8 +14,8 @@ use napi_derive::napi;
 use pyo3::ffi;
 use pyo3::prelude::*;
 
+pub use self::access::{Permit, ThreadState, attach};
 pub use self::boot::{helpers, is_missing};
-pub use self::gate::{Pass, Resident, attach};
 pub use self::symbols::{Buffer, symbols};
 use crate::handles;
 
@@ -35,15 +35,17 @@ enum Starter {
     MainThread,
     /// Only the thread that started Python can finalise it, and a worker does not see the exit.
     Worker,
-    /// Another embedder, or another installed copy of this addon. Ending it is theirs to do.
-    Stranger,
+    /// Another installed copy of this addon, which closes access for both and ends Python.
+    OtherCopy,
+    /// Something else that embeds Python. Ending it is theirs to do.
+    OtherEmbedder,
 }
 
 /// The executable, and who started it.
 static STARTED: OnceLock<(String, Starter)> = OnceLock::new();
 
 /// How long an exit waits for calls on other threads.
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 thread_local! {
     static JOINED: Cell<bool> = const { Cell::new(false) };
@@ -60,9 +62,9 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
     if JOINED.replace(true) {
         return Ok(());
     }
-    let leave = move |(env, resident): (Env, Option<Resident>)| {
+    let leave = move |(env, state): (Env, Option<ThreadState>)| {
         handles::clear(env);
-        drop(resident);
+        drop(state);
         if is_main_thread {
             shut_down(true);
         } else {
@@ -72,7 +74,7 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
             unsafe { libc::atexit(at_process_exit) };
         }
     };
-    let hook = env.add_env_cleanup_hook((env, Resident::join()), leave);
+    let hook = env.add_env_cleanup_hook((env, ThreadState::join()), leave);
     hook.map(drop).map_err(|error| error.to_string())
 }
 
@@ -84,15 +86,15 @@ fn start_once(settings: Settings) -> Result<(), String> {
     }
     let executable = settings.executable.clone();
     let starter = match settings.is_main_thread {
-        true => boot::boot(&settings)?.then_some(Starter::MainThread),
-        false => boot_on_lasting_thread(settings)?.then_some(Starter::Worker),
+        true => boot::boot(&settings)?,
+        false => boot_on_lasting_thread(settings)?,
     };
-    STARTED.get_or_init(|| (executable, starter.unwrap_or(Starter::Stranger)));
+    STARTED.get_or_init(|| (executable, starter));
     Ok(())
 }
 
 /// Python's main thread must outlive the worker that asked for it.
-fn boot_on_lasting_thread(settings: Settings) -> Result<bool, String> {
+fn boot_on_lasting_thread(settings: Settings) -> Result<Starter, String> {
     let (sender, outcome) = mpsc::channel();
     let spawned = thread::Builder::new().name("strided-python".into()).spawn(move || {
         if sender.send(boot::boot(&settings)).is_ok() {
@@ -111,24 +113,32 @@ pub fn stop(env: Env) {
     shut_down(true);
 }
 
+/// An `atexit` handler, for when another embedder may finalise Python before this addon hears of
+/// the exit.
+#[pyfunction]
+fn before_others_finalize(py: Python<'_>) {
+    access::close();
+    py.detach(|| access::drain(EXIT_TIMEOUT));
+}
+
 extern "C" fn at_process_exit() {
     shut_down(false);
 }
 
 fn shut_down(may_finalize: bool) {
     let Some(&(_, starter)) = STARTED.get() else { return };
-    if !gate::close() || starter == Starter::Stranger {
+    if starter == Starter::OtherCopy || !access::close() || starter == Starter::OtherEmbedder {
         return;
     }
-    if gate::drain(EXIT_PATIENCE) && may_finalize && starter == Starter::MainThread {
-        // SAFETY: this thread started Python, and no other is inside the gate or can enter it.
+    if access::drain(EXIT_TIMEOUT) && may_finalize && starter == Starter::MainThread {
+        // SAFETY: this thread started Python, and no other has a permit or can get one.
         unsafe {
             ffi::PyGILState_Ensure();
             ffi::Py_FinalizeEx();
         }
     } else {
         // Finalising would kill a thread in the middle of Rust code, or wait for ever.
-        gate::with_gil(|py| {
+        access::with_gil(|py| {
             if let Err(error) = helpers(py).call_method0("run_exit_handlers") {
                 error.display(py);
             }

@@ -1,7 +1,8 @@
 import { INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { classOfOtherCopy, markClass } from '../installed-copies.js';
 import { arrayTypeOf, type Scalar, type ScalarKind } from './scalars.js';
-import type { RecordSpec, TypedArrayOf, TypedArrayType } from './types.js';
+import type { DTypeName, TypedArrayOf, TypedArrayType } from './types.js';
 
 /** What sort of value a dtype holds. For a vector, the sort of its lanes. */
 export type DTypeKind = ScalarKind | 'record' | 'opaque';
@@ -15,6 +16,31 @@ export interface Field {
   /** The shape of a sub-array field; `[]` for a single value. */
   readonly shape: readonly number[];
 }
+
+/** One field of a record, in NumPy's list form: name (or title and name), dtype, sub-array shape. */
+export type FieldTuple = readonly [
+  name: string | readonly [title: string, name: string],
+  dtype: DTypeLike,
+  shape?: number | readonly number[],
+];
+
+/** A record with explicit offsets. A field without one follows the field before it. */
+export interface RecordSpec {
+  readonly fields: readonly {
+    readonly name: string;
+    readonly dtype: DTypeLike;
+    readonly offset?: number;
+    readonly shape?: number | readonly number[];
+  }[];
+  readonly itemsize?: number;
+}
+
+/** Whatever names a dtype: a name, a NumPy typestr, a list of fields, a record spec or a `DType`. */
+export type DTypeLike = DTypeName | (string & {}) | DType | readonly FieldTuple[] | RecordSpec;
+
+/** The name of the dtype that `S` gives; `string` when only the running program can tell. */
+export type DTypeNameOf<S extends DTypeLike> =
+  S extends DType<infer N> ? N : S extends DTypeName ? S : string;
 
 /** DLPack's `DLDataType`. */
 export interface DLPackType {
@@ -41,6 +67,11 @@ const KEY = Symbol();
 /** The dtype for a definition that has been validated. */
 export function defineDType(definition: Definition): DType {
   return new (DType as unknown as new (key: symbol, from: Definition) => DType)(KEY, definition);
+}
+
+/** Whether `value` is a dtype of any installed copy. Of another's, use only what is public. */
+export function isAnyDType(value: unknown): value is DType {
+  return value instanceof DType || classOfOtherCopy(value) === 'DType';
 }
 
 function sameField(a: Field, b: Field): boolean {
@@ -80,6 +111,10 @@ export class DType<N extends string = string> {
   /** @internal */
   readonly arrayType: TypedArrayType;
 
+  static {
+    markClass(DType, 'DType');
+  }
+
   private constructor(key: symbol, from: Definition) {
     if (key !== KEY) {
       throw new StridedError('ERR_ARGUMENT', "DType cannot be constructed; call dtype('float32')");
@@ -105,7 +140,7 @@ export class DType<N extends string = string> {
   /** Whether `other` is a dtype that gives the same bytes the same meaning. */
   equals(other: unknown): boolean {
     if (this === other) return true;
-    if (!(other instanceof DType) || this.name !== other.name) return false;
+    if (!isAnyDType(other) || this.name !== other.name) return false;
     const mine = this.fields ?? [];
     const theirs = other.fields ?? [];
     return (

@@ -2,9 +2,15 @@ import { checkedFlag, checkedInteger, checkedOptions, checkedShape, MAX_SIZE } f
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { checkSize, volumeOf } from '../layout/geometry.js';
-import { DType, defineDType, type Field } from './dtype.js';
+import {
+  DType,
+  type DTypeLike,
+  type DTypeNameOf,
+  defineDType,
+  type Field,
+  isAnyDType,
+} from './dtype.js';
 import { interned, namedDType } from './named.js';
-import type { DTypeLike, DTypeNameOf } from './types.js';
 import { parseTypestr } from './typestr.js';
 
 /** Deeper than any real record, and shallow enough to stop a spec that contains itself. */
@@ -141,6 +147,12 @@ function parseText(text: string): DType {
   );
 }
 
+/** The equal of another installed copy's dtype. */
+function ownDType({ name, fields, itemsize, alignment }: DType, depth: number): DType {
+  if (fields === null) return parseText(name);
+  return parseSpec({ fields, itemsize }, alignment > 1, depth);
+}
+
 /** The dtype of any spec, `depth` records deep. */
 export function parseSpec(spec: unknown, align: boolean, depth: number): DType {
   if (typeof spec === 'string') return interned.get(spec) ?? parseText(spec);
@@ -148,6 +160,7 @@ export function parseSpec(spec: unknown, align: boolean, depth: number): DType {
   if (depth >= MAX_NESTING) {
     throw badRecord(`records nest at most ${MAX_NESTING} deep; does the spec contain itself?`);
   }
+  if (isAnyDType(spec)) return ownDType(spec, depth);
   if (Array.isArray(spec)) {
     return recordOf(
       Array.from(spec, (entry, position) => listMember(entry, position, align, depth + 1)),

@@ -1,16 +1,12 @@
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { BOOL, FLOAT, INT } from '../generated/type-code.js';
 import { decodeMinifloat, encodeMinifloat } from './minifloat.js';
 import type { Scalar } from './scalars.js';
 import type { Complex } from './types.js';
 
 /** The value of one lane. */
 export type ScalarValue = number | bigint | boolean | Complex;
-
-// DLPack's codes for the types that DataView reads as they are.
-const INT = 0;
-const FLOAT = 2;
-const BOOL = 6;
 
 /** Reads a scalar of a byte or more. */
 export function readScalar(s: Scalar, data: DataView, at: number, little: boolean): ScalarValue {

@@ -1,3 +1,4 @@
+import * as Code from '../generated/type-code.js';
 import { type Minifloat, minifloat, type Specials } from './minifloat.js';
 import type { TypedArrayType } from './types.js';
 
@@ -21,19 +22,19 @@ export interface Scalar {
 }
 
 const SMALL_FLOATS: readonly [string, code: number, number, number, bias: number, Specials][] = [
-  ['float16', 2, 5, 10, 15, 'ieee'],
-  ['bfloat16', 4, 8, 7, 127, 'ieee'],
-  ['float8_e3m4', 7, 3, 4, 3, 'ieee'],
-  ['float8_e4m3', 8, 4, 3, 7, 'ieee'],
-  ['float8_e4m3b11fnuz', 9, 4, 3, 11, 'fnuz'],
-  ['float8_e4m3fn', 10, 4, 3, 7, 'fn'],
-  ['float8_e4m3fnuz', 11, 4, 3, 8, 'fnuz'],
-  ['float8_e5m2', 12, 5, 2, 15, 'ieee'],
-  ['float8_e5m2fnuz', 13, 5, 2, 16, 'fnuz'],
-  ['float8_e8m0fnu', 14, 8, 0, 127, 'scale'],
-  ['float6_e2m3fn', 15, 2, 3, 1, 'finite'],
-  ['float6_e3m2fn', 16, 3, 2, 3, 'finite'],
-  ['float4_e2m1fn', 17, 2, 1, 1, 'finite'],
+  ['float16', Code.FLOAT, 5, 10, 15, 'ieee'],
+  ['bfloat16', Code.BFLOAT, 8, 7, 127, 'ieee'],
+  ['float8_e3m4', Code.FLOAT8_E3M4, 3, 4, 3, 'ieee'],
+  ['float8_e4m3', Code.FLOAT8_E4M3, 4, 3, 7, 'ieee'],
+  ['float8_e4m3b11fnuz', Code.FLOAT8_E4M3B11FNUZ, 4, 3, 11, 'fnuz'],
+  ['float8_e4m3fn', Code.FLOAT8_E4M3FN, 4, 3, 7, 'fn'],
+  ['float8_e4m3fnuz', Code.FLOAT8_E4M3FNUZ, 4, 3, 8, 'fnuz'],
+  ['float8_e5m2', Code.FLOAT8_E5M2, 5, 2, 15, 'ieee'],
+  ['float8_e5m2fnuz', Code.FLOAT8_E5M2FNUZ, 5, 2, 16, 'fnuz'],
+  ['float8_e8m0fnu', Code.FLOAT8_E8M0FNU, 8, 0, 127, 'scale'],
+  ['float6_e2m3fn', Code.FLOAT6_E2M3FN, 2, 3, 1, 'finite'],
+  ['float6_e3m2fn', Code.FLOAT6_E3M2FN, 3, 2, 3, 'finite'],
+  ['float4_e2m1fn', Code.FLOAT4_E2M1FN, 2, 1, 1, 'finite'],
 ];
 
 function buildScalars(): Map<string, Scalar> {
@@ -48,22 +49,22 @@ function buildScalars(): Map<string, Scalar> {
     part: Scalar | null = null,
   ) => table.set(name, { name, kind, code, bits, format, part, letter });
 
-  add('bool', 'bool', 6, 8, 'b');
+  add('bool', 'bool', Code.BOOL, 8, 'b');
   for (const bits of [1, 2, 4, 8, 16, 32, 64]) {
-    add(`int${bits}`, 'int', 0, bits, bits < 8 ? 'V' : 'i');
-    add(`uint${bits}`, 'uint', 1, bits, bits < 8 ? 'V' : 'u');
-    if (bits >= 8) add(`handle${bits}`, 'handle', 3, bits, 'V');
-    if (bits >= 32) add(`float${bits}`, 'float', 2, bits, 'f');
+    add(`int${bits}`, 'int', Code.INT, bits, bits < 8 ? 'V' : 'i');
+    add(`uint${bits}`, 'uint', Code.UINT, bits, bits < 8 ? 'V' : 'u');
+    if (bits >= 8) add(`handle${bits}`, 'handle', Code.OPAQUE_HANDLE, bits, 'V');
+    if (bits >= 32) add(`float${bits}`, 'float', Code.FLOAT, bits, 'f');
   }
   for (const [name, code, exponentBits, mantissaBits, bias, specials] of SMALL_FLOATS) {
     const bits = exponentBits + mantissaBits + (specials === 'scale' ? 0 : 1);
     const format = minifloat(exponentBits, mantissaBits, bias, specials);
-    add(name, 'float', code, bits, code === 2 ? 'f' : 'V', format);
+    add(name, 'float', code, bits, code === Code.FLOAT ? 'f' : 'V', format);
   }
-  add('bcomplex32', 'complex', 18, 32, 'V', null, table.get('bfloat16'));
-  add('complex32', 'complex', 5, 32, 'V', null, table.get('float16'));
-  add('complex64', 'complex', 5, 64, 'c', null, table.get('float32'));
-  add('complex128', 'complex', 5, 128, 'c', null, table.get('float64'));
+  add('bcomplex32', 'complex', Code.BCOMPLEX, 32, 'V', null, table.get('bfloat16'));
+  add('complex32', 'complex', Code.COMPLEX, 32, 'V', null, table.get('float16'));
+  add('complex64', 'complex', Code.COMPLEX, 64, 'c', null, table.get('float32'));
+  add('complex128', 'complex', Code.COMPLEX, 128, 'c', null, table.get('float64'));
   return table;
 }
 

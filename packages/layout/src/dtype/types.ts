@@ -1,5 +1,3 @@
-import type { DType } from './dtype.js';
-
 /** A complex number, as elements of the complex dtypes are read and written. */
 export interface Complex {
   re: number;
@@ -67,31 +65,6 @@ type Lanes = Scalars & Record<PackedName, [Uint8Array, number]>;
 
 /** The name of a dtype: a scalar, or a vector of scalars such as `float4_e2m1fn_x2`. */
 export type DTypeName = keyof Scalars | `${keyof Lanes}_x${number}`;
-
-/** One field of a record, in NumPy's list form: name (or title and name), dtype, sub-array shape. */
-export type FieldTuple = readonly [
-  name: string | readonly [title: string, name: string],
-  dtype: DTypeLike,
-  shape?: number | readonly number[],
-];
-
-/** A record with explicit offsets. A field without one follows the field before it. */
-export interface RecordSpec {
-  readonly fields: readonly {
-    readonly name: string;
-    readonly dtype: DTypeLike;
-    readonly offset?: number;
-    readonly shape?: number | readonly number[];
-  }[];
-  readonly itemsize?: number;
-}
-
-/** Whatever names a dtype: a name, a NumPy typestr, a list of fields, a record spec or a `DType`. */
-export type DTypeLike = DTypeName | (string & {}) | DType | readonly FieldTuple[] | RecordSpec;
-
-/** The name of the dtype that `S` gives; `string` when only the running program can tell. */
-export type DTypeNameOf<S extends DTypeLike> =
-  S extends DType<infer N> ? N : S extends DTypeName ? S : string;
 
 /** The value of an element of any dtype. */
 export type ElementValue =

@@ -1,6 +1,5 @@
 import { endByte, geometry, liesWithin, startByte } from './geometry.js';
 import { elementOffset } from './indexing.js';
-import { repeatsAlongAxis, stridesAreWhole } from './properties.js';
 import { adopt, geometryOf, type StridedLayout } from './strided-layout.js';
 
 /** The layout's own array of extents. It is not frozen: never change it or hand it to a user. */
@@ -41,14 +40,4 @@ export function fitsWithin(layout: StridedLayout, size: number): boolean {
 /** The byte offset of one element, with the slice offset included. The index is validated. */
 export function byteOffsetOf(layout: StridedLayout, index: readonly number[]): number {
   return elementOffset(geometryOf(layout), index);
-}
-
-/** Whether every stride that matters is a multiple of the itemsize. */
-export function hasElementStrides(layout: StridedLayout): boolean {
-  return stridesAreWhole(geometryOf(layout));
-}
-
-/** Whether the layout is not empty and has stride 0 on an axis longer than 1. */
-export function isBroadcast(layout: StridedLayout): boolean {
-  return repeatsAlongAxis(geometryOf(layout));
 }

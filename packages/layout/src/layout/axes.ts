@@ -3,11 +3,11 @@ import {
   checkedPermutation,
   checkedShape,
   distinctAxes,
-  MAX_NDIM,
   tooManyAxes,
 } from '../checks.js';
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { MAX_AXES } from '../generated/limits.js';
 import { checkSize, type Geometry, geometry, outerStride } from './geometry.js';
 
 /** Axis `i` of the result is axis `axes[i]` of `g`. */
@@ -78,7 +78,7 @@ export function unsqueezeGeometry(g: Geometry, axes: number | readonly number[])
   const list = axisList(axes);
   const count = checkedLength(list, 'axes');
   const ndim = g.shape.length + count;
-  if (ndim > MAX_NDIM) throw tooManyAxes(ndim);
+  if (ndim > MAX_AXES) throw tooManyAxes(ndim);
   const added = distinctAxes(list, count, ndim);
   const shape = new Array<number>(ndim);
   const strides = new Array<number>(ndim);

@@ -1,6 +1,7 @@
-import { MAX_NDIM, MAX_SIZE, notAnInteger, tooManyAxes } from '../checks.js';
+import { MAX_SIZE, notAnInteger, tooManyAxes } from '../checks.js';
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { MAX_AXES } from '../generated/limits.js';
 import { type Geometry, geometry } from './geometry.js';
 import { ELLIPSIS, type Index, parseIndex, Slice, type Term } from './slice.js';
 
@@ -92,7 +93,7 @@ export function sliceGeometry(g: Geometry, indices: readonly Index[]): Geometry 
     else throw badTerm(term, indices);
   }
   if (consumed > from.length) throw tooManyIndices(consumed, from);
-  if (ndim > MAX_NDIM) throw tooManyAxes(ndim);
+  if (ndim > MAX_AXES) throw tooManyAxes(ndim);
 
   const shape = new Array<number>(ndim);
   const strides = new Array<number>(ndim);

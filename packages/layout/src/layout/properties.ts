@@ -65,14 +65,6 @@ export function sameAddresses(a: Geometry, b: Geometry): boolean {
   return same || volumeOf(a.shape) === 0;
 }
 
-/** Whether some element is repeated along an axis. */
-export function repeatsAlongAxis({ shape, strides }: Geometry): boolean {
-  for (let axis = 0; axis < shape.length; axis++) {
-    if (strides[axis] === 0 && shape[axis] > 1) return volumeOf(shape) > 0;
-  }
-  return false;
-}
-
 /** The exact question is NP-complete, so the search gives up after this many steps. */
 const OVERLAP_SEARCH_STEPS = 100_000;
 

@@ -1,6 +1,7 @@
 import { checkedInteger } from '../checks.js';
 import { describe, INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { markClass } from '../installed-copies.js';
 
 /**
  * One argument of `sliced`: an integer drops its axis, a {@link Slice} narrows it, `null` adds an
@@ -17,6 +18,10 @@ export class Slice {
   readonly #start: number | null;
   readonly #stop: number | null;
   readonly #step: number | null;
+
+  static {
+    markClass(Slice, 'Slice');
+  }
 
   constructor(start?: number | null, stop?: number | null, step?: number | null) {
     this.#start = checkedPart(start, 'the start of a slice');

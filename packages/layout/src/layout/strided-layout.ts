@@ -1,6 +1,7 @@
 import { checkedItemsize, checkedOptions, checkedShape } from '../checks.js';
 import { describe, INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { classOfOtherCopy, markClass } from '../installed-copies.js';
 import { broadcastGeometry, permuteGeometry, squeezeGeometry, unsqueezeGeometry } from './axes.js';
 import { frozenCopy } from './frozen.js';
 import {
@@ -49,6 +50,14 @@ export function adopt(g: Geometry): StridedLayout {
   return new StridedLayout(ADOPT, g as never, 0);
 }
 
+/** `value` if it is a layout, or the equal of another installed copy's. */
+export function asLayout(value: unknown): StridedLayout | undefined {
+  if (value instanceof StridedLayout) return value;
+  if (classOfOtherCopy(value) !== 'StridedLayout') return undefined;
+  const { shape, stridesInBytes, itemsize, sliceOffsetInBytes } = value as StridedLayout;
+  return StridedLayout.fromBytes(shape, stridesInBytes, itemsize, sliceOffsetInBytes);
+}
+
 /** The geometry behind a layout. */
 export let geometryOf: (layout: StridedLayout) => Geometry;
 
@@ -80,6 +89,7 @@ export class StridedLayout {
   #derived: Derived | undefined;
 
   static {
+    markClass(StridedLayout, 'StridedLayout');
     geometryOf = (layout) => layout.#geometry;
   }
 
@@ -113,7 +123,8 @@ export class StridedLayout {
 
   /** A dense layout with the shape and itemsize of `other`. `'K'` keeps its order of axes. */
   static denseLike(other: StridedLayout, order: Order | 'K' = 'K'): StridedLayout {
-    if (other instanceof StridedLayout) return other.toDense(order);
+    const layout = asLayout(other);
+    if (layout !== undefined) return layout.toDense(order);
     throw new StridedError('ERR_ARGUMENT', `expected a StridedLayout, got ${describe(other)}`);
   }
 
@@ -256,7 +267,8 @@ export class StridedLayout {
 
   /** Whether `other` has this shape and itemsize, and puts every element at the same offset. */
   equals(other: unknown): boolean {
-    return other instanceof StridedLayout && sameAddresses(this.#geometry, other.#geometry);
+    const layout = asLayout(other);
+    return layout !== undefined && sameAddresses(this.#geometry, layout.#geometry);
   }
 
   /** A dense layout with this shape and itemsize. `'K'` keeps the order of the axes. */

@@ -6,6 +6,7 @@
 
 use std::arch::x86_64::*;
 
+use super::lookahead::prefetch_near;
 use crate::kernels::{Cursor, ONCE, STREAMED_RUN, other_axes, peel};
 use crate::plan::{Axis, Kind, Plan};
 
@@ -219,9 +220,7 @@ unsafe fn rows<const READ: usize, const WRITTEN: usize, const STREAM: bool>(
         for _ in 0..pairs {
             let high = at.along(pixel, group);
             for offset in &reads[..READ] {
-                _mm_prefetch::<_MM_HINT_T0>(
-                    at.src.wrapping_offset(offset.wrapping_add(lead)).cast(),
-                );
+                prefetch_near(at.src.wrapping_offset(offset.wrapping_add(lead)).cast());
             }
             pair(at, high);
             at = high.along(pixel, group);

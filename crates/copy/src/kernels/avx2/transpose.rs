@@ -6,6 +6,7 @@
 use std::arch::x86_64::*;
 use std::mem::MaybeUninit;
 
+use super::lookahead::prefetch_near;
 use crate::kernels::{CACHE_LINE, Cursor, other_axes};
 use crate::plan::{Axes, Axis, Plan};
 
@@ -135,7 +136,7 @@ impl Side {
                 }
                 done = end;
             }
-            table[skipped..].assume_init_ref()
+            &*(std::ptr::from_ref(&table[skipped..]) as *const [isize])
         }
     }
 }
@@ -162,9 +163,7 @@ unsafe fn matrix<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
                 && (byte.is_multiple_of(CACHE_LINE) || column >= last_column)
             {
                 for &offset in ahead {
-                    _mm_prefetch::<_MM_HINT_T0>(
-                        at.src.wrapping_add(byte).wrapping_offset(offset).cast(),
-                    );
+                    prefetch_near(at.src.wrapping_add(byte).wrapping_offset(offset).cast());
                 }
             }
             let column = column.min(last_column);

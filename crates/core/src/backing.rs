@@ -1,0 +1,37 @@
+//! What an allocation's bytes are, and so how they are given back.
+
+use crate::dlpack::Managed;
+use crate::host::Block;
+
+/// Memory from a GPU driver. Dropping it frees nothing, since a pool may have taken it back already.
+pub trait DriverMemory: Send + Sync {
+    /// No stream can still touch the memory.
+    fn free(self: Box<Self>);
+}
+
+/// What backs an allocation. A new kind of memory is a new case.
+pub enum Backing {
+    /// There are no bytes, or a user has promised to keep them valid.
+    Nothing,
+    /// Strided's own host memory.
+    Host(Block),
+    /// Strided's own device, pinned or managed memory.
+    Driver(Box<dyn DriverMemory>),
+    /// Another library's tensor, which its deleter gives back.
+    Tensor(Managed),
+    /// Memory that stays valid while this value lives, such as a reference to a JavaScript object.
+    Object(Box<dyn Send + Sync>),
+}
+
+impl Backing {
+    /// Gives the memory back. That may run any code, so no lock may be held across it.
+    pub(crate) fn free(self) {
+        match self {
+            Self::Nothing => {}
+            Self::Host(block) => drop(block),
+            Self::Driver(memory) => memory.free(),
+            Self::Tensor(managed) => drop(managed),
+            Self::Object(object) => drop(object),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Regions and tensors, read from and written to the scratch array.
+
+use std::sync::Arc;
+
+use strided_boundary::scratch::{
+    AXES, HANDLE, ITEMSIZE, NDIM, OFFSET, READONLY, TYPE_BITS, TYPE_CODE, TYPE_LANES,
+};
+use strided_core::dlpack::DLDataType;
+use strided_core::{Allocation, Backing, Geometry, MAX_AXES, Result, Space, bail};
+use strided_runtime::dlpack::Tensor;
+use strided_runtime::{Memory, Region};
+
+use crate::handles::Handle;
+use crate::js::{AnyValue, array_bytes, count, integer};
+use crate::reference::{Hold, Reference};
+use crate::state::State;
+
+/// How long a region must stay valid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lifetime {
+    /// Until the native call returns, during which no JavaScript may run.
+    Call,
+    /// For as long as it lives, on any thread.
+    Held,
+}
+
+/// Reads an operand. Its memory is `array` when its handle is 0.
+pub fn read(state: &State, operand: usize, array: AnyValue, lifetime: Lifetime) -> Result<Region> {
+    let mut region = Region::default();
+    read_into(&mut region, state, operand, array, lifetime)?;
+    Ok(region)
+}
+
+/// Like [`read`], into a default region, which the caller drops if this fails.
+#[inline]
+pub fn read_into(
+    region: &mut Region,
+    state: &State,
+    operand: usize,
+    array: AnyValue,
+    lifetime: Lifetime,
+) -> Result<()> {
+    let cells = state.scratch.operand(operand);
+    let (handle, offset) = (Handle(cells[HANDLE].get()), integer(cells[OFFSET].get())?);
+    let (itemsize, ndim) = (count(cells[ITEMSIZE].get())?, count(cells[NDIM].get())?);
+    if ndim > MAX_AXES {
+        bail!(Layout, "{ndim} axes are more than the {MAX_AXES} allowed");
+    }
+    let axes = cells[AXES..][..2 * ndim].chunks_exact(2);
+    let axes = axes.map(|axis| Ok((count(axis[0].get())?, integer(axis[1].get())?)));
+    let memory = match (handle == Handle::NONE, lifetime) {
+        (true, Lifetime::Call) => {
+            let (address, size) = array_bytes(state.env, array)?;
+            Memory::Borrowed { address, size }
+        }
+        (true, Lifetime::Held) => Memory::Allocation(hold_array(state, array)?),
+        (false, Lifetime::Call) => Memory::Allocation(state.allocation(handle)?),
+        (false, Lifetime::Held) => Memory::Allocation(state.lasting_allocation(handle)?),
+    };
+    // SAFETY: an array is borrowed only while no JavaScript runs, and the caller heeds a failure.
+    unsafe { region.set(memory, offset, itemsize, axes) }?;
+    if region.space().is_device_accessible() {
+        // Work on a stream outlasts the call that queued it.
+        state.lasting_allocation(handle)?;
+    }
+    Ok(())
+}
+
+/// Wraps JavaScript's memory. The caller marks it untransferable before any other code runs.
+fn hold_array(state: &State, array: AnyValue) -> Result<Arc<Allocation>> {
+    let (address, size) = array_bytes(state.env, array)?;
+    let backing = Backing::Object(Box::new(Reference::new(&state.thread, array, Hold::Strong)?));
+    // SAFETY: the reference and the mark keep the bytes in place, but for the documented holes.
+    Ok(unsafe { Allocation::new(address, size, false, Some(Space::Host), backing) })
+}
+
+/// Reads operand 0, with its type and read-only flag.
+pub fn read_tensor(state: &State, array: AnyValue) -> Result<Tensor> {
+    let [code, bits, lanes, readonly] =
+        [TYPE_CODE, TYPE_BITS, TYPE_LANES, READONLY].map(|slot| state.scratch.get(slot));
+    let dtype = DLDataType { code: code as u8, bits: bits as u8, lanes: lanes as u16 };
+    let region = read(state, 0, array, Lifetime::Held)?;
+    Ok(Tensor { region, dtype: (code >= 0.0).then_some(dtype), readonly: readonly != 0.0 })
+}
+
+/// Writes the layout of operand 0, and its type.
+#[inline]
+pub fn write_tensor(state: &State, geometry: Geometry, offset: usize, dtype: DLDataType) {
+    let cells = state.scratch.operand(0);
+    cells[OFFSET].set(offset as f64);
+    cells[ITEMSIZE].set(geometry.itemsize as f64);
+    cells[NDIM].set(geometry.shape.len() as f64);
+    let axes = geometry.shape.iter().zip(geometry.strides);
+    for (axis, (&extent, &stride)) in cells[AXES..].chunks_exact(2).zip(axes) {
+        axis[0].set(extent as f64);
+        axis[1].set(stride as f64);
+    }
+    state.scratch.set(TYPE_CODE, dtype.code);
+    state.scratch.set(TYPE_BITS, dtype.bits);
+    state.scratch.set(TYPE_LANES, dtype.lanes);
+}

@@ -1,0 +1,282 @@
+//! The Python object that a view or typed array becomes. It only ever calls the main addon's table.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::mem::ManuallyDrop;
+use std::ptr::{NonNull, null_mut};
+use std::sync::OnceLock;
+
+use pyo3::exceptions::{PyAttributeError, PyBufferError, PyMemoryError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDict;
+use pyo3::{ffi, intern};
+use strided_core::Code;
+use strided_core::bridge::{self, ExportRequest, Failure, Table};
+use strided_core::dlpack::{DLDevice, Managed};
+
+use super::capsule;
+use crate::runtime::{Buffer, helpers, symbols};
+
+static TABLE: OnceLock<&'static Table> = OnceLock::new();
+
+/// Adopts the main addon's table.
+pub fn connect(table: &'static Table) -> Result<(), String> {
+    if table.version != bridge::VERSION {
+        return Err(format!(
+            "@strided/native speaks protocol version {}, but @strided/python speaks version {}; \
+             install all Strided packages from one release",
+            table.version,
+            bridge::VERSION
+        ));
+    }
+    match std::ptr::eq(*TABLE.get_or_init(|| table), table) {
+        true => Ok(()),
+        false => Err("two copies of @strided/native are loaded; run `npm dedupe`".into()),
+    }
+}
+
+fn table() -> &'static Table {
+    TABLE.get().expect("the table is connected before anything is lent")
+}
+
+/// One reference to a tensor of the main addon.
+pub struct Loan(usize);
+
+impl Loan {
+    /// # Safety
+    /// `pointer` is a loan of the connected table that nobody else ends.
+    pub unsafe fn from_raw(pointer: usize) -> Self {
+        Self(pointer)
+    }
+
+    /// Calls the table without the GIL, as it may copy or wait for a stream.
+    fn call<T: Send>(
+        &self,
+        py: Python<'_>,
+        call: impl FnOnce(*const c_void, &mut Failure) -> Option<T> + Send,
+    ) -> PyResult<T> {
+        let mut failure = Failure::default();
+        py.detach(|| call(self.0 as *const c_void, &mut failure)).ok_or_else(|| {
+            match failure.text() {
+                text if text.starts_with(Code::OutOfMemory.name()) => PyMemoryError::new_err(text),
+                text => PyBufferError::new_err(text),
+            }
+        })
+    }
+
+    fn prepare_host_access(&self, py: Python<'_>) -> PyResult<()> {
+        self.call(py, |loan, failure| {
+            // SAFETY: the loan is live.
+            unsafe { (table().prepare_host_access)(loan, failure) }.then_some(())
+        })
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        // SAFETY: the loan is ours, and ends here.
+        unsafe { (table().release)(self.0 as *mut c_void) };
+    }
+}
+
+/// A loan, and the facts about it that the table does not give.
+pub struct LentTensor {
+    pub loan: Loan,
+    /// Of element zero.
+    pub address: usize,
+    pub readonly: bool,
+    pub device: (i32, i32),
+    /// The length of a plain run of bytes in host memory; `None` for any other tensor.
+    pub byte_length: Option<usize>,
+    /// The shape, strides and dtype as JSON. Most consumers use DLPack and never need it parsed.
+    pub interface: String,
+}
+
+thread_local! {
+    /// The argument of the constructor, which Python code therefore cannot call.
+    static UNDER_CONSTRUCTION: Cell<Option<View>> = const { Cell::new(None) };
+}
+
+impl LentTensor {
+    pub fn into_view(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        let is_bytes = self.byte_length.is_some();
+        let view = View { lent: ManuallyDrop::new(self) };
+        if !is_bytes {
+            return Ok(Bound::new(py, view)?.into_any());
+        }
+        let class = bytes_class(py)?;
+        UNDER_CONSTRUCTION.set(Some(view));
+        class.call0()
+    }
+
+    /// The entries that both array interfaces have.
+    fn interface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let arguments = (&self.interface, self.address, self.readonly);
+        Ok(helpers(py).call_method1(intern!(py, "write_interface"), arguments)?.cast_into()?)
+    }
+}
+
+/// A tensor of Node.js. It holds its own reference to the memory.
+#[pyclass(frozen, subclass, module = "strided")]
+pub struct View {
+    lent: ManuallyDrop<LentTensor>,
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let lent = unsafe { ManuallyDrop::take(&mut self.lent) };
+        // The last reference to device memory waits for its streams.
+        // SAFETY: a view only exists with the GIL held: in `into_view`, or inside a Python object.
+        unsafe { Python::assume_attached() }.detach(|| drop(lent));
+    }
+}
+
+#[pymethods]
+impl View {
+    #[new]
+    fn new() -> PyResult<Self> {
+        UNDER_CONSTRUCTION.take().ok_or_else(|| PyTypeError::new_err("only Node.js makes views"))
+    }
+
+    #[pyo3(signature = (*, stream = None, max_version = None, dl_device = None, copy = None))]
+    fn __dlpack__<'py>(
+        &self,
+        py: Python<'py>,
+        stream: Option<i64>,
+        max_version: Option<(u32, u32)>,
+        dl_device: Option<(i32, i32)>,
+        copy: Option<bool>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if let Some((device_type @ ..=0, _)) = dl_device {
+            return Err(PyValueError::new_err(format!("{device_type} is no DLPack device type")));
+        }
+        let (device_type, device_id) = dl_device.unwrap_or_default();
+        let request = ExportRequest {
+            stream: stream.unwrap_or_default(),
+            has_stream: stream.is_some(),
+            versioned: max_version.is_some_and(|(major, _)| major >= 1),
+            copy: copy.map_or(-1, i8::from),
+            // PyTorch aborts the process on one.
+            avoid_negative_strides: true,
+            device: DLDevice { device_type, device_id },
+        };
+        // SAFETY: the loan is live, and the table gives us a tensor of the kind requested.
+        let managed = self.lent.loan.call(py, |loan, failure| unsafe {
+            let pointer = NonNull::new((table().export)(loan, &request, failure))?;
+            Some(Managed::from_raw(pointer, request.versioned))
+        })?;
+        capsule::wrap(py, managed)
+    }
+
+    fn __dlpack_device__(&self) -> (i32, i32) {
+        self.lent.device
+    }
+
+    #[getter]
+    fn __array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        if self.lent.device.0 == DLDevice::CUDA {
+            return Err(PyAttributeError::new_err("device memory has no __array_interface__"));
+        }
+        self.lent.loan.prepare_host_access(py)?;
+        self.lent.interface(py)
+    }
+
+    #[getter]
+    fn __cuda_array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        if self.lent.device.0 == DLDevice::CPU {
+            return Err(PyAttributeError::new_err("host memory has no __cuda_array_interface__"));
+        }
+        let stream = self.lent.loan.call(py, |loan, failure| {
+            let mut stream = 0;
+            // SAFETY: the loan is live.
+            unsafe { (table().interface_stream)(loan, &mut stream, failure) }.then_some(stream)
+        })?;
+        let interface = self.lent.interface(py)?;
+        interface.set_item("stream", (stream != 0).then_some(stream))?;
+        Ok(interface)
+    }
+
+    /// NumPy only comes here for device memory, which it would otherwise wrap as one object.
+    #[pyo3(signature = (*_arguments, **_keywords))]
+    fn __array__(
+        &self,
+        _arguments: &Bound<'_, PyAny>,
+        _keywords: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<()> {
+        Err(PyTypeError::new_err("use numpy.from_dlpack(view, device='cpu') to copy to the host"))
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let interface = self.lent.interface(py)?;
+        let entry = |key| interface.as_any().get_item(key);
+        let (typestr, shape) = (entry("typestr")?, entry("shape")?);
+        Ok(format!("<strided.View {typestr} {shape} at {:#x}>", self.lent.address))
+    }
+}
+
+/// The subclass that is bytes-like. Other tensors have no buffer, because `torch.asarray` would
+/// prefer it and read it as float32. PyO3 cannot fill this slot for the stable ABI of 3.9.
+fn bytes_class(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
+    /// `Py_bf_getbuffer`
+    const GET_BUFFER: c_int = 1;
+    static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let class = CLASS.get_or_try_init(py, || {
+        let mut slots = [
+            ffi::PyType_Slot { slot: GET_BUFFER, pfunc: get_buffer as *mut c_void },
+            ffi::PyType_Slot { slot: ffi::Py_sq_length, pfunc: length as *mut c_void },
+            ffi::PyType_Slot { slot: 0, pfunc: null_mut() },
+        ];
+        let mut spec = ffi::PyType_Spec {
+            name: c"strided.Bytes".as_ptr(),
+            basicsize: 0,
+            itemsize: 0,
+            flags: ffi::Py_TPFLAGS_DEFAULT as _,
+            slots: slots.as_mut_ptr(),
+        };
+        let bases = (py.get_type::<View>(),).into_pyobject(py)?;
+        // SAFETY: the name is static, and each function has the signature of its slot.
+        unsafe {
+            let class = ffi::PyType_FromSpecWithBases(&mut spec, bases.as_ptr());
+            Bound::from_owned_ptr_or_err(py, class).map(Bound::unbind)
+        }
+    })?;
+    Ok(class.bind(py))
+}
+
+unsafe extern "C" fn length(object: *mut ffi::PyObject) -> isize {
+    // SAFETY: Python calls it with the GIL held, on an instance of the subclass.
+    let view =
+        unsafe { Borrowed::from_ptr(Python::assume_attached(), object).cast_unchecked::<View>() };
+    view.get().lent.byte_length.unwrap_or_default() as isize
+}
+
+unsafe extern "C" fn get_buffer(
+    object: *mut ffi::PyObject,
+    buffer: *mut Buffer,
+    flags: c_int,
+) -> c_int {
+    // SAFETY: Python calls it with the GIL held, on an instance of the subclass, with a struct to
+    // fill. The struct holds the object, and so the loan.
+    unsafe {
+        let py = Python::assume_attached();
+        let view = Borrowed::from_ptr(py, object).cast_unchecked::<View>();
+        let lent = &view.get().lent;
+        if let Err(error) = lent.loan.prepare_host_access(py) {
+            error.restore(py);
+            (*buffer).owner = null_mut();
+            return -1;
+        }
+        // Consumers take NULL for a failure, even with no bytes.
+        let address = lent.address.max(1) as *mut c_void;
+        (symbols().fill_buffer)(
+            buffer,
+            object,
+            address,
+            length(object),
+            lent.readonly.into(),
+            flags,
+        )
+    }
+}

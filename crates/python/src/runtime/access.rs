@@ -1,0 +1,144 @@
+//! The only way into the interpreter. It closes for good before the interpreter ends.
+//!
+//! Python kills or hangs a thread that wants the GIL during finalisation, and crashes one that
+//! wants it afterwards. So everything that may take the GIL, foreign deleters included, holds a
+//! [`Permit`], and finalisation only starts once there are none.
+//!
+//! Installed copies of this addon share the interpreter, so they share these records too.
+
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PySet;
+
+const CLOSED: usize = 1 << (usize::BITS - 1);
+
+/// The attribute of `sys` where the first copy leaves its [`Records`], as an address and a set.
+/// Their form and meaning are frozen, as the copies may be of any two versions.
+const PUBLISHED: &str = "_strided_access";
+
+struct Records {
+    /// The number of permits, and the [`CLOSED`] bit.
+    permits: &'static AtomicUsize,
+    /// The Python identifiers of the threads that have a [`ThreadState`].
+    threads: Py<PySet>,
+}
+
+static RECORDS: OnceLock<Records> = OnceLock::new();
+
+fn records() -> &'static Records {
+    RECORDS.get().expect("access is opened as Python starts")
+}
+
+/// Adopts the records of another copy, or else publishes ours. Returns whether this copy is first.
+pub(super) fn open(py: Python<'_>) -> PyResult<bool> {
+    static PERMITS: AtomicUsize = AtomicUsize::new(0);
+    let own = (&raw const PERMITS as usize, PySet::empty(py)?);
+    let published = py.import("sys")?.dict().call_method1("setdefault", (PUBLISHED, own))?;
+    let (address, threads): (usize, Py<PySet>) = published.extract()?;
+    // SAFETY: it is the address of a copy's `PERMITS`, and addons are never unloaded.
+    let permits = unsafe { &*(address as *const AtomicUsize) };
+    RECORDS.get_or_init(|| Records { permits, threads });
+    Ok(std::ptr::eq(permits, &PERMITS))
+}
+
+/// The interpreter stays alive while this does.
+pub struct Permit(&'static AtomicUsize);
+
+impl Permit {
+    pub fn take() -> Option<Self> {
+        let permit = Self(RECORDS.get()?.permits);
+        (permit.0.fetch_add(1, SeqCst) & CLOSED == 0).then_some(permit)
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, SeqCst);
+    }
+}
+
+struct Gil(ffi::PyGILState_STATE);
+
+impl Drop for Gil {
+    fn drop(&mut self) {
+        // SAFETY: it pairs with the call that made the value, on the same thread.
+        unsafe { ffi::PyGILState_Release(self.0) };
+    }
+}
+
+/// Runs `work` with the GIL, even if access is closed. The interpreter must be alive.
+pub(super) fn with_gil<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
+    // SAFETY: the interpreter is alive.
+    let _gil = Gil(unsafe { ffi::PyGILState_Ensure() });
+    // PyO3 would assume that a thread which it attached further up the stack still holds the GIL.
+    // That is wrong inside a deleter that PyTorch calls, which is why Python was asked first.
+    // SAFETY: as above.
+    unsafe { Python::attach_unchecked(work) }
+}
+
+/// Runs `work` with the GIL, unless Python has shut down.
+pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> Option<T> {
+    Permit::take().map(|_permit| with_gil(work))
+}
+
+/// Refuses all further permits. Returns whether it was this call that did so.
+pub(super) fn close() -> bool {
+    records().permits.fetch_or(CLOSED, SeqCst) & CLOSED == 0
+}
+
+/// Raises `SystemExit` in the calls that other threads are making, and returns whether they all
+/// came back in time. Access must be closed.
+pub(super) fn drain(timeout: Duration) -> bool {
+    let is_empty = || records().permits.load(SeqCst) == CLOSED;
+    if !is_empty() {
+        with_gil(|py| {
+            let own = identifier(py);
+            let threads = records().threads.bind(py).iter().flat_map(|id| id.extract::<u64>());
+            for other in threads.filter(|&other| other != own).collect::<Vec<_>>() {
+                // SAFETY: the GIL is held; an unknown identifier is ignored.
+                unsafe { ffi::PyThreadState_SetAsyncExc(other as _, ffi::PyExc_SystemExit) };
+            }
+        });
+    }
+    let deadline = Instant::now() + timeout;
+    while !is_empty() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(1));
+    }
+    is_empty()
+}
+
+fn identifier(py: Python<'_>) -> u64 {
+    let identifier = || py.import("_thread")?.call_method0("get_ident")?.extract();
+    identifier().unwrap_or(0)
+}
+
+/// Keeps this thread's Python state between calls, so that its thread-local data lasts.
+pub struct ThreadState(PhantomData<*mut ()>);
+
+impl ThreadState {
+    pub fn join() -> Option<Self> {
+        attach(|py| {
+            // SAFETY: the GIL is held, so this only counts one more use of the thread's state.
+            unsafe { ffi::PyGILState_Ensure() };
+            // Left out, the thread only misses its `SystemExit`.
+            let _ = records().threads.bind(py).add(identifier(py));
+            Self(PhantomData)
+        })
+    }
+}
+
+impl Drop for ThreadState {
+    fn drop(&mut self) {
+        attach(|py| {
+            let _ = records().threads.bind(py).discard(identifier(py));
+            // SAFETY: it ends the use that `join` counted, with the GIL held as it was then.
+            unsafe { ffi::PyGILState_Release(ffi::PyGILState_STATE::PyGILState_LOCKED) };
+        });
+    }
+}

@@ -1,0 +1,130 @@
+//! The rules of `__dlpack__`.
+
+use strided_core::bridge::ExportRequest;
+use strided_core::dlpack::{self, DLDataType, DLDevice, Export, Managed};
+use strided_core::{Code, Error, Result, Space, bail};
+use strided_cuda::{Ordering, Stream};
+
+use crate::region::Region;
+use crate::transfer::duplicate;
+
+/// A region of an allocation, with what DLPack says of it.
+pub struct Tensor {
+    pub region: Region,
+    /// `None` if DLPack has no such type.
+    pub dtype: Option<DLDataType>,
+    pub readonly: bool,
+}
+
+/// Exports `tensor`, and tells whether that took a copy. `resolve` turns a handle into a stream.
+pub fn export(
+    tensor: &Tensor,
+    request: &ExportRequest,
+    resolve: impl FnOnce(usize) -> Result<Stream>,
+) -> Result<(Managed, bool)> {
+    let Some(dtype) = tensor.dtype else {
+        bail!(
+            Dtype,
+            "DLPack cannot carry record, opaque or byte-swapped data; use the array interface, \
+             field(), or copy({{ dtype }})"
+        );
+    };
+    let source = &tensor.region;
+    let space = target_space(source.space, request.device)?;
+    let ordering = consumer_ordering(space, request, resolve)?;
+    let copied = match (request.copy, reason_to_copy(tensor, space, request)) {
+        (0, Some((code, reason))) => {
+            let remedy = "allow a copy by leaving `copy` out";
+            return Err(Error::new(
+                code,
+                format!("cannot export without a copy: {reason}; {remedy}"),
+            ));
+        }
+        (copy, reason) => copy == 1 || reason.is_some(),
+    };
+    let copy = copied.then(|| duplicate(source, space, &ordering)).transpose()?;
+    let region = copy.as_ref().unwrap_or(source);
+    let allocation = region.allocation();
+
+    if let Ordering::On(stream) = &ordering {
+        strided_cuda::hand_to(allocation, stream)?;
+    }
+    // A consumer that names no stream may be about to read on the host, as NumPy does.
+    if !request.has_stream && space.is_host_accessible() {
+        strided_cuda::prepare_host_access(allocation)?;
+    }
+    let managed = dlpack::export(Export {
+        allocation: allocation.clone(),
+        offset: region.address.wrapping_sub(allocation.address()) as isize,
+        geometry: region.geometry(),
+        dtype,
+        device: space.to_dlpack(),
+        versioned: request.versioned,
+        readonly: tensor.readonly && !copied,
+        copied,
+    })?;
+    Ok((managed, copied))
+}
+
+fn target_space(own: Space, wanted: DLDevice) -> Result<Space> {
+    if wanted.device_type == 0 || wanted == own.to_dlpack() {
+        return Ok(own);
+    }
+    if wanted == Space::Host.to_dlpack() {
+        return Ok(Space::Host);
+    }
+    bail!(
+        Device,
+        "cannot export {own:?} memory to DLPack device ({}, {}); ask for its own device or the \
+         CPU (1, 0), or copy() it with that device's memory resource",
+        wanted.device_type,
+        wanted.device_id
+    )
+}
+
+fn consumer_ordering(
+    space: Space,
+    request: &ExportRequest,
+    resolve: impl FnOnce(usize) -> Result<Stream>,
+) -> Result<Ordering> {
+    const LEGACY: usize = 1;
+    match request.has_stream.then_some(request.stream) {
+        None | Some(-1) if space == Space::Host => Ok(Ordering::Own),
+        None => resolve(LEGACY).map(Ordering::On),
+        // Only the consumer goes unordered: a copy made for it still follows the pending work.
+        Some(-1) => Ok(Ordering::Own),
+        Some(stream) if space == Space::Host => {
+            bail!(Protocol, "an export to the CPU takes no stream, but got {stream}; leave it out")
+        }
+        Some(stream @ 1..) => resolve(stream as usize).map(Ordering::On),
+        Some(stream) => bail!(
+            Protocol,
+            "DLPack forbids stream {stream}; pass 1 (legacy), 2 (per-thread), a handle or -1"
+        ),
+    }
+}
+
+fn reason_to_copy(
+    tensor: &Tensor,
+    space: Space,
+    request: &ExportRequest,
+) -> Option<(Code, String)> {
+    let region = &tensor.region;
+    let geometry = region.geometry();
+    if space == Space::Host && !region.space.is_host_accessible() {
+        Some((Code::Device, format!("the CPU cannot reach {:?} memory", region.space)))
+    } else if !geometry.has_element_strides() {
+        let (strides, itemsize) = (geometry.strides, geometry.itemsize);
+        Some((Code::Layout, format!("byte strides {strides:?} are not multiples of {itemsize}")))
+    } else if !request.versioned && (tensor.readonly || region.allocation().is_readonly()) {
+        let reason = "the data is read-only, which DLPack can say only from `maxVersion` 1.0";
+        Some((Code::Readonly, reason.into()))
+    } else if request.copy == -1
+        && request.avoid_negative_strides
+        && geometry.used_strides().any(|stride| stride < 0)
+    {
+        Some((Code::Layout, "a stride is negative".into()))
+    } else {
+        None
+    }
+}

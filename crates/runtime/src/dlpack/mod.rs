@@ -1,0 +1,7 @@
+//! The rules of DLPack exchange, shared by JavaScript and Python.
+
+mod export;
+mod import;
+
+pub use export::{Tensor, export};
+pub use import::import;

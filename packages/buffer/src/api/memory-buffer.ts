@@ -1,0 +1,267 @@
+/** `MemoryBuffer`, with the resources that make one. Each names the other, so they share a file. */
+
+import {
+  booleanOption,
+  checkedOptions,
+  classOfOtherCopy,
+  describe,
+  isObject,
+  markClass,
+  StridedError,
+  sizeArgument,
+} from '@strided/layout/internal';
+import {
+  type Bytes,
+  type Capsule,
+  type DLPackOptions,
+  dlpackDeviceOf,
+  exportCapsule,
+  holdOffered,
+  OFFER,
+  type Offer,
+  offerOf,
+  storageOfBytes,
+} from '../exchange/index.js';
+import {
+  adoptMemory,
+  allocateHost,
+  closeAfter,
+  type ExternalOptions,
+  OpenStorages,
+  type Resource,
+  Storage,
+  type StreamLike,
+  type StreamOptions,
+  streamOf,
+} from '../memory/index.js';
+import { bytesOf } from '../transfer/index.js';
+import { copyBytes, fillBytes } from './bytes.js';
+
+/** Makes and frees buffers. Users can write their own, with {@link MemoryBuffer.fromHandle}. */
+export interface MemoryResource extends Resource {
+  /** Returns a new owner of at least `size` bytes. */
+  allocate(size: number, options?: StreamOptions): MemoryBuffer;
+}
+
+/** How external memory is kept valid, and how it is freed. */
+export interface HandleOptions extends ExternalOptions {
+  /** Its `deallocate` is called as `release` would be. It excludes `owner` and `release`. */
+  memoryResource?: MemoryResource | null;
+}
+
+/** The buffer over a storage. Only an owner's `close()` closes it. */
+export let bufferOver: (storage: Storage, isOwner: boolean) => MemoryBuffer;
+
+/** The storage behind a buffer; throws for anything else. */
+export let storageOf: (buffer: MemoryBuffer) => Storage;
+
+/** Whether `value` is a buffer of any installed copy. Of another's, use only what is public. */
+export function isAnyBuffer(value: unknown): value is MemoryBuffer {
+  return value instanceof MemoryBuffer || classOfOtherCopy(value) === 'MemoryBuffer';
+}
+
+function isOfOtherCopy(buffer: unknown): boolean {
+  return !(buffer instanceof MemoryBuffer) && isAnyBuffer(buffer);
+}
+
+/** A new hold on the memory of any copy's buffer. */
+export function retainStorageOf(buffer: MemoryBuffer): Storage {
+  return isOfOtherCopy(buffer) ? holdOffered(buffer[OFFER]()) : storageOf(buffer).retain();
+}
+
+/** Takes over the hold of any copy's buffer, which nothing else may use. */
+export function takeStorageOf(buffer: MemoryBuffer): Storage {
+  if (!isOfOtherCopy(buffer)) return storageOf(buffer);
+  try {
+    return retainStorageOf(buffer);
+  } finally {
+    buffer.close();
+  }
+}
+
+function withStorage(other: MemoryBuffer | Bytes, use: (storage: Storage) => void): void {
+  if (other instanceof MemoryBuffer) {
+    use(storageOf(other));
+    return;
+  }
+  const storage = isAnyBuffer(other) ? retainStorageOf(other) : storageOfBytes(other);
+  try {
+    use(storage);
+  } finally {
+    storage.close();
+  }
+}
+
+/**
+ * A run of bytes on the host or on a GPU, which is freed when its last holder lets go.
+ *
+ * ```ts
+ * using buffer = MemoryBuffer.from(new Float32Array(4));
+ * buffer.fill(Float32Array.of(1.5));
+ * ```
+ */
+export class MemoryBuffer implements Disposable {
+  readonly #storage: Storage;
+  readonly #isOwner: boolean;
+
+  static {
+    markClass(MemoryBuffer, 'MemoryBuffer');
+    bufferOver = (storage, isOwner) => new MemoryBuffer(storage, isOwner);
+    storageOf = (buffer) => {
+      if (isObject(buffer) && #storage in buffer) return buffer.#storage;
+      throw new StridedError('ERR_ARGUMENT', `expected a MemoryBuffer, got ${describe(buffer)}`);
+    };
+  }
+
+  private constructor(storage: Storage, isOwner: boolean) {
+    if (!(storage instanceof Storage)) {
+      const message = 'make a MemoryBuffer with from(), fromHandle() or a memory resource';
+      throw new StridedError('ERR_ARGUMENT', message);
+    }
+    this.#storage = storage;
+    this.#isOwner = isOwner;
+  }
+
+  /** Aliases JavaScript's memory: all of an `ArrayBuffer`, or a view's own window. */
+  static from(bytes: Bytes, options?: { readonly?: boolean }): MemoryBuffer {
+    const readonly = booleanOption('readonly', checkedOptions(options).readonly);
+    const storage = storageOfBytes(bytes);
+    if (readonly) storage.readonly = true;
+    storage.origin = { keepAlive: bytes };
+    return new MemoryBuffer(storage, true);
+  }
+
+  /**
+   * Wraps an external allocation, on the caller's word. The driver is asked on first use where it
+   * lives; with no driver it is host memory.
+   */
+  static fromHandle(ptr: bigint, size: number, options?: HandleOptions): MemoryBuffer {
+    return new MemoryBuffer(adoptMemory(ptr, size, options), true);
+  }
+
+  /** The address of the first byte. It keeps nothing alive. */
+  get handle(): bigint {
+    return this.#storage.address;
+  }
+
+  /** The number of bytes. */
+  get size(): number {
+    return this.#storage.size;
+  }
+
+  /** The object that is kept alive for the memory's sake, if any. */
+  get owner(): object | null {
+    return this.#storage.origin?.keepAlive ?? null;
+  }
+
+  /** The resource that allocated the memory, if any. */
+  get memoryResource(): MemoryResource | null {
+    const resource = this.#storage.origin?.resource ?? null;
+    return resource === 'host' ? hostMemory : (resource as MemoryResource | null);
+  }
+
+  /** Whether writes are refused. */
+  get readonly(): boolean {
+    return this.#storage.readonly;
+  }
+
+  /** Whether this buffer, or the owner that it borrows from, has been closed. */
+  get closed(): boolean {
+    return this.#storage.closed;
+  }
+
+  /** The CUDA device that holds the memory; -1 for host and pinned memory. */
+  get deviceId(): number {
+    return this.#storage.deviceId;
+  }
+
+  /** Whether the CPU can address the memory. */
+  get isHostAccessible(): boolean {
+    return this.#storage.isHostAccessible;
+  }
+
+  /** Whether a GPU can address the memory. */
+  get isDeviceAccessible(): boolean {
+    return this.#storage.isDeviceAccessible;
+  }
+
+  /** The stream on which the data is ordered; `null` for plain host memory. */
+  get stream(): StreamLike | null {
+    return streamOf(this.#storage);
+  }
+
+  /** Copies all of `src`, which must be of the same size, and returns this buffer. */
+  copyFrom(src: MemoryBuffer | Bytes, options?: StreamOptions): this {
+    withStorage(src, (storage) => copyBytes(this.#storage, storage, options));
+    return this;
+  }
+
+  /** Copies all bytes to `dst`, which must be of the same size, and returns it. */
+  copyTo<T extends MemoryBuffer | Bytes>(dst: T, options?: StreamOptions): T {
+    withStorage(dst, (storage) => copyBytes(storage, this.#storage, options));
+    return dst;
+  }
+
+  /** Repeats a byte, or bytes whose length divides the size, and returns this buffer. */
+  fill(pattern: number | Bytes, options?: StreamOptions): this {
+    fillBytes(this.#storage, pattern, options);
+    return this;
+  }
+
+  /** Exports the bytes as a one-dimensional `uint8` tensor. */
+  __dlpack__(options?: DLPackOptions): Capsule {
+    return exportCapsule(bytesOf(this.#storage), options);
+  }
+
+  /** The DLPack device type and id. */
+  __dlpack_device__(): [type: number, id: number] {
+    return dlpackDeviceOf(this.#storage);
+  }
+
+  /** A new owner of the same memory. */
+  retain(): MemoryBuffer {
+    return new MemoryBuffer(this.#storage.retain(), true);
+  }
+
+  /**
+   * Lets go of the memory, whose freeing will wait for the work now on `stream`. Closing twice, or
+   * closing a view's borrowed buffer, does nothing.
+   */
+  close(options?: StreamOptions): void {
+    const { stream } = checkedOptions(options);
+    if (this.#isOwner) closeAfter(this.#storage, stream);
+  }
+
+  /** Closes the buffer at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  /** Such as `MemoryBuffer(1024 bytes, cpu)`. */
+  toString(): string {
+    const { size, place, readonly } = this.#storage;
+    return `MemoryBuffer(${size} bytes, ${place}${readonly ? ', readonly' : ''})`;
+  }
+
+  /** @internal */
+  [OFFER](): Offer {
+    return offerOf(this.#storage);
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}
+
+const openOnHost = /* @__PURE__ */ new OpenStorages();
+
+/** Plain host memory, aligned to 64 bytes and not initialised. */
+export const hostMemory: MemoryResource = Object.freeze({
+  deviceId: -1,
+  isHostAccessible: true,
+  isDeviceAccessible: false,
+  allocate: (size: number) =>
+    bufferOver(openOnHost.add(allocateHost(sizeArgument(size), false)), true),
+  deallocate: (ptr: bigint, size: number) => openOnHost.close(ptr, size),
+});

@@ -1,0 +1,70 @@
+/** The addon as a back end. It checks every operand against its memory again. */
+
+import type { Allocations, Backend, CopySettings, Operand, Space, Streams } from '../contract.js';
+import { addon, connect } from './addon.js';
+import { encodeSettings } from './copy-settings.js';
+import { exchange } from './exchange.js';
+import { handleOf, referenceOf, writeOperand } from './operands.js';
+import { packSpace, unpackSpace } from './space.js';
+
+function copy(dst: Operand, src: Operand, settings?: CopySettings): void {
+  writeOperand(0, dst);
+  writeOperand(1, src);
+  // The storages go along unread, to keep what they keep alive from being collected.
+  const to = dst.storage;
+  const from = src.storage;
+  if (settings === undefined) addon.copy(to.array, from.array, to, from);
+  else addon.copyWith(to.array, from.array, encodeSettings(settings), settings.stream, to, from);
+}
+
+function copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<void> {
+  writeOperand(0, dst);
+  writeOperand(1, src);
+  const numbers = encodeSettings(settings);
+  const outcome = addon.copyAsync(dst.storage.array, src.storage.array, numbers, settings.stream);
+  return outcome.then((error) => {
+    if (error !== null) throw error;
+  });
+}
+
+const allocations: Allocations = {
+  allocateIn: (space, size, stream) =>
+    referenceOf(addon.allocateIn(packSpace(space), size, stream)),
+  allocateLike: (model, size, stream) =>
+    referenceOf(addon.allocateLike(handleOf(model), size, stream)),
+  adopt({ address, size, readonly, location, keepAlive, release }) {
+    const [space, held] = [packSpace(location), release ?? keepAlive];
+    return referenceOf(addon.adopt(address, size, readonly, space, held, release !== undefined));
+  },
+  retain: (reference) => referenceOf(addon.retain(handleOf(reference))),
+  release: (reference) => addon.release(handleOf(reference)),
+  reportSize: (reference) => addon.reportSize(handleOf(reference)),
+  addressOf: (reference) => addon.addressOf(handleOf(reference)),
+  addressOfArray: (array) => addon.addressOfArray(array),
+  spaceOf: (reference) => unpackSpace(addon.spaceOf(handleOf(reference))) as Space,
+};
+
+const streams: Streams = {
+  streamOf: (reference) => addon.streamOf(handleOf(reference)),
+  adoptStream: (reference, stream) => addon.adoptStream(handleOf(reference), stream),
+  shareStream: (reference, producer, consumer) =>
+    addon.shareStream(handleOf(reference), producer, consumer),
+  orderAfter: (reference, stream) => addon.orderAfter(handleOf(reference), stream),
+  handTo: (reference, stream) => addon.handTo(handleOf(reference), stream),
+  prepareHostAccess: (reference) => addon.prepareHostAccess(handleOf(reference)),
+};
+
+/** Loads the addon. Throws the reason if that fails. */
+export function addonBackend(): Backend {
+  connect();
+  return {
+    allocate: (size, zeroed) => referenceOf(addon.allocate(size, zeroed)),
+    copy,
+    copyAsync,
+    memoryStats: () => addon.memoryStats(),
+    allocations,
+    streams,
+    exchange,
+    cuda: addon,
+  };
+}

@@ -1,0 +1,86 @@
+/** Operands and tensors, written to and read from the scratch array. */
+
+import {
+  byteStridesOf,
+  dlpackTypeOf,
+  dtypeFromDLPack,
+  extentsOf,
+  type StridedLayout,
+  trustedLayout,
+} from '@strided/layout/internal';
+import type { AllocationRef, Imported, Operand } from '../contract.js';
+import { addon, scratch } from './addon.js';
+import * as Slot from './generated/scratch.js';
+import { unpackSpace } from './space.js';
+
+/** A reference is the addon's handle. The two types differ only so that the runtime cannot tell. */
+export const handleOf = (reference: AllocationRef): number => reference as unknown as number;
+
+/** The reverse of {@link handleOf}. */
+export const referenceOf = (handle: number): AllocationRef => handle as unknown as AllocationRef;
+
+/** Writes operand 0 or 1. */
+export function writeOperand(operand: number, { storage, layout }: Operand): void {
+  const slots = scratch;
+  const shape = extentsOf(layout);
+  const strides = byteStridesOf(layout);
+  const start = operand * Slot.OPERAND_LENGTH;
+  slots[start + Slot.HANDLE] = storage.reference === null ? 0 : handleOf(storage.reference);
+  slots[start + Slot.OFFSET] = storage.base + layout.sliceOffsetInBytes;
+  slots[start + Slot.ITEMSIZE] = layout.itemsize;
+  slots[start + Slot.NDIM] = shape.length;
+  for (let axis = 0, at = start + Slot.AXES; axis < shape.length; axis++) {
+    slots[at++] = shape[axis];
+    slots[at++] = strides[axis];
+  }
+}
+
+/** Writes operand 0, with its dtype and read-only flag. */
+export function writeTensor(tensor: Operand): void {
+  const type = dlpackTypeOf(tensor.dtype);
+  writeOperand(0, tensor);
+  scratch[Slot.TYPE_CODE] = type === null ? -1 : type.code;
+  scratch[Slot.TYPE_BITS] = type === null ? 0 : type.bits;
+  scratch[Slot.TYPE_LANES] = type === null ? 0 : type.lanes;
+  scratch[Slot.READONLY] = tensor.readonly ? 1 : 0;
+}
+
+/** The same number as a small integer where it is one, so that V8 sees one kind of array. */
+function asSmallInteger(value: number): number {
+  return (value | 0) === value ? value | 0 : value;
+}
+
+function readLayout(): StridedLayout {
+  const slots = scratch;
+  const ndim = slots[Slot.NDIM] | 0;
+  const shape = new Array<number>(ndim);
+  const strides = new Array<number>(ndim);
+  for (let axis = 0, at = Slot.AXES; axis < ndim; axis++) {
+    shape[axis] = asSmallInteger(slots[at++]);
+    strides[axis] = asSmallInteger(slots[at++]);
+  }
+  const itemsize = asSmallInteger(slots[Slot.ITEMSIZE]);
+  return trustedLayout(shape, strides, itemsize, asSmallInteger(slots[Slot.OFFSET]));
+}
+
+/** The tensor that the addon has validated and left. `handle` is released if its dtype is unknown. */
+export function readImported(handle: number): Imported {
+  const slots = scratch;
+  try {
+    return {
+      reference: referenceOf(handle),
+      size: asSmallInteger(slots[Slot.SIZE]),
+      space: unpackSpace(slots[Slot.SPACE] | 0),
+      layout: readLayout(),
+      dtype: dtypeFromDLPack(
+        slots[Slot.TYPE_CODE] | 0,
+        slots[Slot.TYPE_BITS] | 0,
+        slots[Slot.TYPE_LANES] | 0,
+      ),
+      readonly: slots[Slot.READONLY] === 1,
+    };
+  } catch (error) {
+    addon.release(handle);
+    throw error;
+  }
+}

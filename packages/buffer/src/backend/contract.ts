@@ -1,0 +1,184 @@
+/** What the runtime needs of a back end. Only a back end touches raw memory. */
+
+import type { DType, StridedLayout, TypedArray } from '@strided/layout';
+import type { Addon } from '@strided/native';
+
+declare const opaque: unique symbol;
+
+/** One counted reference to a native allocation. It is plain data, and holds until it is released. */
+export type AllocationRef = { readonly [opaque]: 'allocation' };
+
+/** Names an `ArrayBuffer`'s own reference to the allocation that it shows. */
+export type AliasRef = { readonly [opaque]: 'alias' };
+
+/** Where memory lives. */
+export interface Space {
+  readonly kind: 'host' | 'device' | 'pinned' | 'managed';
+  /** The CUDA device; -1 for host and pinned memory, which belong to none. */
+  readonly device: number;
+}
+
+/**
+ * A space, or how to guess one that the driver will be asked for. With no driver, `'unknown'` is
+ * host memory, and `'unknown-cuda'` is out of the host's reach.
+ */
+export type Location = Space | 'unknown' | 'unknown-cuda';
+
+/** A CUDA stream's handle, and the object that keeps it valid. */
+export interface StreamArgument {
+  handle: bigint;
+  keepAlive?: object;
+}
+
+/** Elements in a native allocation, or else in a typed array. */
+export interface Operand {
+  readonly storage: {
+    readonly reference: AllocationRef | null;
+    readonly array: TypedArray | null;
+    /** Where the storage starts within the allocation. */
+    readonly base: number;
+  };
+  readonly layout: StridedLayout;
+  readonly dtype: DType;
+  readonly readonly: boolean;
+}
+
+/** A real dtype, as DLPack numbers it. */
+export interface ScalarType {
+  code: number;
+  bits: number;
+  swapped: boolean;
+}
+
+/** `dst = src * scale + bias`, with a change of type. Empty lists mean a plain cast. */
+export interface Conversion {
+  dst: ScalarType;
+  src: ScalarType;
+  axis: number;
+  scale: readonly number[];
+  bias: readonly number[];
+}
+
+/** How to copy. */
+export interface CopySettings {
+  conversion?: Conversion;
+  /** The parts of each item to write, when that is not all of it. */
+  parts?: readonly (readonly [offset: number, size: number])[];
+  stream?: StreamArgument;
+  blocking?: boolean;
+}
+
+/**
+ * The first four members are all that a back end without native memory needs. It throws
+ * `ERR_UNAVAILABLE` from the others.
+ */
+export interface Backend {
+  /** Plain host memory, as a reference or as a typed array. */
+  allocate(size: number, zeroed: boolean): AllocationRef | Uint8Array;
+  /** Copies `src`, broadcast, as if all of it were read first. */
+  copy(dst: Operand, src: Operand, settings?: CopySettings): void;
+  /** A refusal is thrown. Otherwise the copy holds both sides from the moment that this returns. */
+  copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<void>;
+  memoryStats(): { allocations: number; bytes: number };
+
+  readonly allocations: Allocations;
+  readonly streams: Streams;
+  readonly exchange: Exchange;
+  readonly cuda: Cuda;
+}
+
+/** Memory that something else allocated. */
+export interface External {
+  address: bigint;
+  size: number;
+  readonly: boolean;
+  location: Location;
+  /** It is held weakly until the memory is used beyond one call, so that a cycle can be collected. */
+  keepAlive?: object;
+  /** Called once on this thread, in place of holding `keepAlive`. */
+  release?: () => void;
+}
+
+/** Native memory. */
+export interface Allocations {
+  allocateIn(space: Space, size: number, stream?: StreamArgument): AllocationRef;
+  /** In the space of `model`, on `stream` or else on the model's own. */
+  allocateLike(model: AllocationRef, size: number, stream?: StreamArgument): AllocationRef;
+  adopt(external: External): AllocationRef;
+  retain(reference: AllocationRef): AllocationRef;
+  /** Releasing twice does nothing. */
+  release(reference: AllocationRef): void;
+  /** Tells the garbage collector what releasing it would free. */
+  reportSize(reference: AllocationRef): void;
+  addressOf(reference: AllocationRef): bigint;
+  addressOfArray(array: ArrayBufferView): bigint;
+  spaceOf(reference: AllocationRef): Space;
+}
+
+/** The order of work on memory that a GPU can reach. */
+export interface Streams {
+  streamOf(reference: AllocationRef): bigint | null;
+  /** Declares that new memory is already ordered on `stream`. */
+  adoptStream(reference: AllocationRef, stream: StreamArgument): void;
+  /** Orders new memory between its producer's stream and its consumer's, both ways. */
+  shareStream(reference: AllocationRef, producer: StreamArgument, consumer?: StreamArgument): void;
+  orderAfter(reference: AllocationRef, stream: StreamArgument): void;
+  handTo(reference: AllocationRef, stream: StreamArgument): void;
+  prepareHostAccess(reference: AllocationRef): void;
+}
+
+/** The arguments of `__dlpack__`, validated. */
+export interface ExportRequest {
+  versioned: boolean;
+  copy?: boolean;
+  device?: readonly [type: number, id: number];
+  stream?: StreamArgument;
+}
+
+/** A tensor whose allocation spans exactly its lowest to its highest byte. */
+export interface Imported {
+  reference: AllocationRef;
+  size: number;
+  /** `null` if the driver is yet to be asked. */
+  space: Space | null;
+  layout: StridedLayout;
+  dtype: DType;
+  readonly: boolean;
+}
+
+/** The ways into and out of native memory. */
+export interface Exchange {
+  exportCapsule(tensor: Operand, request: ExportRequest): { capsule: object; isCopy: boolean };
+  /** Consumes the capsule. A refusal calls the deleter. */
+  importCapsule(capsule: unknown): Imported;
+  /** The same for a managed tensor. With `locate`, the driver names its device. */
+  importPointer(address: bigint, versioned: boolean, locate: boolean): Imported;
+  isCapsule(value: unknown): boolean;
+  capsuleFromPointer(address: bigint, versioned: boolean): object;
+  capsuleToPointer(capsule: unknown): bigint;
+  closeCapsule(capsule: unknown): void;
+
+  /** Gives the C table's opaque tensor, which holds its own reference. */
+  lend(tensor: Operand): bigint;
+  /** The address of the C table of `crates/core/src/bridge.rs`. */
+  bridgeTable(): bigint;
+
+  /** `null` where external buffers are forbidden. Only one for the user holds a `keepAlive`. */
+  createAlias(
+    reference: AllocationRef,
+    offset: number,
+    size: number,
+    isForUser: boolean,
+  ): { buffer: ArrayBuffer; alias: AliasRef } | null;
+  /** `null` if the alias has ended. */
+  retainAlias(alias: AliasRef): AllocationRef | null;
+  /** Detaches the buffer and ends the alias. One whose buffer has moved waits for its finalizer. */
+  endAlias(alias: AliasRef, buffer: ArrayBuffer): void;
+
+  /** A token that holds the allocation until one claim, on any thread. */
+  share(reference: AllocationRef): string;
+  claimShared(token: string): { reference: AllocationRef; size: number };
+}
+
+/** Devices, streams and events. Only the addon has them, so they are its own functions. */
+export type Cuda = Pick<Addon, Extract<keyof Addon, `cuda${string}`>>;

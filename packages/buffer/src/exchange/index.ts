@@ -1,0 +1,12 @@
+/** Exchange: the ways into and out of a storage. */
+
+export { type Alias, aliasOf, borrowAlias } from './alias.js';
+export { DLDeviceType, dlpackDeviceOf } from './dlpack/device.js';
+export { exportCapsule } from './dlpack/export.js';
+export { importCapsule, importManaged } from './dlpack/import.js';
+export type { Capsule, DLPackOptions, DLPackProducer } from './dlpack/types.js';
+export { hostDataOf } from './host-data.js';
+export { type Bytes, isBytes, storageOfArray, storageOfBytes } from './js-memory.js';
+export { lendRegion } from './loan.js';
+export { holdOffered, OFFER, type Offer, offerOf } from './other-copies.js';
+export { canShare, claimStorage, type SharedMemory, shareStorage } from './workers.js';

@@ -1,0 +1,47 @@
+/** Carries a hold on memory to another thread. */
+
+import type { TypedArray } from '@strided/layout';
+import { type AllocationRef, backend } from '../backend/index.js';
+import { allocateHost, nodeTypes, Storage } from '../memory/index.js';
+import { storageOfBytes } from './js-memory.js';
+
+/** The part of a share token that names the memory. */
+export interface SharedMemory {
+  id: string;
+  base: number;
+  size: number;
+  /** A `SharedArrayBuffer` travels in the token itself, so it outlives the thread that sent it. */
+  bytes?: Uint8Array;
+}
+
+/** Whether another thread can use the memory itself. */
+export function canShare({ array }: Storage): boolean {
+  return array === null || nodeTypes().isSharedArrayBuffer(array.buffer);
+}
+
+/** Puts a reference to memory for which {@link canShare} holds aside, for one claim. */
+export function shareStorage(storage: Storage): SharedMemory {
+  storage.check();
+  const { reference, base, size } = storage;
+  const { exchange } = backend();
+  if (reference !== null) return { id: exchange.share(reference), base, size };
+  const array = storage.array as TypedArray;
+  // An empty allocation stands in for the bytes, so that the token still works only once.
+  const empty = allocateHost(0, false);
+  const id = exchange.share(empty.reference as AllocationRef);
+  empty.close();
+  return { id, base, size, bytes: new Uint8Array(array.buffer, array.byteOffset, size) };
+}
+
+/** Uses a token up. */
+export function claimStorage({ id, base, size, bytes }: SharedMemory): Storage {
+  const { exchange, allocations } = backend();
+  const claimed = exchange.claimShared(id);
+  if (bytes !== undefined) {
+    allocations.release(claimed.reference);
+    return storageOfBytes(bytes);
+  }
+  const storage = new Storage(claimed.reference, null, Math.min(size, claimed.size - base), null);
+  storage.base = base;
+  return storage;
+}

@@ -1,0 +1,24 @@
+/** Memory: storages, the spaces that they lie in, the resources that make them, and streams. */
+
+export { allocateHost, allocateIn, allocateLike, memoryStats } from './allocate.js';
+export { watchAfter } from './collector.js';
+export { adoptMemory, type ExternalOptions } from './external.js';
+export { forbidTransfer, isMovable } from './movable.js';
+export { nodeTypes } from './node-types.js';
+export { OpenStorages } from './open-storages.js';
+export { checkResource } from './resource.js';
+export { HOST } from './space.js';
+export { closeOnError, Storage, storageOverArray } from './storage.js';
+export {
+  adoptStream,
+  bareStreams,
+  closeAfter,
+  handTo,
+  orderAfter,
+  protocolStream,
+  shareStream,
+  streamArgument,
+  streamHandleOf,
+  streamOf,
+} from './stream.js';
+export type { Resource, StreamLike, StreamOptions } from './types.js';

@@ -1,0 +1,41 @@
+import { addressArgument, describe, StridedError } from '@strided/layout/internal';
+import type { Storage } from './storage.js';
+import { closeAfter } from './stream.js';
+import type { StreamLike } from './types.js';
+
+/**
+ * Remembers what a built-in resource has handed out. Its buffers free themselves, so its
+ * `deallocate` closes the buffer instead, and can never free memory twice or from under a holder.
+ */
+export class OpenStorages {
+  readonly #storages = new Map<bigint, WeakRef<Storage>>();
+  #sweepAt = 64;
+
+  /** Remembers and returns the storage of a buffer that `allocate` is about to return. */
+  add(storage: Storage): Storage {
+    if (this.#storages.size >= this.#sweepAt) this.#sweep();
+    this.#storages.set(storage.address, new WeakRef(storage));
+    return storage;
+  }
+
+  /** Closes the buffer that `allocate` returned for `ptr`. */
+  close(ptr: bigint, size: number, stream?: StreamLike | null): void {
+    const storage = this.#storages.get(addressArgument(ptr))?.deref();
+    if (storage === undefined || storage.closed || storage.size !== size) {
+      throw new StridedError(
+        'ERR_ARGUMENT',
+        `this resource has no open buffer of ${describe(size)} bytes at 0x${ptr.toString(16)}; ` +
+          'keep the buffer that allocate() returns until it is deallocated',
+      );
+    }
+    closeAfter(storage, stream);
+    this.#storages.delete(ptr);
+  }
+
+  #sweep(): void {
+    for (const [ptr, held] of this.#storages) {
+      if (held.deref()?.closed !== false) this.#storages.delete(ptr);
+    }
+    this.#sweepAt = 64 + 2 * this.#storages.size;
+  }
+}

@@ -1,0 +1,240 @@
+// Generated from crates/napi by `npm run generate`. Do not edit.
+
+// The TypeScript forms of this crate's own argument types. napi-rs declares the functions.
+
+/** Any JavaScript value. */
+type AnyValue = unknown;
+/** An address, or a stream's handle. */
+type Address = bigint;
+/** One counted reference to an allocation. */
+type Handle = number;
+
+declare const held: unique symbol;
+type HeldStream = { readonly [held]: 'stream' };
+type HeldEvent = { readonly [held]: 'event' };
+type Outcome = { readonly [held]: 'outcome' };
+
+export declare function addressOf(handle: Handle): Address;
+
+export declare function addressOfArray(array: AnyValue): Address;
+
+/** Wraps external memory, which `keep_alive` keeps valid. With `is_release`, it is called at the end. */
+export declare function adopt(
+  address: Address,
+  size: number,
+  readonly: boolean,
+  space: number,
+  keepAlive: AnyValue | undefined | null,
+  isRelease: boolean,
+): Handle;
+
+/** Declares that fresh memory is already ordered on `stream`. */
+export declare function adoptStream(handle: Handle, stream: StreamArgument): void;
+
+/** Allocates plain host memory. */
+export declare function allocate(size: number, zeroed: boolean): Handle;
+
+/** Allocates in a space, on `stream` or else on the legacy stream. */
+export declare function allocateIn(
+  space: number,
+  size: number,
+  stream?: StreamArgument | undefined | null,
+): Handle;
+
+/** Allocates in the memory space of `handle`, on `stream` or else on that allocation's stream. */
+export declare function allocateLike(
+  handle: Handle,
+  size: number,
+  stream?: StreamArgument | undefined | null,
+): Handle;
+
+/** The C function table through which loans are used. */
+export declare function bridgeTable(): Address;
+
+export declare function capsuleFromPointer(address: Address, versioned: boolean): AnyValue;
+
+export declare function capsuleToPointer(capsule: AnyValue): Address;
+
+/** Uses the token up, and sets `SIZE`. */
+export declare function claimShared(token: string): Handle;
+
+export declare function closeCapsule(capsule: AnyValue): void;
+
+/** A copy with no options. Further arguments are kept from the collector until it returns. */
+export declare function copy(dst: AnyValue, src: AnyValue, ...keepAlive: object[]): void;
+
+/** Copies on the libuv pool. The promise gives `null`, or the error to throw. */
+export declare function copyAsync(
+  dst: AnyValue,
+  src: AnyValue,
+  settings: AnyValue,
+  stream?: StreamArgument | undefined | null,
+): Promise<Error | null>;
+
+/** Like `copy`, with options. */
+export declare function copyWith(
+  dst: AnyValue,
+  src: AnyValue,
+  settings: Float64Array,
+  stream: StreamArgument | undefined,
+  ...keepAlive: object[]
+): void;
+
+/**
+ * Returns the buffer and sets `ALIAS`; `null` where external buffers are forbidden.
+ * Only a buffer for the user holds the object that keeps external memory alive.
+ */
+export declare function createAlias(
+  handle: Handle,
+  offset: number,
+  size: number,
+  isForUser: boolean,
+): ArrayBuffer | null;
+
+/** Throws if the wait failed. */
+export declare function cudaCheckOutcome(outcome: Outcome): void;
+
+export declare function cudaComputeCapability(id: number): [number, number];
+
+/** Throws the reason if CUDA is unavailable. */
+export declare function cudaDeviceCount(): number;
+
+export declare function cudaDeviceName(id: number): string;
+
+export declare function cudaDeviceSynchronize(id: number): void;
+
+export declare function cudaDriverVersion(): [number, number];
+
+export declare function cudaEventClose(event: HeldEvent): void;
+
+export declare function cudaEventElapsed(end: HeldEvent, start: HeldEvent): number;
+
+export declare function cudaEventIsDone(event: HeldEvent): boolean;
+
+/** Calls `callback` on this thread once the event's work has ended, unless the thread has by then. */
+export declare function cudaEventNotify(event: HeldEvent, callback: AnyValue): Outcome;
+
+export declare function cudaEventRecord(stream: HeldStream, timed: boolean): HeldEvent;
+
+export declare function cudaEventSynchronize(event: HeldEvent): void;
+
+export declare function cudaEventWait(stream: HeldStream, event: HeldEvent): void;
+
+export declare function cudaMemoryInfo(id: number): MemoryInfo;
+
+export declare function cudaStreamClose(stream: HeldStream): void;
+
+export declare function cudaStreamCreate(device: number): HeldStream;
+
+export declare function cudaStreamHandle(stream: HeldStream): Address;
+
+export declare function cudaStreamSynchronize(stream: HeldStream): void;
+
+export declare function cudaStreamWait(stream: HeldStream, other: HeldStream): void;
+
+/** Wraps a handle. A default stream is tied to `device`, if there is one. */
+export declare function cudaStreamWrap(
+  stream: StreamArgument,
+  device?: number | undefined | null,
+): HeldStream;
+
+export declare function cudaTrim(id: number): void;
+
+/** Detaches an `ArrayBuffer`, on runtimes that have no `transfer()`. */
+export declare function detach(buffer: AnyValue): boolean;
+
+/** Ends an alias whose buffer the caller has just detached. */
+export declare function endAlias(alias: number): void;
+
+/**
+ * Exports the tensor in the scratch array, as `VERSIONED`, `COPY` and the device there ask, and
+ * sets `COPIED`.
+ */
+export declare function exportCapsule(
+  array: AnyValue,
+  stream?: StreamArgument | undefined | null,
+): AnyValue;
+
+export declare function handTo(handle: Handle, stream: StreamArgument): void;
+
+/** Consumes a capsule, and leaves its tensor in the scratch array. */
+export declare function importCapsule(capsule: AnyValue): Handle;
+
+/** The same for a managed tensor. With `locate`, the driver is asked for its device. */
+export declare function importPointer(
+  address: Address,
+  versioned: boolean,
+  locate: boolean,
+): Handle;
+
+/**
+ * Sets the environment up, and returns its scratch array's buffer.
+ *
+ * Every copy of the JavaScript that shares this addon calls it, as each test file does under Jest.
+ * Errors are made by the last, so that the earlier ones can be collected.
+ */
+export declare function initialize(
+  protocol: number,
+  makeError: (code: string, message: string) => Error,
+): ArrayBuffer;
+
+export declare function instructionSet(): string;
+
+export declare function isCapsule(value: AnyValue): boolean;
+
+/** Lends the tensor in the scratch array. The loan holds its own reference. */
+export declare function lend(array: AnyValue): Address;
+
+/** The library stays for good. `process.dlopen` will not do: Bun's and Deno's ignore its flags. */
+export declare function loadGlobally(path: string): void;
+
+export interface MemoryInfo {
+  free: number;
+  total: number;
+}
+
+export declare function memoryStats(): MemoryStats;
+
+export interface MemoryStats {
+  allocations: number;
+  bytes: number;
+}
+
+export declare function orderAfter(handle: Handle, stream: StreamArgument): void;
+
+export declare function prepareHostAccess(handle: Handle): void;
+
+/** The version of all that passes between this addon and its packages. */
+export declare function protocol(): number;
+
+/** Drops a reference. A stale handle is ignored. */
+export declare function release(handle: Handle): void;
+
+/** Tells the garbage collector what collecting this handle's owner would free. */
+export declare function reportSize(handle: Handle): void;
+
+export declare function retain(handle: Handle): Handle;
+
+/** A new handle on the allocation behind an alias; `null` if that has ended. */
+export declare function retainAlias(alias: number): Handle | null;
+
+export declare function share(handle: Handle): string;
+
+/** Orders fresh memory between its producer's stream and its consumer's, both ways. */
+export declare function shareStream(
+  handle: Handle,
+  producer: StreamArgument,
+  consumer?: StreamArgument | undefined | null,
+): void;
+
+export declare function spaceOf(handle: Handle): number;
+
+/** A stream's handle, and the object that keeps it valid. */
+export interface StreamArgument {
+  handle: Address;
+  keepAlive?: AnyValue;
+}
+
+export declare function streamOf(handle: Handle): Address | null;
+
+export declare function threadCount(): number;

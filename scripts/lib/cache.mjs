@@ -1,0 +1,26 @@
+// Downloads and builds that are kept under .cache/.
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { root } from './run.mjs';
+
+/** The project's Python, or the system's. */
+export const python = [join(root, '.venv/bin/python')].find(existsSync) ?? 'python3';
+
+/**
+ * Returns `directory`, which `fill` makes first if it is missing. It appears whole or not at all, so
+ * processes may race to make it.
+ */
+export function cached(directory, fill) {
+  if (existsSync(directory)) return directory;
+  mkdirSync(dirname(directory), { recursive: true });
+  const draft = mkdtempSync(`${directory}-`);
+  try {
+    fill(draft);
+    renameSync(draft, directory);
+  } catch (error) {
+    if (!existsSync(directory)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return directory;
+}

@@ -1,0 +1,13 @@
+// One of Jest's test files, each of which gets its own copy of the JavaScript over one addon.
+test('errors, memory and Python belong to this file', async () => {
+  const { StridedError, StridedMemoryView, startPython } = await import('strided');
+  const view = StridedMemoryView.zeros([2], 'int8');
+  const mismatch = () => view.copyFrom(new Int8Array(3));
+  expect(mismatch).toThrow(StridedError);
+  expect(mismatch).toThrow(Error);
+  await expect(view.copyFromAsync(new Int8Array(3))).rejects.toBeInstanceOf(StridedError);
+
+  const np = startPython().import('numpy');
+  np.from_dlpack(view).fill(4);
+  expect(StridedMemoryView.from(np.negative(view)).toArray()).toEqual([-4, -4]);
+});
