@@ -42,7 +42,7 @@ fn main() -> Result<()> {
     })?;
 
     // Neither later writes to the parts nor freeing them may overtake the operation.
-    for part in parts {
+    for part in parts.into_iter().rev() {
         fill(&part, 0)?;
         strided_cuda::prepare_host_access(&part)?;
     }
