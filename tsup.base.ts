@@ -14,6 +14,11 @@ function restoreDeclarations(code: string): { code: string } {
   return { code: restored.replaceAll(/^var (?=[A-Z]\w* = )/gm, 'const ') };
 }
 
+/** The parts of `@strided/buffer` are one file, and Node takes 0.2 ms to resolve each name for it. */
+function joinParts(code: string): { code: string } {
+  return { code: code.replaceAll(/(?<=from "@strided\/buffer\/internal)\/\w+/g, '') };
+}
+
 /**
  * The build of one package: ESM with types, one file for each entry.
  *
@@ -30,6 +35,9 @@ export function packageBuild(entry: string[] = ['src/index.ts']): Options {
     splitting: false,
     removeNodeProtocol: false,
     external: ['./internal.js'],
-    plugins: [{ name: 'declarations', renderChunk: restoreDeclarations }],
+    plugins: [
+      { name: 'declarations', renderChunk: restoreDeclarations },
+      { name: 'parts', renderChunk: joinParts },
+    ],
   };
 }

@@ -71,6 +71,7 @@ function faultOf(checkout, { directory, manifest }, file, specifier) {
   if (name === '@strided/native' && !USERS_OF_NATIVE.some((user) => path.startsWith(user))) {
     return 'only the back end may';
   }
+  if (specifier === '@strided/buffer/internal') return 'is for built code; name a part';
   const isInternal = name.startsWith('@strided/') && specifier !== name;
   return isInternal && manifest.name === '@strided/adapters' ? 'is not public' : undefined;
 }

@@ -41,6 +41,7 @@ test.each([
   ['buffer', "import '../index.js';", [], /not below it/],
   ['buffer', "import '../memory/storage.js';", [], /private to memory/],
   ['buffer', "import '@strided/native';", ['@strided/native'], /only the back end/],
+  ['cai', "import '@strided/buffer/internal';", ['@strided/buffer'], /name a part/],
   ['unheard', '', [], /has no layer/],
 ])('%s is refused `%s` with the dependencies %j', (folder, source, needs, reason) => {
   expect(violationsOf(folder, source, needs)).toEqual([expect.stringMatching(reason)]);
