@@ -2,6 +2,7 @@
 
 /** A primitive, or an array that starts with a tag. */
 export type Encoded =
-  undefined | null | boolean | number | bigint | string | Uint8Array | Encoded[];
+  undefined | null | boolean | number | bigint | string | ArrayBuffer | Encoded[];
+export type Text = string;
 export type Input = Encoded;
 export type Output = Encoded;

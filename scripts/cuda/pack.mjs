@@ -57,7 +57,14 @@ for (const name of ['@strided/cuda', '@strided/python', 'vitest', 'fast-check'])
   includePackage(name, resolve(root));
 }
 const files = [
-  ...['LICENSE', 'bench/gpu', 'test/cuda', 'scripts/cuda', 'scripts/lib/run.mjs', 'scripts/lib/cache.mjs'],
+  ...[
+    'LICENSE',
+    'bench/gpu',
+    'test/cuda',
+    'scripts/cuda',
+    'scripts/lib/run.mjs',
+    'scripts/lib/cache.mjs',
+  ],
   ...['cuda.mjs', 'child.ts', 'errors.ts'].map((name) => `test/support/${name}`),
 ];
 for (const file of files) include(join(root, file));

@@ -4,12 +4,12 @@ import { expect, test } from 'vitest';
 import { root, runScenario } from '../support/child.js';
 
 /** Makes glibc unmap large blocks and scribble on small ones, so that a use after free shows. */
-const unforgiving = { MALLOC_PERTURB_: '165', MALLOC_MMAP_THRESHOLD_: '65536' };
+export const strictMalloc = { MALLOC_PERTURB_: '165', MALLOC_MMAP_THRESHOLD_: '65536' };
 
 const ENDINGS = ['natural', 'exit', 'exit in borrow', 'exit in release'];
 
 /** Several scenarios run at once, so on a busy machine each may take long. */
-export const patience = { timeout: 600_000 };
+export const longTimeout = { timeout: 600_000 };
 
 /** The scripts in a folder of the checkout, as pairs of a name and a path. */
 export function scenariosIn(folder) {
@@ -19,18 +19,18 @@ export function scenariosIn(folder) {
 /** Declares a test for each quick scenario. A crash or a failed assertion ends the child, and throws. */
 export function testQuickScenarios(getNode) {
   const run = async (path, ...args) =>
-    runScenario(path, { node: await getNode(), args, env: unforgiving, ...patience });
+    runScenario(path, { node: await getNode(), args, env: strictMalloc, ...longTimeout });
   const scenarios = new Map(scenariosIn('test/lifetime/scenarios'));
   const exit = scenarios.get('exit.mjs');
   scenarios.delete('exit.mjs');
 
-  test.concurrent.each([...scenarios])('%s holds', patience, async (_, path) => {
+  test.concurrent.each([...scenarios])('%s holds', longTimeout, async (_, path) => {
     expect(await run(path)).not.toBe('');
   });
 
   test.concurrent.each(ENDINGS)(
     'the exit code is 0 with everything alive: %s',
-    patience,
+    longTimeout,
     async (ending) => {
       expect(await run(exit, ending)).toBe(`ended: ${ending}, 1048576\n`);
     },

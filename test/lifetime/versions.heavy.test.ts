@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { runScenario } from '../support/child.js';
 import { NODE_MAJORS, nodeBinary } from '../support/runtimes.js';
-import { patience, scenariosIn, testQuickScenarios } from './run.js';
+import { longTimeout, scenariosIn, testQuickScenarios } from './run.js';
 
 describe.each(NODE_MAJORS)('on Node %d', (major) => {
   let node: string;
@@ -16,9 +16,9 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
 
     test.concurrent.each(scenariosIn('packages/python/test/scenarios'))(
       'Python: %s holds',
-      patience,
+      longTimeout,
       async (_, path) => {
-        expect(await runScenario(path, { node, ...patience })).toBe('');
+        expect(await runScenario(path, { node, ...longTimeout })).toBe('');
       },
     );
   }
@@ -27,9 +27,9 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
   const large = scenariosIn('test/lifetime/large');
   test.concurrent.each(large.filter(([name]) => major === 20 || name !== 'five-gibibytes.mjs'))(
     '%s holds',
-    patience,
+    longTimeout,
     async (_, path) => {
-      expect(await runScenario(path, { node, ...patience })).not.toBe('');
+      expect(await runScenario(path, { node, ...longTimeout })).not.toBe('');
     },
   );
 });

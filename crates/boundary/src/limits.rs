@@ -5,4 +5,8 @@ constants! { usize:
     MAX_AXES = 64;
     /// How deeply containers may nest on their way to or from Python.
     MAX_DEPTH = 100;
+    /// The values in one call's arguments, or in one `toJs`. A part counts each time that it is used.
+    MAX_VALUES = 1 << 26;
+    /// The bytes in all their strings, byte strings and large integers.
+    MAX_BYTES = 1 << 32;
 }

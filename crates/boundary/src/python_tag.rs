@@ -3,7 +3,7 @@
 constants! { u32:
     /// `[OBJECT, handle]`
     OBJECT = 0;
-    /// `[ATTRIBUTE, object, name]` going in; `[ATTRIBUTE]`, a method of the object, coming out.
+    /// `[ATTRIBUTE, object, name]`
     ATTRIBUTE = 1;
     /// `[CALL, callee, keywords | null, ...arguments]`
     CALL = 2;
@@ -19,10 +19,16 @@ constants! { u32:
     SET = 7;
     /// `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`
     LOAN = 8;
-    /// `[BYTES, Uint8Array]`
+    /// `[BYTES, ArrayBuffer]`
     BYTES = 9;
-    /// `[TENSOR, pointer, stream, whether the stream is the producer's]`
+    /// `[TENSOR, stream, whether the stream is the producer's]`, of the tensor just deposited
     TENSOR = 10;
     /// `[ERROR, code, type, message, traceback, exception]`
     ERROR = 11;
+    /// `[METHOD, object, function]` going in. `[METHOD, function]` coming out, for a method of the
+    /// object that was asked; the function is `true` if it is the known one, and left out if the
+    /// method's name will always find it.
+    METHOD = 12;
+    /// `[TEXT, ArrayBuffer, whether it is UTF-16 and not ASCII]`, a long string coming out
+    TEXT = 13;
 }

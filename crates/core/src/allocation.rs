@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Backing, Result, Space, bail, nesting};
+use crate::{Backing, Result, Space, bail, fork, nesting};
 
 /// Gives the memory back. No lock may be held across it.
 pub type Release = Box<dyn FnOnce() + Send + Sync>;
@@ -39,6 +39,8 @@ pub struct Allocation {
     space: OnceLock<Space>,
     order: OnceLock<Box<dyn StreamOrder>>,
     backing: Backing,
+    /// Only the process that made it frees it.
+    generation: u32,
 }
 
 impl Allocation {
@@ -58,7 +60,8 @@ impl Allocation {
         LIVE_BYTES.fetch_add(size, Relaxed);
         let space = space.map_or_else(OnceLock::new, OnceLock::from);
         let order = OnceLock::new();
-        Arc::new(Self { address, size, readonly, space, order, backing })
+        let generation = fork::generation();
+        Arc::new(Self { address, size, readonly, space, order, backing, generation })
     }
 
     pub fn address(&self) -> usize {
@@ -104,6 +107,9 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         let backing = std::mem::replace(&mut self.backing, Backing::Nothing);
         match self.order.get() {
+            _ if self.generation != fork::generation() => {
+                std::mem::forget((backing, self.order.take()));
+            }
             Some(order) => order.release(Box::new(|| nesting::free(backing))),
             None => nesting::free(backing),
         }

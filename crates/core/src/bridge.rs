@@ -1,10 +1,14 @@
 //! The C function table through which the Python addon uses tensors of the main addon.
 //!
 //! The two addons share no Rust state. The main addon *lends* a tensor: an opaque pointer that holds
-//! its own reference to the allocation. Every function may be called on any thread, never calls or
-//! waits for JavaScript, and may block on a copy or a stream, so callers drop the GIL around it.
+//! its own reference to the allocation. A function of a loan may be called on any thread, never waits
+//! for JavaScript, and may block on a copy or a stream, so callers drop the GIL around it.
+//!
+//! JavaScript can be stopped between any two native calls, so it never holds the only pointer to
+//! anything. A tensor on its way, in either direction, waits in the main addon, with its thread.
 
 use std::ffi::c_void;
+use std::ptr::NonNull;
 
 use crate::Error;
 use crate::dlpack::DLDevice;
@@ -61,6 +65,10 @@ impl Failure {
 #[repr(C)]
 pub struct Table {
     pub version: u32,
+    /// Takes the loan of that number, which this thread's JavaScript made; NULL if there is none.
+    pub claim: extern "C" fn(number: u64) -> *mut c_void,
+    /// Hands over a managed tensor, for this thread's JavaScript to take next.
+    pub deposit: unsafe extern "C" fn(managed: NonNull<c_void>, versioned: bool),
     /// Ends the loan. Call it exactly once.
     pub release: unsafe extern "C" fn(tensor: *mut c_void),
     /// Returns a managed tensor of the requested kind, which the caller owns.

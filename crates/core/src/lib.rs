@@ -6,6 +6,7 @@ pub mod bridge;
 pub mod capsule;
 pub mod dlpack;
 mod error;
+pub mod fork;
 mod geometry;
 pub mod host;
 mod nesting;

@@ -103,7 +103,11 @@ fn model(fields: &Fields) -> Option<(usize, usize, usize)> {
     let (itemsize, is_empty) = (width / 8, axes.iter().any(|&(extent, _)| extent == 0));
     let (mut dense, mut low, mut high) = (itemsize, 0_i128, itemsize);
     for &(extent, stride) in axes.iter().rev() {
-        let step = if fields.null_strides { dense } else { i128::from(stride) * itemsize };
+        let step = if fields.null_strides {
+            dense
+        } else {
+            i128::from((i128::from(stride) * itemsize) as i64)
+        };
         let reach = if is_empty { 0 } else { step.checked_mul(i128::from(extent) - 1)? };
         (low, high) = (low.checked_add(reach.min(0))?, high.checked_add(reach.max(0))?);
         dense = Some(dense * i128::from(extent.max(1))).filter(|&bytes| bytes <= LIMIT)?;

@@ -15,12 +15,18 @@ use strided_runtime::memory::host_address;
 
 use crate::handles::Handle;
 use crate::js::{AnyValue, check, count, integer};
-use crate::state::call;
+use crate::state::{State, call};
 
 static ALIASES: Registry = Registry::new();
 
-unsafe extern "C" fn finalize(_: napi_env, _: *mut c_void, alias: *mut c_void) {
-    drop(ALIASES.take(alias as usize));
+fn end(state: Option<&State>, alias: usize) {
+    drop(state.map(|state| state.alias_charges.borrow_mut().remove(&alias)));
+    drop(ALIASES.take(alias));
+}
+
+unsafe extern "C" fn finalize(env: napi_env, _: *mut c_void, alias: *mut c_void) {
+    let env = (!env.is_null()).then(|| Env::from_raw(env));
+    end(env.as_ref().and_then(State::of), alias as usize);
 }
 
 /// Returns the buffer and sets `ALIAS`; `null` where external buffers are forbidden.
@@ -40,6 +46,9 @@ pub fn create_alias(
         };
         let size = count(size)?;
         let data = host_address(&allocation, integer(offset)?, size)? as *mut c_void;
+        // V8 counts only the bytes that a buffer shows.
+        let is_part = is_for_user && size < allocation.size();
+        let charge = is_part.then(|| state.charges.add(&allocation));
         let (alias, mut value) = (ALIASES.insert(allocation), null_mut());
         let hint = alias as *mut c_void;
         // SAFETY: the bytes lie within the allocation, which the alias keeps until the finalizer.
@@ -60,6 +69,7 @@ pub fn create_alias(
             return Ok(None);
         }
         check(status, "create an ArrayBuffer")?;
+        state.alias_charges.borrow_mut().extend(charge.map(|charge| (alias, charge)));
         state.scratch.set(ALIAS, alias as f64);
         Ok(Some(AnyValue(value)))
     })
@@ -81,8 +91,8 @@ pub fn detach(env: &Env, buffer: AnyValue) -> bool {
 /// Ends an alias whose buffer the caller has just detached.
 #[napi]
 pub fn end_alias(env: &Env, alias: f64) -> napi::Result<()> {
-    call(env, |_| {
-        drop(ALIASES.take(count(alias)?));
+    call(env, |state| {
+        end(Some(state), count(alias)?);
         Ok(())
     })
 }

@@ -53,7 +53,7 @@ pub fn replace_with_bare_calls(mut exports: Object, env: Env) -> napi::Result<()
         ("allocate", callback!(memory::allocate: size, zeroed)),
         ("release", callback!(memory::release: handle)),
         ("copy", callback!(copy::copy: dst, src)),
-        ("importPointer", callback!(dlpack::import_pointer: address, versioned, locate)),
+        ("importDeposited", callback!(dlpack::import_deposited: locate)),
     ];
     for (name, callback) in functions {
         let mut function = null_mut();

@@ -12,9 +12,6 @@ use crate::js::{AnyValue, check, report_memory};
 
 const TAG: sys::napi_type_tag = sys::napi_type_tag { lower: TYPE_TAG.0, upper: TYPE_TAG.1 };
 
-/// An alias may come to be the last holder of its memory, so it weighs on the collector too; but
-/// reporting a huge one in full would force a collection on every export.
-pub const MOST_REPORTED_FOR_AN_ALIAS: usize = 8 << 20;
 const CAPSULE_OVERHEAD: usize = 1024;
 
 unsafe extern "C" fn finalize(env: napi_env, data: *mut c_void, _: *mut c_void) {
@@ -23,8 +20,8 @@ unsafe extern "C" fn finalize(env: napi_env, data: *mut c_void, _: *mut c_void) 
     report_memory(env, -capsule.reported_bytes);
 }
 
-pub fn wrap(env: napi_env, managed: Managed, weight: usize) -> Result<AnyValue> {
-    let reported = (weight + CAPSULE_OVERHEAD) as i64;
+pub fn wrap(env: napi_env, managed: Managed) -> Result<AnyValue> {
+    let reported = CAPSULE_OVERHEAD as i64;
     let capsule = Box::into_raw(Box::new(Capsule::new(managed, reported)));
     let mut value = null_mut();
     // SAFETY: the external owns the box once it exists, and until then we do.
@@ -47,6 +44,17 @@ pub fn payload(env: napi_env, value: AnyValue) -> Option<NonNull<Capsule>> {
         }
     }
     NonNull::new(data.cast()).filter(|_| tagged)
+}
+
+/// It is not done at once, because most capsules are consumed within their job, and reporting a
+/// large one starts a collection.
+pub fn report_size(env: napi_env, value: AnyValue) {
+    let Some(mut capsule) = payload(env, value) else { return };
+    // SAFETY: the tag promises this layout, and only this thread can reach the external.
+    let capsule = unsafe { capsule.as_mut() };
+    let size = capsule.size_hint() as i64;
+    capsule.reported_bytes += size;
+    report_memory(env, size);
 }
 
 /// Takes the tensor out of a capsule; `None` if it has been consumed.

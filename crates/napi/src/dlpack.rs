@@ -9,12 +9,13 @@ use strided_boundary::scratch::{
     COPIED, COPY, DEVICE_ID, DEVICE_TYPE, READONLY, SIZE, SPACE, VERSIONED,
 };
 use strided_core::bridge::ExportRequest;
-use strided_core::dlpack::{DLDevice, Imported, Managed, size_hint};
+use strided_core::dlpack::{DLDevice, Imported, Managed};
 use strided_core::{Geometry, MAX_AXES, Result, bail};
 use strided_cuda::{Ordering, Stream};
 use strided_runtime::dlpack;
+use strided_runtime::loan::take_deposited;
 
-use crate::capsule::{MOST_REPORTED_FOR_AN_ALIAS, consume, payload, take, wrap};
+use crate::capsule::{consume, payload, report_size, take, wrap};
 use crate::handles::Handle;
 use crate::js::{Address, AnyValue};
 use crate::operand::{read_tensor, write_tensor};
@@ -55,9 +56,7 @@ pub fn export_capsule(
             _ => Stream::from_handle(handle, None),
         };
         let (managed, copied) = dlpack::export(&tensor, &request, resolve)?;
-        let size = tensor.region.dense_size();
-        let alias = tensor.region.allocation().size().min(MOST_REPORTED_FOR_AN_ALIAS);
-        let capsule = wrap(state.env, managed, if copied { size } else { alias });
+        let capsule = wrap(state.env, managed);
         // Last, because letting go can run a user's `release`, which may use the scratch array.
         drop(tensor);
         state.scratch.set(COPIED, copied);
@@ -86,16 +85,22 @@ pub fn import_capsule(env: &Env, capsule: AnyValue) -> napi::Result<Handle> {
     call(env, |state| import(state, consume(state.env, capsule)?, false))
 }
 
-/// The same for a managed tensor. With `locate`, the driver is asked for its device.
+/// The same for the tensor that was last deposited. With `locate`, the driver names its device.
 #[napi]
 #[inline]
-pub fn import_pointer(
-    env: &Env,
-    address: Address,
-    versioned: bool,
-    locate: bool,
-) -> napi::Result<Handle> {
-    call(env, |state| import(state, managed_at(address, versioned)?, locate))
+pub fn import_deposited(env: &Env, locate: bool) -> napi::Result<Handle> {
+    call(env, |state| import(state, take_deposited()?, locate))
+}
+
+#[napi]
+pub fn capsule_from_deposited(env: &Env) -> napi::Result<AnyValue> {
+    call(env, |state| wrap(state.env, take_deposited()?))
+}
+
+/// Tells the garbage collector what a capsule of ours keeps alive, unless it has been consumed.
+#[napi]
+pub fn report_capsule_size(env: &Env, capsule: AnyValue) {
+    report_size(env.raw(), capsule);
 }
 
 #[napi]
@@ -109,11 +114,7 @@ pub fn capsule_from_pointer(
     address: Address,
     versioned: bool,
 ) -> napi::Result<AnyValue> {
-    call(env, |state| {
-        let managed = managed_at(address, versioned)?;
-        let weight = size_hint(&managed).min(MOST_REPORTED_FOR_AN_ALIAS);
-        wrap(state.env, managed, weight)
-    })
+    call(env, |state| wrap(state.env, managed_at(address, versioned)?))
 }
 
 #[napi]

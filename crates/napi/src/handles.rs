@@ -6,6 +6,7 @@ use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
 use napi::sys::{napi_env, napi_value};
 use strided_core::{Allocation, Result, bail};
 
+use crate::charges::Charge;
 use crate::reference::Reference;
 
 const INDEX_BITS: u32 = 26;
@@ -52,8 +53,7 @@ impl From<Arc<Allocation>> for Entry {
 struct Slot {
     generation: u64,
     entry: Option<Entry>,
-    /// Bytes reported to the garbage collector.
-    reported: i64,
+    charge: Option<Charge>,
 }
 
 #[derive(Default)]
@@ -69,12 +69,12 @@ impl Handles {
             Some(index) => index,
             None if self.slots.len() >> INDEX_BITS != 0 => return Err(entry),
             None => {
-                self.slots.push(Slot { generation: 0, entry: None, reported: 0 });
+                self.slots.push(Slot { generation: 0, entry: None, charge: None });
                 self.slots.len() - 1
             }
         };
         let slot = &mut self.slots[index];
-        *slot = Slot { generation: slot.generation + 1, entry: Some(entry), reported: 0 };
+        *slot = Slot { generation: slot.generation + 1, entry: Some(entry), charge: None };
         Ok(Handle((slot.generation << INDEX_BITS | index as u64) as f64))
     }
 
@@ -91,22 +91,22 @@ impl Handles {
         }
     }
 
-    /// Notes that the entry's size is being reported, and returns the bytes not reported before.
-    pub fn mark_reported(&mut self, handle: Handle) -> i64 {
-        let Some(index) = self.index_of(handle) else { return 0 };
-        let slot = &mut self.slots[index];
-        let size = slot.entry.as_ref().map_or(0, |entry| entry.allocation.size() as i64);
-        size - std::mem::replace(&mut slot.reported, size)
+    /// Keeps `charge` for as long as the entry, and gives back the one that it replaces.
+    pub fn set_charge(&mut self, handle: Handle, charge: Charge) -> Option<Charge> {
+        match self.index_of(handle).filter(|&index| self.slots[index].entry.is_some()) {
+            Some(index) => self.slots[index].charge.replace(charge),
+            None => Some(charge),
+        }
     }
 
-    /// Returns the entry and its reported bytes; `None` for a stale handle.
-    pub fn remove(&mut self, handle: Handle) -> Option<(Entry, i64)> {
+    /// `None` for a stale handle.
+    pub fn remove(&mut self, handle: Handle) -> Option<(Entry, Option<Charge>)> {
         let index = self.index_of(handle)?;
         let slot = &mut self.slots[index];
         let entry = slot.entry.take()?;
         if slot.generation < LAST_GENERATION {
             self.free.push(index);
         }
-        Some((entry, std::mem::take(&mut slot.reported)))
+        Some((entry, slot.charge.take()))
     }
 }

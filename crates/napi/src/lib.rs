@@ -9,6 +9,7 @@
 mod alias;
 mod bare_calls;
 mod capsule;
+mod charges;
 mod copy;
 mod copy_settings;
 mod cuda;

@@ -14,8 +14,17 @@ pub fn bridge_table() -> Address {
     Address(&raw const loan::TABLE as usize)
 }
 
-/// Lends the tensor in the scratch array. The loan holds its own reference.
+/// Lends the tensor in the scratch array, and gives the number by which it is claimed.
 #[napi]
-pub fn lend(env: &Env, array: AnyValue) -> napi::Result<Address> {
-    call(env, |state| Ok(Address(loan::lend(read_tensor(state, array)?) as usize)))
+pub fn lend(env: &Env, array: AnyValue) -> napi::Result<f64> {
+    call(env, |state| Ok(loan::lend(read_tensor(state, array)?) as f64))
+}
+
+/// Ends a loan, unless it has been claimed.
+#[napi]
+pub fn end_loan(env: &Env, number: f64) -> napi::Result<()> {
+    call(env, |_| {
+        drop(loan::take_back(number as u64));
+        Ok(())
+    })
 }

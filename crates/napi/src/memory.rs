@@ -89,21 +89,35 @@ pub fn retain(env: &Env, handle: Handle) -> napi::Result<Handle> {
 pub fn release(env: &Env, handle: Handle) -> napi::Result<()> {
     call(env, |state| {
         let removed = state.handles.borrow_mut().remove(handle);
-        if let Some((_entry, reported)) = removed {
-            report_memory(state.env, -reported);
-        }
+        drop(removed);
         Ok(())
     })
 }
 
-/// Tells the garbage collector what collecting this handle's owner would free.
+/// Tells the garbage collector what collecting this handle's owner would free, and gives the bytes
+/// that it had not been told of.
 #[napi]
-pub fn report_size(env: &Env, handle: Handle) -> napi::Result<()> {
+pub fn report_size(env: &Env, handle: Handle) -> napi::Result<f64> {
     call(env, |state| {
-        let bytes = state.handles.borrow_mut().mark_reported(handle);
-        report_memory(state.env, bytes);
-        Ok(())
+        let Ok(allocation) = state.allocation(handle) else { return Ok(0.0) };
+        let charge = state.charges.add(&allocation);
+        let bytes = if charge.is_first { allocation.size() } else { 0 };
+        let replaced = state.handles.borrow_mut().set_charge(handle, charge);
+        drop(replaced);
+        Ok(bytes as f64)
     })
+}
+
+/// Tells the garbage collector that JavaScript holds `change` more bytes, in no known object.
+#[napi]
+pub fn report_bytes(env: &Env, change: i64) {
+    report_memory(env.raw(), change);
+}
+
+/// The bytes that `malloc` has handed out; 0 where it cannot be asked.
+#[napi]
+pub fn malloc_bytes() -> f64 {
+    host::malloc_bytes() as f64
 }
 
 #[napi]

@@ -8,8 +8,8 @@ use std::thread::{self, ThreadId};
 
 use napi::bindgen_prelude::ToNapiValue;
 use napi::sys::{self, napi_env, napi_ref, napi_threadsafe_function, napi_value};
-use strided_core::Result;
 use strided_core::dlpack::is_deleting_for_addon;
+use strided_core::{Result, fork};
 
 use crate::js::{AnyValue, check};
 
@@ -177,6 +177,8 @@ impl Reference {
 
 impl Drop for Reference {
     fn drop(&mut self) {
-        self.thread.clean_up(Cleanup { reference: self.reference, call: self.call });
+        if !fork::is_child() {
+            self.thread.clean_up(Cleanup { reference: self.reference, call: self.call });
+        }
     }
 }

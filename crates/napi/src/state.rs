@@ -1,8 +1,10 @@
 //! What each environment (the main thread, or a worker) keeps, and how a native call gets at it.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
@@ -10,9 +12,10 @@ use napi::sys::{self, napi_env};
 use napi::{Env, Status};
 use napi_derive::napi;
 use strided_boundary::protocol_mismatch;
-use strided_core::{Allocation, Error, Result, bail};
-use strided_runtime::catch_panic;
+use strided_core::{Allocation, Error, Result, bail, fork};
+use strided_runtime::{catch_panic, loan};
 
+use crate::charges::{Charge, Charges};
 use crate::handles::{Entry, Handle, Handles};
 use crate::js::AnyValue;
 use crate::reference::{Hold, JsThread, Reference};
@@ -23,6 +26,9 @@ pub struct State {
     pub thread: Arc<JsThread>,
     /// Never borrowed across the drop of an entry, which can run any code.
     pub handles: RefCell<Handles>,
+    pub charges: Rc<Charges>,
+    /// By alias, for those that show only a part of their allocation.
+    pub alias_charges: RefCell<HashMap<usize, Charge>>,
     pub scratch: Scratch,
     scratch_buffer: Reference,
     make_error: RefCell<Reference>,
@@ -30,14 +36,24 @@ pub struct State {
 
 impl State {
     fn new(env: napi_env, make_error: AnyValue) -> Result<Self> {
+        fork::watch();
         let thread = JsThread::new(env)?;
         let (scratch, buffer) = Scratch::new(env)?;
         let scratch_buffer = Reference::new(&thread, buffer, Hold::Strong)?;
         let make_error = Reference::new(&thread, make_error, Hold::Strong)?.into();
-        Ok(Self { env, thread, handles: RefCell::default(), scratch, scratch_buffer, make_error })
+        Ok(Self {
+            env,
+            thread,
+            handles: RefCell::default(),
+            charges: Charges::new(env),
+            alias_charges: RefCell::default(),
+            scratch,
+            scratch_buffer,
+            make_error,
+        })
     }
 
-    fn of(env: &Env) -> Option<&Self> {
+    pub fn of(env: &Env) -> Option<&Self> {
         let mut data = null_mut();
         // SAFETY: the instance data is null or a `State`, which lives until the cleanup hook.
         unsafe {
@@ -112,6 +128,7 @@ unsafe extern "C" fn clean_up(data: *mut c_void) {
     // SAFETY: the environment outlives its cleanup hooks.
     unsafe { sys::napi_set_instance_data(state.env, null_mut(), None, null_mut()) };
     let thread = state.thread.clone();
+    loan::end_waiting();
     drop(state);
     thread.close();
 }

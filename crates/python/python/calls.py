@@ -5,7 +5,7 @@ The error codes come from Rust.
 
 import functools
 import sys
-from builtins import delattr, float, hasattr, iter, repr, setattr, slice, str  # noqa: F401
+from builtins import delattr, float, hasattr, iter, setattr, slice, str  # noqa: F401
 from importlib import import_module  # noqa: F401
 from operator import getitem, setitem  # noqa: F401
 
@@ -18,24 +18,28 @@ base_prefix = sys.base_prefix
 
 
 class Refusal(Exception):
-    """Becomes ERR_PROTOCOL."""
+    """Becomes a plain StridedError."""
+
+    def __init__(self, message, code=PROTOCOL_CODE):
+        super().__init__(message)
+        self.code = code
 
 
 def describe_error(error):
     """The code, type, message and traceback of an exception, and the exception."""
     if isinstance(error, Refusal):
-        return PROTOCOL_CODE, None, str(error)
+        return error.code, None, str(error)
     import traceback
 
     frames = error.__traceback__
     while frames is not None and frames.tb_frame.f_globals is globals():
         frames = frames.tb_next
     try:
-        message = str(error)
+        message = clipped(str(error))
     except Exception:
         message = "<str() failed>"
     trace = "".join(traceback.format_exception(type(error), error, frames))
-    return PYTHON_CODE, type_name(error), message, trace, error
+    return PYTHON_CODE, type_name(error), message, clipped(trace), error
 
 
 @functools.lru_cache(maxsize=256)
@@ -100,32 +104,3 @@ def leave(context, error):
     if isinstance(error, str):
         error = RuntimeError(error)
     return bool(finish(type(error), error, error.__traceback__))
-
-
-def flat_items(mapping):
-    return [part for entry in mapping.items() for part in entry]
-
-
-def plain(value):
-    """The value in built-in types, where it has such a form; otherwise the value itself."""
-    if isinstance(value, complex):
-        return {"re": value.real, "im": value.imag}
-    if isinstance(value, bytearray):
-        return bytes(value)
-    if isinstance(value, range):
-        return list(value)
-    if hasattr(type(value), "tolist"):
-        converted = value.tolist()
-        # NumPy's longdouble gives another of itself.
-        if type(converted) is not type(value):
-            return converted
-    return value
-
-
-def primitive(value):
-    """What JavaScript's operators see: a scalar's number, and any other object's text."""
-    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
-        item = value.item()
-        if isinstance(item, (int, float)):
-            return item
-    return str(value)

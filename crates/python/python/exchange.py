@@ -24,6 +24,11 @@ BUFFER_KINDS = {
 NATIVE_ORDER = "<" if sys.byteorder == "little" else ">"
 BUFFER_ORDERS = {"<": "<", ">": ">", "!": ">"}
 
+DESCRIPTOR_TYPES = (types.MethodDescriptorType, types.WrapperDescriptorType)
+
+# Of `type.__flags__`.
+HEAP_TYPE, IMMUTABLE_TYPE = 1 << 9, 1 << 8
+
 INTERFACES = {"cuda": "__cuda_array_interface__", "array": "__array_interface__"}
 
 
@@ -56,6 +61,9 @@ def type_info(kind):
         lent=any((base.__module__, base.__name__) == ("strided", "View") for base in kind.__mro__),
         sized=hasattr(kind, "nbytes"),
         method=issubclass(kind, METHOD_TYPES),
+        descriptor=issubclass(kind, DESCRIPTOR_TYPES),
+        fixed=kind.__dictoffset__ == 0
+        and all(base.__flags__ & (HEAP_TYPE | IMMUTABLE_TYPE) != HEAP_TYPE for base in kind.__mro__),
     )
 
 
@@ -77,6 +85,16 @@ def check(value):
         raise Refusal(f"cannot view a tensor of layout {value.layout}; call to_dense() first")
     if value.numel() and value.data_ptr() == value.storage_offset() * value.element_size():
         raise Refusal("cannot view a tensor that has no memory; pass one that holds real data")
+
+
+def forbid_resizing(storage):
+    """Resizing a PyTorch storage frees its bytes. Only `numpy()` can forbid that, and only on the CPU."""
+    torch = sys.modules["torch"]
+    if storage.device.type == "cpu" and storage.nbytes() > 0:
+        try:
+            torch.empty(0, dtype=torch.uint8, device="cpu").set_(storage).numpy()
+        except RuntimeError:
+            pass  # NumPy is not installed, or the storage has no memory.
 
 
 def export_dlpack(value, keywords):
@@ -137,6 +155,11 @@ def describe_interface(value, interface):
         bounds = address_of(memory), memory.nbytes
         described["data"] = bounds[0] + interface.get("offset", 0), memory.readonly
 
+    storage = None
+    if derives(type(value), "torch", "Tensor"):
+        storage = value.untyped_storage()
+        forbid_resizing(storage)
+
     name = None
     dtype = getattr(value, "dtype", None)
     if getattr(getattr(dtype, "type", None), "__module__", None) == "ml_dtypes":
@@ -144,7 +167,7 @@ def describe_interface(value, interface):
         described.pop("descr", None)
         name = dtype.name if dtype.isnative else None
     # A NumPy scalar's dict holds the only reference to its memory.
-    return described, KeepAlive(value, interface, memory), name, bounds
+    return described, KeepAlive(value, interface, memory, storage), name, bounds
 
 
 def describe_buffer(memory):

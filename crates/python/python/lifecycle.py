@@ -19,6 +19,8 @@ def configure():
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     if os.name == "posix":
+        leave_signals_to_node()
+        let_children_inherit_streams()
         reopen("stdout")
         reopen("stderr")
     # Last, so that nothing in the working directory hides an installed package.

@@ -8,7 +8,7 @@ use napi::bindgen_prelude::{BigInt, FromNapiValue, Object, ToNapiValue};
 use napi::{Env, JsError, JsValue, Result, check_status, sys};
 use napi_derive::napi;
 
-use crate::output::Output;
+use crate::values::Output;
 
 #[napi(module_exports)]
 pub fn replace_with_bare_calls(exports: Object<'_>, env: Env) -> Result<()> {

@@ -8,9 +8,9 @@ use std::{io, thread};
 use napi::{Error, Result};
 use strided_core::Code;
 
-use crate::input::Input;
-use crate::output::Output;
 use crate::runtime;
+use crate::values::Input;
+use crate::values::Output;
 
 type Job = (Input, Box<dyn FnOnce(Output) + Send>);
 

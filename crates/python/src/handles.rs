@@ -14,12 +14,15 @@ use napi::{Env, JsValue, Result, check_status, sys};
 use pyo3::prelude::*;
 
 use crate::runtime;
+use crate::weight::LEAST_WEIGHT;
 
 /// Handles stay safe integers: 32 bits of index, under these bits of generation.
 const GENERATION_MASK: u32 = (1 << 20) - 1;
 
 /// V8 collects for every 64 MiB that it is told of, and takes a while to. This halves the backlog.
 const OVERSTATEMENT: i64 = 2;
+
+const MANY_OBJECTS: i64 = 1 << 15;
 
 /// A weak reference of this thread's environment.
 struct Weak(sys::napi_ref);
@@ -64,6 +67,8 @@ struct Table {
     slots: Vec<Slot>,
     vacant: Vec<u32>,
     sentinel: Option<Weak>,
+    /// The weight of the entries that have a proxy.
+    reported: i64,
 }
 
 thread_local! {
@@ -82,6 +87,7 @@ impl Table {
         let entry = slot.entry.take()?;
         slot.generation = (slot.generation + 1) & GENERATION_MASK;
         self.vacant.push(index);
+        self.reported -= entry.proxy.as_ref().map_or(0, |_| entry.weight);
         Some(entry)
     }
 
@@ -96,14 +102,14 @@ impl Table {
     }
 }
 
-pub fn insert(object: Py<PyAny>, weight: i64) -> i64 {
+pub fn insert(object: Arc<Py<PyAny>>, weight: i64) -> i64 {
     TABLE.with_borrow_mut(|table| {
         let index = table.vacant.pop().unwrap_or_else(|| {
             table.slots.push(Slot::default());
             table.slots.len() as u32 - 1
         });
         let slot = &mut table.slots[index as usize];
-        slot.entry = Some(Entry { object: Arc::new(object), weight, proxy: None });
+        slot.entry = Some(Entry { object, weight, proxy: None });
         i64::from(slot.generation) << 32 | i64::from(index)
     })
 }
@@ -112,7 +118,7 @@ pub fn get(handle: i64) -> Option<Arc<Py<PyAny>>> {
     TABLE.with_borrow_mut(|table| Some(table.entry(handle)?.object.clone()))
 }
 
-pub fn track(env: Env, handle: i64, proxy: Object<'_>, extra_bytes: i64) -> Result<()> {
+pub fn track(env: Env, handle: i64, proxy: Object<'_>) -> Result<()> {
     // Looking at a weak reference holds its target until the scope ends. That must be before the
     // collection that the new weight may start.
     env.run_in_scope(|| {
@@ -122,12 +128,21 @@ pub fn track(env: Env, handle: i64, proxy: Object<'_>, extra_bytes: i64) -> Resu
     })?;
     let proxy = Weak::new(env, proxy)?;
     let weight = TABLE.with_borrow_mut(|table| {
+        let live = (table.slots.len() - table.vacant.len()) as i64;
         let entry = table.entry(handle)?;
         entry.proxy = Some(proxy);
-        entry.weight = entry.weight.max(extra_bytes) * OVERSTATEMENT;
-        Some(entry.weight)
+        // Each collection costs a pass over all objects, so many small ones count for less each.
+        let divisor = if entry.weight <= LEAST_WEIGHT { 1 + live / MANY_OBJECTS } else { 1 };
+        entry.weight = entry.weight * OVERSTATEMENT / divisor;
+        let weight = entry.weight;
+        table.reported += weight;
+        Some(weight)
     });
     env.adjust_external_memory(weight.unwrap_or(0)).map(drop)
+}
+
+pub fn held_bytes() -> i64 {
+    TABLE.with_borrow(|table| table.reported / OVERSTATEMENT)
 }
 
 pub fn release(env: Env, handle: i64) {

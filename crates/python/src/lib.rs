@@ -8,10 +8,11 @@ mod bare_calls;
 mod dispatcher;
 mod exchange;
 mod handles;
-mod input;
-mod output;
+mod methods;
 mod runtime;
 mod type_info;
+mod values;
+mod weight;
 
 use napi::bindgen_prelude::{BigInt, Object};
 use napi::{Env, Error, Result};
@@ -20,9 +21,8 @@ use pyo3::prelude::*;
 use strided_core::bridge;
 use strided_core::dlpack::DLDataType;
 
-use crate::exchange::{import, view};
-use crate::input::Input;
-use crate::output::Output;
+use crate::exchange::{held, import, loan};
+use crate::values::{Input, Output, Text};
 
 /// The version of all that passes between this addon and its package.
 #[napi]
@@ -41,7 +41,7 @@ pub fn running() -> Option<String> {
 pub fn start(env: Env, settings: runtime::Settings, table: BigInt) -> Result<Output> {
     // SAFETY: the address is that of the main addon's table, which lives as long as the process.
     let table = unsafe { &*(table.get_u64().1 as *const bridge::Table) };
-    view::connect(table).map_err(Error::from_reason)?;
+    loan::connect(table).map_err(Error::from_reason)?;
     runtime::start(env, settings).map_err(Error::from_reason)?;
     Ok(Output::of(|py| Output::new(runtime::helpers(py).clone())))
 }
@@ -52,13 +52,16 @@ pub fn stop(env: Env) {
     runtime::stop(env);
 }
 
-/// Evaluates an expression. With `deep`, containers come back as their contents.
+/// Evaluates an expression.
 #[napi(catch_unwind)]
-pub fn evaluate(expression: Input, deep: bool) -> Output {
-    Output::of(|py| match expression.evaluate(py)? {
-        value if deep => Output::deep(value),
-        value => Output::new(value),
-    })
+pub fn evaluate(expression: Input) -> Output {
+    Output::of(|py| Output::new(expression.evaluate(py)?))
+}
+
+/// The same, with containers as their contents, which may fill `room` bytes of heap.
+#[napi(catch_unwind)]
+pub fn evaluate_deep(expression: Input, room: f64) -> Output {
+    Output::of(|py| values::deep(expression.evaluate(py)?, room as usize))
 }
 
 /// Evaluates an expression on the dedicated thread, after those queued before it.
@@ -69,24 +72,28 @@ pub fn evaluate_async(env: &Env, expression: Input) -> Result<Object<'_>> {
     Ok(promise)
 }
 
-/// Reads an attribute, which may be missing.
+/// Reads an attribute, which may be missing. If it is a method, its function may be a known one.
 #[napi(catch_unwind)]
-pub fn attribute(owner: Input, name: String) -> Output {
+pub fn attribute(object: Input, name: Text, known_function: i64) -> Output {
     Output::of(|py| {
-        let owner = owner.evaluate(py)?;
-        match owner.getattr_opt(name)? {
-            None => Ok(Output::Missing),
-            Some(value) if type_info::is_method_of(&value, &owner)? => Ok(Output::Method),
-            Some(value) => Output::new(value),
-        }
+        let object = object.evaluate(py)?;
+        let Some(value) = object.getattr_opt(name.to_python(py)?)? else {
+            return Ok(Output::Missing);
+        };
+        methods::unbind(&value, &object, known_function)?.map_or_else(|| Output::new(value), Ok)
     })
 }
 
-/// Releases the object once `proxy` is collected. Releasing it may free `extra_bytes` that the
-/// object does not own up to.
+/// Releases the object once `proxy` is collected.
 #[napi(catch_unwind)]
-pub fn track(env: Env, handle: i64, proxy: Object<'_>, extra_bytes: i64) -> Result<()> {
-    handles::track(env, handle, proxy, extra_bytes)
+pub fn track(env: Env, handle: i64, proxy: Object<'_>) -> Result<()> {
+    handles::track(env, handle, proxy)
+}
+
+/// The bytes that this thread's objects are known to hold.
+#[napi]
+pub fn held_bytes() -> i64 {
+    handles::held_bytes()
 }
 
 /// Releases the object now.
@@ -101,42 +108,40 @@ pub fn sweep(env: Env) -> Result<()> {
     handles::sweep(env)
 }
 
-/// Ends a loan that never reached an expression.
-#[napi(catch_unwind)]
-pub fn end_loan(loan: BigInt) {
-    // SAFETY: JavaScript hands over a loan of the main addon that it will not use again.
-    drop(unsafe { view::Loan::from_raw(loan.get_u64().1 as usize) });
-}
-
-/// A versioned managed tensor from an object, for a consumer on `stream`.
+/// Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
+/// that matters; `undefined` if the object has no DLPack.
 #[napi(catch_unwind)]
 #[inline]
 pub fn take_tensor(handle: i64, stream: Option<BigInt>) -> Output {
     let (object, stream) = (handles::get(handle), stream.map(|stream| stream.get_i64().0));
-    Output::of(|py| import::take(object.ok_or_else(input::released)?.bind(py), stream))
+    depositing(|py| import::take(object.ok_or_else(values::released)?.bind(py), stream))
 }
 
-/// Calls an object's `__dlpack__` with the caller's own keywords, and takes the managed tensor.
+/// Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor.
 #[napi(catch_unwind)]
 pub fn export_tensor(object: Input, keywords: Input, versioned: bool) -> Output {
-    Output::of(|py| {
+    depositing(|py| {
         let keywords = keywords.evaluate(py)?;
-        import::export(&object.evaluate(py)?, keywords.cast()?, versioned)
+        import::export(&object.evaluate(py)?, keywords.cast()?, versioned).map(Some)
     })
 }
 
-/// Makes a versioned managed tensor of `size` bytes, which keeps `keep_alive` alive.
+/// Deposits a versioned tensor of `size` bytes, which holds `keep_alive`.
 #[napi(catch_unwind)]
 pub fn hold_bytes(keep_alive: Input, address: BigInt, size: i64, readonly: bool) -> Output {
     let (data, axes) = (address.get_u64().1 as *mut _, [size, 1].into_iter().collect());
-    Output::of(|py| {
+    depositing(|py| {
         let keep_alive = keep_alive.evaluate(py)?;
-        Ok(Output::Tensor(exchange::held::hold(
-            keep_alive,
-            data,
-            DLDataType::UINT8,
-            axes,
-            readonly,
-        )))
+        Ok(Some(held::hold(keep_alive, data, DLDataType::UINT8, axes, readonly).into()))
     })
+}
+
+/// The tensor is deposited last, once no more Python code can run and deposit another.
+#[inline]
+fn depositing(take: impl FnOnce(Python<'_>) -> PyResult<Option<import::Taken>>) -> Output {
+    match Output::or_failure(take) {
+        Ok(Some(taken)) => taken.deposit(),
+        Ok(None) => Output::Missing,
+        Err(failure) => failure,
+    }
 }

@@ -1,11 +1,9 @@
-//! What is worth remembering about a Python type, and what follows from it for an object.
+//! What is worth remembering about a Python type.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList, PyTuple};
-use pyo3::{ffi, intern};
 
 use crate::exchange::table::ExchangeTable;
 use crate::runtime;
@@ -23,6 +21,10 @@ pub struct TypeInfo {
     pub lent: bool,
     pub sized: bool,
     pub method: bool,
+    /// The type of a built-in method as its class holds it.
+    pub descriptor: bool,
+    /// Whether its instances' methods can never be replaced.
+    pub fixed: bool,
 }
 
 /// Programs that make classes without end must not have them all kept alive.
@@ -45,61 +47,4 @@ pub fn of(object: &Bound<'_, PyAny>) -> PyResult<TypeInfo> {
     drop(known);
     drop(forgotten);
     Ok(info)
-}
-
-/// Whether `value` is a method bound to `owner`. JavaScript keeps no reference to those, since a
-/// forgotten `a.sum` would keep a disposed array alive.
-pub fn is_method_of(value: &Bound<'_, PyAny>, owner: &Bound<'_, PyAny>) -> PyResult<bool> {
-    Ok(of(value)?.method
-        && !owner.is_instance_of::<PyModule>()
-        && value.getattr_opt(intern!(value.py(), "__self__"))?.is_some_and(|this| this.is(owner)))
-}
-
-/// What any object is taken to cost.
-const LEAST_WEIGHT: i64 = 512;
-/// Enough to start a collection. A broadcast array can claim any size.
-const MOST_WEIGHT: i64 = 1 << 28;
-/// Containers are sampled, to keep this cheap.
-const ITEMS_WEIGHED: usize = 16;
-
-/// Estimates the bytes that dropping this reference would free.
-pub fn weight(object: &Bound<'_, PyAny>) -> i64 {
-    match references(object) {
-        1 => bytes_held(object, 0).unwrap_or(0).clamp(LEAST_WEIGHT, MOST_WEIGHT),
-        _ => LEAST_WEIGHT,
-    }
-}
-
-fn references(object: &Bound<'_, PyAny>) -> isize {
-    // SAFETY: the object is live, and the GIL is held.
-    unsafe { ffi::Py_REFCNT(object.as_ptr()) }
-}
-
-fn bytes_held(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<i64> {
-    // A part that only its whole refers to has that reference and ours.
-    let part = |part: Bound<'_, PyAny>| match depth < 2 && references(&part) <= 2 {
-        true => bytes_held(&part, depth + 1).unwrap_or(0).clamp(0, MOST_WEIGHT),
-        false => 0,
-    };
-    let py = object.py();
-    let info = of(object)?;
-    Ok(if info.sized {
-        let base = if info.torch { intern!(py, "_base") } else { intern!(py, "base") };
-        match object.getattr_opt(base)?.filter(|base| !base.is_none()) {
-            Some(base) => part(base),
-            None => object.getattr(intern!(py, "nbytes"))?.extract()?,
-        }
-    } else if let Ok(bytes) = object.cast::<PyBytes>() {
-        bytes.as_bytes().len() as i64
-    } else if let Ok(items) = object.cast::<PyTuple>() {
-        items.iter().take(ITEMS_WEIGHED).map(part).sum()
-    } else if let Ok(items) = object.cast::<PyList>() {
-        items.iter().take(ITEMS_WEIGHED).map(part).sum()
-    } else if let Ok(dict) = object.cast::<PyDict>() {
-        // Weighing runs Python code, during which the dict may change.
-        let values: Vec<_> = dict.iter().take(ITEMS_WEIGHED).map(|(_, value)| value).collect();
-        values.into_iter().map(part).sum()
-    } else {
-        0
-    })
 }

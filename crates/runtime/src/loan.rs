@@ -1,20 +1,85 @@
-//! The C function table through which the Python addon uses lent tensors.
+//! The C function table through which the Python addon uses lent tensors, and hands over its own.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::ptr::{NonNull, null_mut};
 
-use strided_core::Result;
 use strided_core::bridge::{ExportRequest, Failure, Table, VERSION};
+use strided_core::dlpack::Managed;
+use strided_core::{Result, bail};
 use strided_cuda::Stream;
 
 use crate::catch_panic;
 use crate::dlpack::{self, Tensor};
 
-pub static TABLE: Table =
-    Table { version: VERSION, release, export, prepare_host_access, interface_stream };
+pub static TABLE: Table = Table {
+    version: VERSION,
+    claim,
+    deposit,
+    release,
+    export,
+    prepare_host_access,
+    interface_stream,
+};
+
+/// The tensors that are between two of this thread's native calls.
+#[derive(Default)]
+struct Waiting {
+    last_number: u64,
+    loans: BTreeMap<u64, Box<Tensor>>,
+    deposited: Option<Managed>,
+}
+
+thread_local! {
+    /// Nothing is dropped while it is borrowed, since that can run any code.
+    static WAITING: RefCell<Waiting> = RefCell::default();
+}
+
+/// Gives the number by which the table's `claim` takes the tensor.
+pub fn lend(tensor: Tensor) -> u64 {
+    WAITING.with_borrow_mut(|waiting| {
+        waiting.last_number += 1;
+        waiting.loans.insert(waiting.last_number, Box::new(tensor));
+        waiting.last_number
+    })
+}
+
+/// Takes back a loan that has not been claimed.
+pub fn take_back(number: u64) -> Option<Box<Tensor>> {
+    WAITING.with_borrow_mut(|waiting| waiting.loans.remove(&number))
+}
+
+/// Takes what the table's `deposit` was last given.
+#[inline]
+pub fn take_deposited() -> Result<Managed> {
+    match WAITING.with_borrow_mut(|waiting| waiting.deposited.take()) {
+        Some(managed) => Ok(managed),
+        None => bail!(Protocol, "no tensor has been deposited"),
+    }
+}
+
+/// Lets go of all that is waiting, as this thread's JavaScript has ended.
+pub fn end_waiting() {
+    drop(WAITING.take());
+}
+
+extern "C" fn claim(number: u64) -> *mut c_void {
+    take_back(number).map_or(null_mut(), |tensor| Box::into_raw(tensor).cast())
+}
+
+unsafe extern "C" fn deposit(managed: NonNull<c_void>, versioned: bool) {
+    // SAFETY: the table's user gives up a live struct of this kind.
+    let managed = unsafe { Managed::from_raw(managed, versioned) };
+    // An earlier one's deleter may deposit in turn, so it goes first.
+    while let Some(earlier) = WAITING.with_borrow_mut(|waiting| waiting.deposited.take()) {
+        drop(earlier);
+    }
+    WAITING.with_borrow_mut(|waiting| waiting.deposited = Some(managed));
+}
 
 /// # Safety
-/// `loan` came from [`lend`], and has not been released.
+/// `loan` came from [`claim`], and has not been released.
 unsafe fn with_loan<T>(
     loan: *const c_void,
     failure: &mut Failure,
@@ -60,9 +125,4 @@ unsafe extern "C" fn interface_stream(
     };
     // SAFETY: the table's user passes a live loan.
     unsafe { with_loan(loan, failure, body) }.is_some()
-}
-
-/// Gives the table's opaque tensor, which holds its own reference until the table's `release`.
-pub fn lend(tensor: Tensor) -> *mut c_void {
-    Box::into_raw(Box::new(tensor)).cast()
 }

@@ -11,7 +11,7 @@
 
 import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
 import { Tensor, type TypedTensor } from 'onnxruntime-node';
-import type { AdapterOptions, NameOf } from './common/arguments.js';
+import { type AdapterOptions, type NameOf, tagOf } from './common/arguments.js';
 import { type OnnxName, partsOfTensor, viewOfTensor } from './common/onnx.js';
 
 export type { AdapterOptions };
@@ -48,6 +48,6 @@ export function toOrt<S extends TensorLike>(
 ): OrtTensorOf<NameOf<S>> {
   const [type, data, dims] = partsOfTensor('ONNX Runtime', source, options);
   const tensor = new Tensor(type, data as Tensor.DataType, dims);
-  if (type === 'float16' && !(tensor.data instanceof Uint16Array)) showRawBits(tensor);
+  if (type === 'float16' && tagOf(tensor.data) !== 'Uint16Array') showRawBits(tensor);
   return tensor as OrtTensorOf<NameOf<S>>;
 }

@@ -23,7 +23,7 @@ import {
 import { steady } from './common/buffers.js';
 import { isWindow, viewOf } from './common/incoming.js';
 import { denseArray, nativeName } from './common/outgoing.js';
-import { decode, type RawImage, settingsOf } from './sharp/pipeline.js';
+import { decode, type RawImage, withDepthOfColourspace } from './sharp/pipeline.js';
 
 export type { AdapterOptions, RawImage };
 
@@ -121,8 +121,6 @@ export function toSharp(source: TensorLike, options?: AdapterOptions): Sharp {
     const image = sharp(steady(pixels, copy) as Uint8Array, { raw, limitInputPixels: false });
     const isGrey = raw.channels < 3;
     if (name === 'uint8') return isGrey ? image.toColourspace('b-w') : image;
-    // Without this, raw() would clip to 255; raw({ depth }) would stop toFile() choosing a format.
-    settingsOf(image).rawDepth = 'ushort';
-    return image.toColourspace(isGrey ? 'grey16' : 'rgb16');
+    return withDepthOfColourspace(image.toColourspace(isGrey ? 'grey16' : 'rgb16'));
   });
 }

@@ -18,6 +18,7 @@ import {
   flagOf,
   lacks,
   mustCopy,
+  tagOf,
   viewing,
   wrongKind,
 } from './common/arguments.js';
@@ -71,7 +72,7 @@ export function fromTfjs(tensor: tf.Tensor, options?: AdapterOptions): StridedMe
   if (backend !== undefined) {
     // Unlike dataSync(), this does not copy booleans.
     const { values } = backend.data.get(tensor.dataId);
-    if (dtype !== 'complex64' && values instanceof ARRAYS[dtype]) {
+    if (dtype !== 'complex64' && values !== undefined && tagOf(values) === ARRAYS[dtype].name) {
       return viewOf(values, { dtype, shape }, copy);
     }
     const form = values === undefined ? 'two arrays' : `a ${values.constructor.name}`;
@@ -80,7 +81,7 @@ export function fromTfjs(tensor: tf.Tensor, options?: AdapterOptions): StridedMe
   const data = tensor.dataSync();
   const Type = ARRAYS[dtype === 'complex64' ? 'float32' : dtype];
   // A cast that loses nothing only relabels a tensor, whose data then has the old type.
-  if (!(data instanceof Type)) return viewOf(new Type(data), { dtype, shape });
+  if (tagOf(data) !== Type.name) return viewOf(new Type(data), { dtype, shape });
   // Another backend may hand out its cache, and a write to that would show only some of the time.
   return viewOf(data, { dtype, shape }, backend === undefined);
 }

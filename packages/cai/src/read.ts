@@ -86,7 +86,7 @@ export function readInterface(dict: unknown): InterfaceContents {
   if (typeof typestr !== 'string') throw malformed('typestr', "a string such as '<f4'", typestr);
   const dtype = dtypeFromInterface(typestr, descr ?? undefined);
   const layout = readLayout(shape, strides, dtype.itemsize);
-  const pair = Array.isArray(data) ? [...data] : null;
+  const pair = Array.isArray(data) ? data.slice(0, 3) : null;
   return {
     address: pair && readAddress(pair, layout),
     layout,

@@ -1,5 +1,6 @@
 import type { Capsule } from '@strided/buffer';
 import { backend, hasBackend } from '@strided/buffer/internal/backend';
+import { watchCapsule } from '@strided/buffer/internal/memory';
 import { addressArgument, booleanOption, checkedOptions } from '@strided/layout/internal';
 
 /** Whether `value` is a capsule, consumed or not, from any addon or installed copy of Strided. */
@@ -18,7 +19,8 @@ export function isCapsule(value: unknown): value is Capsule {
  */
 export function capsuleFromPointer(ptr: bigint, options?: { versioned?: boolean }): Capsule {
   const versioned = booleanOption('versioned', checkedOptions(options).versioned) ?? true;
-  return backend().exchange.capsuleFromPointer(addressArgument(ptr), versioned) as Capsule;
+  const capsule = backend().exchange.capsuleFromPointer(addressArgument(ptr), versioned);
+  return watchCapsule(capsule as Capsule);
 }
 
 /** Consumes a capsule. The caller must call the deleter of the struct at the returned address. */

@@ -2,7 +2,7 @@
 
 import type { Capsule, DLPackOptions, DLPackProducer } from '@strided/buffer';
 import { DLDeviceType } from '@strided/buffer/internal/exchange';
-import { describe, isObject, StridedError } from '@strided/layout/internal';
+import { describe, isObject, messageOf, StridedError } from '@strided/layout/internal';
 import { isCapsule } from './capsule.js';
 
 /** The newest version that Strided reads. */
@@ -23,7 +23,7 @@ export function notAProducer(value: unknown): StridedError {
 
 function failed(method: string, cause: unknown): StridedError {
   if (cause instanceof StridedError) return cause;
-  const text = cause instanceof Error ? cause.message : describe(cause);
+  const text = messageOf(cause);
   return new StridedError('ERR_PROTOCOL', `the producer's ${method}() failed: ${text}`, { cause });
 }
 
@@ -59,7 +59,7 @@ function askAsLegacy(producer: DLPackProducer, options: DLPackOptions, first: un
   try {
     return producer.__dlpack__(stream === undefined ? {} : { stream });
   } catch (second) {
-    throw failed('__dlpack__', first instanceof TypeError ? second : first);
+    throw failed('__dlpack__', (first as Error | null)?.name === 'TypeError' ? second : first);
   }
 }
 

@@ -137,7 +137,7 @@ describe('a refusal calls the deleter once', () => {
     ['a span below address 0', { data: 4n, strides: [-1] }, 'ERR_PROTOCOL', '0x4'],
     ['too many elements', { shape: [2 ** 32, 2 ** 32, 16] }, 'ERR_OVERFLOW', '2^53'],
     ['too many, though empty', { shape: [0, 2 ** 40, 2 ** 40] }, 'ERR_OVERFLOW', '2^53'],
-    ['a vast stride', { strides: [-(2n ** 63n)] }, 'ERR_OVERFLOW', '2^53'],
+    ['a vast stride', { strides: [-(2n ** 60n)] }, 'ERR_OVERFLOW', '2^53'],
     ['an unknown dtype', { dtype: [200, 8, 1] }, 'ERR_DTYPE', 'code 200'],
     ['a negative CUDA device', { device: [2, -1] }, 'ERR_DEVICE', '(2, -1)'],
   ])('%s', (_, fields, code, message) => {

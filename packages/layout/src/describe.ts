@@ -27,7 +27,10 @@ function renderArray(items: readonly unknown[], depth: number): string {
 
 function render(value: unknown, depth: number): string {
   if (typeof value === 'string') return `'${JSON.stringify(clipped(value)).slice(1, -1)}'`;
-  if (typeof value === 'bigint') return `${clipped(String(value))}n`;
+  if (typeof value === 'bigint') {
+    // Writing out all the digits of a huge one would take minutes.
+    return BigInt.asIntN(1024, value) === value ? `${clipped(String(value))}n` : 'a huge bigint';
+  }
   const other = classOfOtherCopy(value);
   if (other !== undefined) {
     return `${withArticle(other)} of another copy of Strided (two copies are loaded; run \`npm dedupe\`)`;
@@ -48,4 +51,10 @@ export function describe(value: unknown): string {
     // A revoked proxy or a throwing getter must not replace the error being reported.
     return 'an object';
   }
+}
+
+/** The message of whatever was thrown, which may be an error of any realm. */
+export function messageOf(thrown: unknown): string {
+  const message = typeof thrown === 'object' ? (thrown as Error | null)?.message : undefined;
+  return typeof message === 'string' ? message : describe(thrown);
 }

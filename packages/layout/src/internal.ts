@@ -1,12 +1,13 @@
 /** Everything in the package, for its siblings. Only the names in `index.ts` are stable. */
 
 export { addressArgument, booleanOption, isObject, sizeArgument } from './arguments.js';
+export { newBytes } from './bytes.js';
 export {
   checkedInteger,
   checkedOptions,
   normalizeAxis,
 } from './checks.js';
-export { describe } from './describe.js';
+export { describe, messageOf } from './describe.js';
 export { type Descr, descrOf, dtypeFromInterface } from './dtype/descr.js';
 export {
   type DLPackType,
@@ -21,9 +22,10 @@ export {
   type RecordSpec,
   typedArrayTypeOf,
 } from './dtype/dtype.js';
-export { readElement, writeElement } from './dtype/elements.js';
 export { dtypeFromDLPack, dtypeOfTypedArray, nativeOrderOf } from './dtype/named.js';
+export { partsOf } from './dtype/padding.js';
 export { dtype } from './dtype/parse.js';
+export { readElement } from './dtype/read.js';
 export type {
   Complex,
   DTypeName,
@@ -34,6 +36,7 @@ export type {
   TypedArrayType,
   ValueOf,
 } from './dtype/types.js';
+export { writeElement } from './dtype/write.js';
 export { StridedError } from './errors.js';
 export type { ErrorCode } from './generated/error-code.js';
 export { CLASS_MARK, classOfOtherCopy, markClass, newClassMark } from './installed-copies.js';

@@ -14,7 +14,6 @@ import {
   copyRegion,
   copyRegionAsync,
   duplicateRegion,
-  partsOf,
   type Region,
 } from '@strided/buffer/internal/transfer';
 import {
@@ -23,6 +22,7 @@ import {
   type DTypeLike,
   dtype as dtypeOf,
   extentsOf,
+  partsOf,
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';

@@ -1,13 +1,7 @@
 /** Reads and writes elements as JavaScript values. */
 
 import { hostDataOf } from '@strided/buffer/internal/exchange';
-import {
-  checkWritable,
-  fillRegion,
-  gather,
-  partsOf,
-  type Region,
-} from '@strided/buffer/internal/transfer';
+import { checkWritable, fillRegion, gather, type Region } from '@strided/buffer/internal/transfer';
 import {
   byteOffsetOf,
   byteStridesOf,
@@ -15,19 +9,19 @@ import {
   type ElementValue,
   extentsOf,
   isObject,
+  newBytes,
+  partsOf,
   readElement,
   StridedError,
   type StridedLayout,
   trustedLayout,
   writeElement,
 } from '@strided/layout/internal';
+import { checkFitsHeap } from './heap-cost.js';
 import type { NestedArray } from './types.js';
 
-/** Below this, nested arrays cannot exhaust a heap. */
-const FEW_VALUES = 2 ** 20;
-
-/** V8 aborts the process when an array grows much past this. */
-const LONGEST_ARRAY = 2 ** 26;
+/** V8 makes a hash table of an array that is created much longer than this. */
+const LONGEST_PRESIZED = 2 ** 24;
 
 function elementAt(region: Region, byteOffset: number): Region {
   return { ...region, layout: trustedLayout([], [], region.dtype.itemsize, byteOffset) };
@@ -37,6 +31,7 @@ function elementAt(region: Region, byteOffset: number): Region {
 export function getElement(region: Region, index: readonly number[]): ElementValue {
   const data = hostDataOf(region.storage);
   const at = byteOffsetOf(region.layout, index);
+  if (region.dtype.fields !== null) checkFitsHeap([], region.dtype);
   if (data !== null) return readElement(region.dtype, data, at);
   return readElement(region.dtype, new DataView(gather(elementAt(region, at))), 0);
 }
@@ -45,7 +40,7 @@ export function getElement(region: Region, index: readonly number[]): ElementVal
 let sharedItem: { bytes: Uint8Array; data: DataView } | undefined;
 
 function newItem(size: number): { bytes: Uint8Array; data: DataView } {
-  const bytes = new Uint8Array(size);
+  const bytes = newBytes(size);
   return { bytes, data: new DataView(bytes.buffer) };
 }
 
@@ -83,40 +78,15 @@ export function setElement(region: Region, index: readonly number[], value: unkn
   }
 }
 
-/** Running out of heap would abort the process, so an array that cannot fit is refused first. */
-function checkFitsHeap({ layout, dtype }: Region): void {
-  let arrays = 0;
-  let values = 1;
-  for (const extent of extentsOf(layout)) {
-    arrays += values;
-    values *= extent;
-  }
-  const isNumber = dtype.lanes === 1 && ['bool', 'int', 'uint', 'float'].includes(dtype.kind);
-  const each = isNumber
-    ? dtype.kind === 'float' || dtype.itemsize < 8
-      ? 8
-      : 32
-    : 64 + 16 * dtype.itemsize;
-  const bytes = 56 * arrays + each * values;
-  if (bytes < 8 * FEW_VALUES) return;
-  const available = process.getBuiltinModule('node:v8').getHeapStatistics().total_available_size;
-  if (bytes > available / 2 || extentsOf(layout).some((extent) => extent > LONGEST_ARRAY)) {
-    throw new StridedError(
-      'ERR_OUT_OF_MEMORY',
-      `shape ${describe(layout.shape)} does not fit the JavaScript heap as nested arrays; use ` +
-        'toTypedArray(), or take a slice',
-    );
-  }
-}
-
 function nest(region: Region, layout: StridedLayout, data: DataView): NestedArray<ElementValue> {
   const shape = extentsOf(layout);
   const strides = byteStridesOf(layout);
   const level = (axis: number, at: number): NestedArray<ElementValue> => {
     if (axis === shape.length) return readElement(region.dtype, data, at);
-    const values: NestedArray<ElementValue>[] = [];
+    // An array that grows by push() keeps spare room, which for a pixel is several times its size.
+    const values = new Array<NestedArray<ElementValue>>(Math.min(shape[axis], LONGEST_PRESIZED));
     for (let index = 0; index < shape[axis]; index++) {
-      values.push(level(axis + 1, at + index * strides[axis]));
+      values[index] = level(axis + 1, at + index * strides[axis]);
     }
     return values;
   };
@@ -127,7 +97,7 @@ function nest(region: Region, layout: StridedLayout, data: DataView): NestedArra
 export function toNested(region: Region): NestedArray<ElementValue> {
   const { storage, layout } = region;
   storage.check();
-  checkFitsHeap(region);
+  checkFitsHeap(extentsOf(layout), region.dtype);
   const data = storage.array === null ? null : hostDataOf(storage);
   if (data !== null) return nest(region, layout, data);
   return nest(region, layout.toDense('C'), new DataView(gather(region)));

@@ -1,7 +1,16 @@
 /** Prints an array as NumPy does: all of a small one, and the corners of a large one. */
 
 import type { Region } from '@strided/buffer/internal/transfer';
-import type { DType, ElementValue } from '@strided/layout/internal';
+import {
+  byteOffsetOf,
+  byteStridesOf,
+  type Complex,
+  type DType,
+  dtype as dtypeOf,
+  type ElementValue,
+  StridedLayout,
+  trustedLayout,
+} from '@strided/layout/internal';
 import { getElement } from './elements.js';
 
 /** An array with more elements than this shows only the ends of its axes. */
@@ -11,6 +20,7 @@ const AT_EACH_END = 3;
 /** However many axes there are, no more elements than this are read. */
 const MOST_SHOWN = 216;
 const LONGEST_ELEMENT = 80;
+const LONGEST_DTYPE = 2000;
 
 /** Marks the elements left out of an axis. */
 const GAP = -1;
@@ -26,27 +36,61 @@ function formatNumber(value: number, isDouble: boolean): string {
   return String(Number(value.toPrecision(digits)));
 }
 
-function formatValue(value: ElementValue, dtype: DType): string {
-  if (typeof value === 'number') return formatNumber(value, dtype.itemsize / dtype.lanes > 4);
+function formatScalar(value: ElementValue, dtype: DType): string {
+  const width = dtype.itemsize / dtype.lanes;
+  if (typeof value === 'number') return formatNumber(value, width > 4);
   if (typeof value !== 'object') return String(value);
-  if (value instanceof Uint8Array) {
-    const bytes = Array.from(value.subarray(0, LONGEST_ELEMENT));
-    return `0x${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
-  }
   if (Array.isArray(value)) {
-    return `[${value
-      .slice(0, LONGEST_ELEMENT)
-      .map((entry) => formatValue(entry, dtype))
-      .join(', ')}]`;
+    const lanes = value.slice(0, LONGEST_ELEMENT).map((lane) => formatScalar(lane, dtype));
+    return `[${lanes.join(', ')}]`;
   }
-  const parts = value as Record<string, ElementValue>;
-  if (dtype.fields !== null) {
-    return `(${dtype.fields.map((field) => formatValue(parts[field.name], field.dtype)).join(', ')})`;
-  }
-  const [re, im] = [parts.re, parts.im].map((part) =>
-    formatNumber(part as number, dtype.itemsize > 8),
-  );
+  const parts = value as Complex;
+  const [re, im] = [parts.re, parts.im].map((part) => formatNumber(part, width > 8));
   return `${re}${im.startsWith('-') ? '' : '+'}${im}j`;
+}
+
+/** Writes `count` entries between two brackets, and stops once there is no more `room`. */
+function formatList(
+  [open, close]: string,
+  count: number,
+  room: number,
+  entry: (at: number, room: number) => string,
+): string {
+  let text = open;
+  for (let at = 0; at < count && text.length <= room; at++) {
+    if (at > 0) text += ', ';
+    text += entry(at, room - text.length);
+  }
+  return text + close;
+}
+
+/** Reads no more of an element than fills `room`, since one can be gigabytes. */
+function formatElement(region: Region, dtype: DType, offset: number, room: number): string {
+  const read = (type: DType): ElementValue => {
+    const layout = trustedLayout([], [], type.itemsize, offset);
+    return getElement({ ...region, layout, dtype: type }, []);
+  };
+  const { fields } = dtype;
+  if (dtype.kind === 'opaque') {
+    const start = read(dtypeOf(`|V${Math.min(dtype.itemsize, LONGEST_ELEMENT)}`)) as Uint8Array;
+    return `0x${Array.from(start, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+  }
+  if (fields === null) return formatScalar(read(dtype), dtype);
+  return formatList('()', fields.length, room, (position, left) => {
+    const { dtype: inner, shape, offset: within } = fields[position];
+    const strides = byteStridesOf(StridedLayout.dense(shape, inner.itemsize));
+    const level = (axis: number, at: number, rest: number): string =>
+      axis === shape.length
+        ? formatElement(region, inner, at, rest)
+        : formatList('[]', shape[axis], rest, (i, less) =>
+            level(axis + 1, at + i * strides[axis], less),
+          );
+    return level(0, offset + within, left);
+  });
+}
+
+function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}...` : text;
 }
 
 function indicesShown(extent: number, isLarge: boolean): number[] {
@@ -61,8 +105,10 @@ function formatValues(region: Region): string {
   const texts: string[] = [];
   const read = (index: number[]): Tree => {
     if (index.length === shape.length) {
-      const text = formatValue(getElement(region, index), region.dtype);
-      texts.push(text.length > LONGEST_ELEMENT ? `${text.slice(0, LONGEST_ELEMENT)}...` : text);
+      const at = byteOffsetOf(region.layout, index);
+      texts.push(
+        clipped(formatElement(region, region.dtype, at, LONGEST_ELEMENT), LONGEST_ELEMENT),
+      );
       return texts[texts.length - 1];
     }
     const entries: Tree[] = [];
@@ -85,7 +131,11 @@ function formatValues(region: Region): string {
 
 /** The shape, dtype and place, on one line. It never throws. */
 export function summaryOf({ storage, layout, dtype, readonly }: Region): string {
-  const facts = [`shape [${layout.shape.join(', ')}]`, dtype, storage.place];
+  const facts = [
+    `shape [${layout.shape.join(', ')}]`,
+    clipped(`${dtype}`, LONGEST_DTYPE),
+    storage.place,
+  ];
   return `StridedMemoryView(${facts.join(', ')}${readonly ? ', readonly' : ''})`;
 }
 

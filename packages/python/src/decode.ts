@@ -1,18 +1,22 @@
 /** Python's results as JavaScript values and errors. */
 
+import { heapRoom } from '@strided/buffer/internal/memory';
 import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper } from './addon.js';
 import { encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
-import { BYTES, DICT, ERROR, LIST, OBJECT, SET } from './generated/python-tag.js';
+import { BYTES, DICT, ERROR, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
 import type { PyObject, PyValue } from './types.js';
 
 /**
- * The exceptions behind the errors thrown inside each open `py.with`, innermost last, for its
- * `__exit__`. No others are kept, because an exception holds every variable of its frames.
+ * The exceptions behind the errors that are thrown while any `py.with` is open, for its `__exit__`.
+ * No others are kept, because an exception holds every variable of its frames.
  */
-export const openScopes: WeakMap<object, PyObject>[] = [];
+export const withBlocks = { open: 0, exceptions: new WeakMap<object, PyObject>() };
+
+/** V8 makes a hash table of an array that is created much longer than this. */
+const LONGEST_PRESIZED = 2 ** 24;
 
 let proxyOf: (handle: number) => PyObject;
 
@@ -34,7 +38,9 @@ export function decode(result: Encoded): PyValue {
     case DICT:
       return mappingOf(contentsOf(result));
     case BYTES:
-      return result[1];
+      return new Uint8Array(result[1] as ArrayBuffer);
+    case TEXT:
+      return Buffer.from(result[1] as ArrayBuffer).toString(result[2] ? 'utf16le' : 'latin1');
     default:
       throw errorOf(result);
   }
@@ -45,39 +51,51 @@ export function isFailure(result: Encoded): result is [typeof ERROR, ...Encoded[
   return Array.isArray(result) && result[0] === ERROR;
 }
 
-/** Calls a function of the helper module. With `deep`, containers come back as their contents. */
-export function callHelper(name: string, args: readonly unknown[], deep = false): PyValue {
-  return decode(addon.evaluate(encodeCall(helper(name), args), deep));
+/** The value of an expression. */
+export function evaluate(expression: Encoded): PyValue {
+  return decode(addon.evaluate(expression));
+}
+
+/** The same, with containers as their contents. */
+export function evaluateDeep(expression: Encoded): PyValue {
+  return decode(addon.evaluateDeep(expression, heapRoom()));
+}
+
+/** Calls a function of the helper module. */
+export function callHelper(name: string, args: readonly unknown[]): PyValue {
+  return evaluate(encodeCall(helper(name), args));
 }
 
 function contentsOf(container: Encoded[]): PyValue[] {
-  return container.slice(1).map(decode);
+  const contents = new Array<PyValue>(Math.min(container.length - 1, LONGEST_PRESIZED));
+  for (let at = 1; at < container.length; at++) contents[at - 1] = decode(container[at]);
+  return contents;
+}
+
+function* entriesOf(flat: PyValue[]): Generator<[PyValue, PyValue]> {
+  for (let at = 0; at < flat.length; at += 2) yield [flat[at], flat[at + 1]];
 }
 
 function mappingOf(flat: PyValue[]): object {
-  const entries: [unknown, unknown][] = [];
-  for (let i = 0; i < flat.length; i += 2) entries.push([flat[i], flat[i + 1]]);
-  const hasTextKeys = entries.every(([key]) => typeof key === 'string');
-  return hasTextKeys ? Object.fromEntries(entries) : new Map(entries);
+  const hasTextKeys = flat.every((item, at) => at % 2 === 1 || typeof item === 'string');
+  return hasTextKeys ? Object.fromEntries(entriesOf(flat)) : new Map(entriesOf(flat));
 }
 
 /** The error for a failure. */
 export function errorOf(failure: Encoded[]): StridedError {
-  const [, code, type, text, traceback] = failure as string[];
+  const [code, type, text, traceback, exception] = contentsOf(failure);
   if (type === null) return new StridedError(code as ErrorCode, text);
-  const exception: PyObject = decode(failure[5]);
   const summary = text === '' ? type : `${type}: ${text}`;
   const frames = traceback.includes('Traceback') ? `\n\n${traceback.trimEnd()}` : '';
   const error = new PythonError(type, `${summary}${remedyFor(traceback)}${frames}`, traceback);
-  const scope = openScopes.at(-1);
-  if (scope === undefined) exception[Symbol.dispose]();
-  else scope.set(error, exception);
+  if (withBlocks.open === 0) exception[Symbol.dispose]();
+  else withBlocks.exceptions.set(error, exception);
   return error;
 }
 
 function remedyFor(traceback: string): string {
   if (!/version .(?:GLIBCXX|CXXABI)_[\d.]+. not found/.test(traceback)) return '';
-  const prefix = addon.evaluate(helper('base_prefix'), false);
+  const prefix = addon.evaluate(helper('base_prefix'));
   const found = typeof prefix === 'string' ? libstdcxxProblem(prefix) : undefined;
   return found === undefined ? '' : `\n\n${found.problem}; ${found.fix}`;
 }

@@ -1,116 +1,175 @@
 /** JavaScript values as expressions for Python. */
 
-import type { Tensor } from '@strided/buffer';
-import { isAnyBuffer, regionOf } from '@strided/buffer/internal/api';
-import { DLDeviceType, isBytes, lendRegion } from '@strided/buffer/internal/exchange';
-import {
-  byteStridesOf,
-  classOfOtherCopy,
-  describe,
-  descrOf,
-  extentsOf,
-  Slice,
-  StridedError,
-} from '@strided/layout/internal';
-import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
-import { addon, type Encoded, helperCall } from './addon.js';
-import { MAX_DEPTH } from './generated/limits.js';
-import { CALL, DICT, FLOAT, LIST, LOAN, SET } from './generated/python-tag.js';
+import { backend } from '@strided/buffer/internal/backend';
+import { heapRoom, LITTLE_HEAP, nodeTypes } from '@strided/buffer/internal/memory';
+import { describe, Slice, StridedError } from '@strided/layout/internal';
+import { type Encoded, helperCall } from './addon.js';
+import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
+import { CALL, DICT, FLOAT, LIST, SET } from './generated/python-tag.js';
+import { isViewable, lend } from './lend.js';
 import { isPlainObject, Keywords, PyFloat } from './markers.js';
 import { referenceOf } from './reference.js';
 
-/** The expression that calls `callee`. It must be evaluated, or the tensors in it are never freed. */
-export function encodeCall(callee: Encoded, args: readonly unknown[]): Encoded {
-  const loans: bigint[] = [];
-  try {
-    const last = args.at(-1);
-    const keywords = typeof last === 'object' && last instanceof Keywords ? last : null;
-    const call: Encoded[] = [CALL, callee, null];
-    const count = keywords === null ? args.length : args.length - 1;
-    for (let i = 0; i < count; i++) call.push(encode(args[i], loans, 0));
-    if (keywords !== null) call[2] = encodeEntries(keywords.entries, loans, 0);
-    return call;
-  } catch (error) {
-    for (const loan of loans) addon.endLoan(loan);
-    throw error;
-  }
-}
+/** Bytes of heap in an expression. An array that grows by push() holds its slots twice over. */
+const SLOT = 20;
+const ARRAY = 200;
+const LOAN = 600;
 
-function encode(value: unknown, loans: bigint[], depth: number): Encoded {
-  if (typeof value === 'function') {
-    const reference = referenceOf(value);
-    if (reference !== undefined) return reference.expression;
-    throw refusal(value, 'Python never calls JavaScript, so define it with py.exec() or py.eval()');
-  }
-  if (typeof value === 'symbol') throw refusal(value, 'pass its description');
-  if (typeof value !== 'object' || value === null) return value as Encoded;
-  if (depth > MAX_DEPTH) {
-    throw refusal(value, `it holds itself, or nests more than ${MAX_DEPTH} deep`);
-  }
-  if (Array.isArray(value)) return encodeItems(LIST, value, loans, depth);
-  if (value instanceof StridedMemoryView) return lend(value, loans);
-  if (isBytes(value) || isAnyBuffer(value) || classOfOtherCopy(value) === 'StridedMemoryView') {
-    return viewAndLend(value as TensorLike, loans);
-  }
-  if (value instanceof PyFloat) return [FLOAT, value.value];
-  if (value instanceof Slice) return helperCall('slice', value.start, value.stop, value.step);
-  if (value instanceof Set) return encodeItems(SET, value, loans, depth);
-  if (value instanceof Map) return encodeEntries(value, loans, depth);
-  if (isPlainObject(value)) return encodeEntries(Object.entries(value), loans, depth);
-  throw refusal(
-    value,
-    value instanceof Keywords
-      ? 'py.kwargs() must be the last argument of a call'
-      : 'pass a primitive, array, plain object, typed array or StridedMemoryView',
-  );
+/** A part of this many values is remembered, so that using it again is counted but not repeated. */
+const WORTH_REMEMBERING = 64;
+
+interface Part {
+  encoded: Encoded;
+  depth: number;
+  values: number;
+  bytes: number;
 }
 
 function refusal(value: unknown, remedy: string): StridedError {
   return new StridedError('ERR_ARGUMENT', `cannot pass ${describe(value)} to Python; ${remedy}`);
 }
 
-function encodeItems(
-  tag: number,
-  items: Iterable<unknown>,
-  loans: bigint[],
-  depth: number,
-): Encoded {
-  const encoded: Encoded[] = [tag];
-  for (const item of items) encoded.push(encode(item, loans, depth + 1));
-  return encoded;
+function pastLimit(limit: string): StridedError {
+  return new StridedError(
+    'ERR_OUT_OF_MEMORY',
+    `these arguments are past the limit of ${limit}, with a part counted at each use; pass numbers ` +
+      'in a typed array',
+  );
 }
 
-function encodeEntries(
-  entries: Iterable<readonly [unknown, unknown]>,
-  loans: bigint[],
-  depth: number,
-): Encoded {
-  const encoded: Encoded[] = [DICT];
-  for (const [key, value] of entries) {
-    encoded.push(encode(key, loans, depth + 1), encode(value, loans, depth + 1));
+/** Encodes the values of one expression, and holds them to the limits. */
+class Encoder {
+  readonly loans: number[] = [];
+  #values = 0;
+  #bytes = 0;
+  #heap = 0;
+  #room: number | undefined;
+  #parts: Map<object, Part> | undefined;
+
+  #spend(values: number, bytes: number, heap: number): void {
+    this.#values += values;
+    this.#bytes += bytes;
+    this.#heap += heap;
+    if (this.#values > MAX_VALUES) throw pastLimit(`${MAX_VALUES} values`);
+    if (this.#bytes >= MAX_BYTES) throw pastLimit(`${MAX_BYTES} bytes`);
+    if (this.#heap <= LITTLE_HEAP) return;
+    this.#room ??= heapRoom();
+    if (this.#heap > this.#room) throw pastLimit('half the free heap');
   }
-  return encoded;
+
+  encode(value: unknown, depth: number): Encoded {
+    switch (typeof value) {
+      case 'string':
+        this.#spend(0, 2 * value.length, 0);
+        return value;
+      case 'bigint':
+        if (BigInt.asIntN(128, value) !== value) this.#spend(0, value.toString(32).length, 0);
+        return value;
+      case 'symbol':
+        throw refusal(value, 'pass its description');
+      case 'function':
+        return this.#function(value);
+      case 'object':
+        return value === null ? null : this.#remembered(value, depth);
+      default:
+        return value as Encoded;
+    }
+  }
+
+  #function(value: unknown): Encoded {
+    const reference = referenceOf(value);
+    if (reference === undefined) {
+      throw refusal(
+        value,
+        'Python never calls JavaScript, so define it with py.exec() or py.eval()',
+      );
+    }
+    this.#spend(0, 0, ARRAY);
+    return reference.expression;
+  }
+
+  #remembered(value: object, depth: number): Encoded {
+    const known = this.#parts?.get(value);
+    if (known !== undefined && depth <= known.depth) {
+      this.#spend(known.values, known.bytes, 0);
+      return known.encoded;
+    }
+    const valuesBefore = this.#values;
+    const bytesBefore = this.#bytes;
+    const encoded = this.#object(value, depth);
+    const values = this.#values - valuesBefore;
+    if (values >= WORTH_REMEMBERING) {
+      this.#parts ??= new Map();
+      this.#parts.set(value, { encoded, depth, values, bytes: this.#bytes - bytesBefore });
+    }
+    return encoded;
+  }
+
+  #object(value: object, depth: number): Encoded {
+    if (depth > MAX_DEPTH) {
+      throw refusal(value, `it holds itself, or nests more than ${MAX_DEPTH} deep`);
+    }
+    if (Array.isArray(value)) return this.#items(LIST, value, value.length, depth);
+    if (isViewable(value)) {
+      this.#spend(0, 0, LOAN);
+      return lend(value, this.loans);
+    }
+    if (isPlainObject(value)) {
+      const entries = Object.entries(value);
+      return this.entries(entries, entries.length, depth);
+    }
+    if (nodeTypes().isSet(value)) return this.#items(SET, value, value.size, depth);
+    if (nodeTypes().isMap(value)) return this.entries(value, value.size, depth);
+    this.#spend(0, 0, ARRAY);
+    if (value instanceof PyFloat) return [FLOAT, value.value];
+    if (value instanceof Slice) return helperCall('slice', value.start, value.stop, value.step);
+    throw refusal(
+      value,
+      value instanceof Keywords
+        ? 'py.kwargs() must be the last argument of a call'
+        : 'pass a primitive, array, plain object, typed array or StridedMemoryView',
+    );
+  }
+
+  /** `count` is paid for first, so that a long list is refused at once. A getter may add more. */
+  #items(tag: number, items: Iterable<unknown>, count: number, depth: number): Encoded {
+    this.#spend(count, 0, ARRAY + SLOT * count);
+    const encoded: Encoded[] = [tag];
+    for (const item of items) {
+      if (encoded.push(this.encode(item, depth + 1)) > count + 1) this.#spend(1, 0, SLOT);
+    }
+    return encoded;
+  }
+
+  entries(entries: Iterable<readonly [unknown, unknown]>, count: number, depth: number): Encoded {
+    this.#spend(2 * count, 0, ARRAY + 2 * SLOT * count);
+    const encoded: Encoded[] = [DICT];
+    for (const [key, value] of entries) {
+      encoded.push(this.encode(key, depth + 1), this.encode(value, depth + 1));
+      if (encoded.length > 2 * count + 1) this.#spend(2, 0, 2 * SLOT);
+    }
+    return encoded;
+  }
+
+  call(callee: Encoded, args: readonly unknown[]): Encoded {
+    const last = args.at(-1);
+    const keywords = typeof last === 'object' && last instanceof Keywords ? last.entries : null;
+    const call: Encoded[] = [CALL, callee, null];
+    const count = keywords === null ? args.length : args.length - 1;
+    this.#spend(count, 0, SLOT * count);
+    for (let i = 0; i < count; i++) call.push(this.encode(args[i], 0));
+    if (keywords !== null) call[2] = this.entries(keywords, keywords.length, 0);
+    return call;
+  }
 }
 
-function viewAndLend(source: TensorLike, loans: bigint[]): Encoded {
-  const view = StridedMemoryView.from(source);
+/** The expression that calls `callee`. Its tensors are held until it is evaluated. */
+export function encodeCall(callee: Encoded, args: readonly unknown[]): Encoded {
+  const encoder = new Encoder();
   try {
-    return lend(view, loans);
-  } finally {
-    view.close();
+    return encoder.call(callee, args);
+  } catch (error) {
+    for (const loan of encoder.loans) backend().exchange.endLoan(loan);
+    throw error;
   }
-}
-
-function lend(tensor: Tensor, loans: bigint[]): Encoded {
-  const { loan, address, layout, readonly, device } = lendRegion(regionOf(tensor));
-  loans.push(loan);
-  const { dtype } = tensor;
-  const shape = extentsOf(layout);
-  const isContiguous = layout.isContiguousC;
-  const strides = isContiguous ? null : byteStridesOf(layout);
-  const entries = JSON.stringify([shape, strides, dtype.typestr, dtype.fields && descrOf(dtype)]);
-  const isRun =
-    isContiguous && shape.length === 1 && dtype.name === 'uint8' && device[0] !== DLDeviceType.CUDA;
-  const start = layout.volume === 0 ? 0n : address;
-  return [LOAN, loan, start, readonly, device[0], device[1], isRun ? shape[0] : -1, entries];
 }

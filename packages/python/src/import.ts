@@ -1,13 +1,13 @@
 /** Views of Python's memory: by DLPack, and failing that an array interface or the buffer protocol. */
 
 import type { StreamLike } from '@strided/buffer';
-import { importManaged } from '@strided/buffer/internal/exchange';
+import { importDeposited } from '@strided/buffer/internal/exchange';
 import { closeOnError, shareStream, streamHandleOf } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import { readInterface } from '@strided/cai';
 import { type DType, dtype as dtypeOf, StridedError } from '@strided/layout';
 import { addon, type Encoded, helperCall } from './addon.js';
-import { decode, errorOf, isFailure } from './decode.js';
+import { decode, errorOf, evaluate, evaluateDeep, isFailure } from './decode.js';
 import { NO_HANDLE, type Reference, referenceOf } from './reference.js';
 import type { PyObject } from './types.js';
 
@@ -39,7 +39,7 @@ export function importRegion(
   const { handle } = reference;
   const taken =
     consumer === undefined ? addon.takeTensor(handle) : addon.takeTensor(handle, consumer);
-  if (typeof taken === 'bigint') return importManaged(taken);
+  if (taken === true) return importDeposited();
   if (taken === undefined) return importDescribed(reference, protocol, stream);
   if (!isFailure(taken)) return importOnStream(taken as Encoded[], stream);
   const error = errorOf(taken);
@@ -47,9 +47,9 @@ export function importRegion(
   return importDescribed(reference, protocol, stream, error);
 }
 
-function importOnStream([, pointer, handle, isProducers]: Encoded[], stream: MaybeStream): Region {
-  if (!isProducers) return importManaged(pointer as bigint, stream);
-  return ordered(importManaged(pointer as bigint), handle as bigint, stream);
+function importOnStream([, handle, isProducers]: Encoded[], stream: MaybeStream): Region {
+  if (!isProducers) return importDeposited(stream);
+  return ordered(importDeposited(), handle as bigint, stream);
 }
 
 /** Orders a region between its producer's stream and its consumer's, or else closes it. */
@@ -70,7 +70,7 @@ export type Description = [
 /** Reads an object's interface, with its address and stream as `bigint`s. */
 export function describeMemory(reference: Reference, protocol: Protocol): Description | undefined {
   const expression = helperCall('describe_memory', reference.expression, protocol);
-  const description: Description | undefined = decode(addon.evaluate(expression, true));
+  const description: Description | undefined = evaluateDeep(expression);
   if (description === undefined) return undefined;
   const dict = description[1];
   const widened = (value: unknown): unknown =>
@@ -112,11 +112,11 @@ function importDescribed(
   const [used, , keepAlive, dtypeName] = description;
   try {
     const { start, size, layout, dtype, readonly, stream: producer } = readDescription(description);
-    const held = addon.holdBytes(referenceOf(keepAlive)?.expression, start, size, readonly);
+    decode(addon.holdBytes(referenceOf(keepAlive)?.expression, start, size, readonly));
     const isCuda = used === 'cuda';
     // With no stream of the producer's there is nothing to wait for.
     const settled = isCuda && (producer === undefined || producer === null);
-    const { storage } = importManaged(decode(held), settled ? stream : undefined, isCuda);
+    const { storage } = importDeposited(settled ? stream : undefined, isCuda);
     const region = { storage, layout, dtype: trueDType(dtypeName, dtype), readonly };
     return isCuda && !settled ? ordered(region, producer as bigint, stream) : region;
   } finally {
@@ -136,7 +136,7 @@ function trueDType(name: string | null, opaque: DType): DType {
 }
 
 function unviewable(reference: Reference, protocol: Protocol): StridedError {
-  const type: string = decode(addon.evaluate(helperCall('type_name', reference.expression), false));
+  const type: string = evaluate(helperCall('type_name', reference.expression));
   return new StridedError(
     'ERR_PROTOCOL',
     `cannot view a Python ${type}, which has no ${WANTED[protocol]}; make it an array first, as ` +

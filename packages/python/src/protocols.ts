@@ -1,11 +1,11 @@
 /** The exchange protocols of a Python object, in the forms that JavaScript consumers expect. */
 
 import type { Capsule, DLPackOptions } from '@strided/buffer';
-import { protocolStream } from '@strided/buffer/internal/memory';
-import { capsuleFromPointer } from '@strided/dlpack';
+import { backend } from '@strided/buffer/internal/backend';
+import { protocolStream, watchCapsule } from '@strided/buffer/internal/memory';
 import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
 import { addon, type Encoded, helperCall } from './addon.js';
-import { decode } from './decode.js';
+import { decode, evaluate, evaluateDeep } from './decode.js';
 import { ATTRIBUTE, CALL, DICT, TUPLE } from './generated/python-tag.js';
 import { describeMemory, readDescription } from './import.js';
 import type { Reference } from './reference.js';
@@ -26,7 +26,7 @@ export function protocolMember(reference: Reference, name: string): unknown {
         : undefined;
     case '__dlpack_device__':
       return has(reference, name)
-        ? () => decode(addon.evaluate([CALL, [ATTRIBUTE, reference.expression, name], null], true))
+        ? () => evaluateDeep([CALL, [ATTRIBUTE, reference.expression, name], null])
         : undefined;
     case '__array_interface__':
       return interfaceOf(reference, 'array');
@@ -38,7 +38,7 @@ export function protocolMember(reference: Reference, name: string): unknown {
 }
 
 function has(reference: Reference, name: string): boolean {
-  return decode(addon.evaluate(helperCall('hasattr', reference.expression, name), false));
+  return evaluate(helperCall('hasattr', reference.expression, name));
 }
 
 function pair(name: string, value: unknown): Encoded {
@@ -56,8 +56,8 @@ function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
   if (dlDevice) keywords.push('dl_device', pair('dlDevice', dlDevice));
   if (copy !== undefined) keywords.push('copy', copy);
   const versioned = (maxVersion?.[0] ?? 0) >= 1;
-  const pointer: bigint = decode(addon.exportTensor(reference.expression, keywords, versioned));
-  return capsuleFromPointer(pointer, { versioned });
+  decode(addon.exportTensor(reference.expression, keywords, versioned));
+  return watchCapsule(backend().exchange.capsuleFromDeposited() as Capsule);
 }
 
 function interfaceOf(reference: Reference, protocol: 'cuda' | 'array'): object | undefined {

@@ -3,13 +3,14 @@
 import type { StreamLike, Tensor } from '@strided/buffer';
 import { importHook, tensorOf } from '@strided/buffer/internal/api';
 import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layout/internal';
-import { addon, type Encoded, helperCall } from './addon.js';
-import { callHelper, decode } from './decode.js';
+import { addon, helperCall } from './addon.js';
+import { callHelper, decode, evaluate } from './decode.js';
 import { encodeCall } from './encode.js';
-import { ATTRIBUTE } from './generated/python-tag.js';
+import { METHOD } from './generated/python-tag.js';
 import { importRegion, type Protocol } from './import.js';
 import { protocolMember } from './protocols.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
+import { isCallByPromise, isThenHidden, resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 
 /**
@@ -19,7 +20,7 @@ import type { PyObject, PyValue } from './types.js';
 const target = Object.assign(Object.bind(null), {
   [Symbol.for('nodejs.util.inspect.custom')](this: PyObject): string {
     try {
-      return callHelper('repr', [this]);
+      return callHelper('show', [this]);
     } catch (error) {
       return `<Python object: ${(error as StridedError).code}>`;
     }
@@ -27,6 +28,17 @@ const target = Object.assign(Object.bind(null), {
 });
 
 const MARK = newClassMark('Python object');
+
+/** The function last found under each method name. Holding it anew would double a call's cost. */
+const functionsByName = new Map<string, WeakRef<Reference>>();
+const MOST_NAMES = 1024;
+
+function rememberFunction(name: string, handle: number): Reference {
+  const reference = new Reference(handle);
+  if (functionsByName.size >= MOST_NAMES) functionsByName.clear();
+  functionsByName.set(name, new WeakRef(reference));
+  return reference;
+}
 
 function dispose(this: PyObject): void {
   referenceOf(this)?.release();
@@ -59,9 +71,12 @@ function nameOf(key: string | symbol): string {
 /** A reference that is its proxy's handler too, which spares an allocation and a look-up. */
 class Traps extends Reference implements ProxyHandler<object> {
   #hook: ((protocol: Protocol, stream?: StreamLike) => Tensor) | undefined;
+  /** Whether this was read as the `then` of another object. */
+  #isThen = false;
 
   get(_target: object, key: string | symbol): PyValue {
     if (typeof key !== 'string') return this.#symbolMember(key);
+    if (key === 'then') return this.#then();
     return protocolMember(this, key) ?? this.#attribute(key);
   }
 
@@ -72,16 +87,17 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   has(_target: object, key: string | symbol): boolean {
     if (typeof key !== 'string') return this.#symbolMember(key) !== undefined;
-    return this.#evaluate(helperCall('hasattr', this.expression, key));
+    return evaluate(helperCall('hasattr', this.expression, key));
   }
 
   deleteProperty(_target: object, key: string | symbol): boolean {
-    this.#evaluate(helperCall('delattr', this.expression, nameOf(key)));
+    evaluate(helperCall('delattr', this.expression, nameOf(key)));
     return true;
   }
 
-  apply(_target: object, _this: unknown, args: unknown[]): PyValue {
-    return this.#evaluate(encodeCall(this.expression, args));
+  apply(_target: object, receiver: unknown, args: unknown[]): PyValue {
+    if (this.#isThen && isCallByPromise(args)) return resolveWith(args[0], receiver);
+    return evaluate(encodeCall(this.expression, args));
   }
 
   construct(_target: object, args: unknown[]): object {
@@ -108,14 +124,29 @@ class Traps extends Reference implements ProxyHandler<object> {
     return [];
   }
 
-  #evaluate(expression: Encoded): PyValue {
-    return decode(addon.evaluate(expression, false));
+  #attribute(name: string): PyValue {
+    const known = functionsByName.get(name)?.deref();
+    const result = addon.attribute(this.expression, name, known?.handle ?? NO_HANDLE);
+    if (!Array.isArray(result) || result[0] !== METHOD) return decode(result);
+    const [, unbound] = result as [number, (true | [number, number])?];
+    let found: Reference | string = name;
+    if (unbound === true) found = known as Reference;
+    else if (unbound !== undefined) found = rememberFunction(name, unbound[1]);
+    return new Proxy(target, new Traps(NO_HANDLE, { object: this, function: found }));
   }
 
-  #attribute(name: string): PyValue {
-    const result = addon.attribute(this.expression, name);
-    if (!Array.isArray(result) || result[0] !== ATTRIBUTE) return decode(result);
-    return new Proxy(target, new Traps(NO_HANDLE, { owner: this, name }));
+  #then(): PyValue {
+    if (isThenHidden) return undefined;
+    try {
+      const then = this.#attribute('then');
+      const traps = referenceOf(then) as Traps | undefined;
+      if (traps !== undefined) traps.#isThen = true;
+      return then;
+    } catch (error) {
+      // A `__getattr__` that raises `KeyError` must not reject the promise that merely asked.
+      if ((error as StridedError).code === 'ERR_PYTHON') return undefined;
+      throw error;
+    }
   }
 
   #symbolMember(key: symbol): unknown {

@@ -1,10 +1,12 @@
 import { describe, StridedError } from '@strided/layout/internal';
 import { addon, helper } from './addon.js';
-import { callHelper, decode, openScopes } from './decode.js';
+import { callHelper, decode, evaluate, evaluateDeep } from './decode.js';
 import { encodeCall } from './encode.js';
 import { Keywords, PyFloat, plainArgument } from './markers.js';
 import { referenceOf } from './reference.js';
+import { resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
+import { runWith } from './with.js';
 
 function wrongKind(what: string, wanted: string, value: unknown): StridedError {
   return new StridedError('ERR_ARGUMENT', `${what} must be ${wanted}, got ${describe(value)}`);
@@ -25,7 +27,7 @@ export class Interpreter {
   /** @internal */
   constructor(executable: string) {
     this.executable = executable;
-    this.version = decode(addon.evaluate(helper('version'), false));
+    this.version = evaluate(helper('version'));
   }
 
   /** Imports a module, such as `numpy` or `PIL.Image`. */
@@ -54,11 +56,16 @@ export class Interpreter {
    * Calls a Python function on one dedicated thread, after the calls queued before it. That thread
    * does not inherit thread-local state, such as `torch.no_grad()`. The call holds its arguments.
    */
-  async callAsync(callee: PyObject, args: readonly unknown[] = []): Promise<PyValue> {
-    const reference = referenceOf(callee);
-    if (reference === undefined) throw wrongKind('the callee', 'a Python object', callee);
-    if (!Array.isArray(args)) throw wrongKind('the arguments', 'an array', args);
-    return decode(await addon.evaluateAsync(encodeCall(reference.expression, args)));
+  callAsync(callee: PyObject, args: readonly unknown[] = []): Promise<PyValue> {
+    return new Promise((resolve, reject) => {
+      const reference = referenceOf(callee);
+      if (reference === undefined) throw wrongKind('the callee', 'a Python object', callee);
+      if (!Array.isArray(args)) throw wrongKind('the arguments', 'an array', args);
+      addon
+        .evaluateAsync(encodeCall(reference.expression, args))
+        .then((result) => resolveWith(resolve, decode(result)))
+        .catch(reject);
+    });
   }
 
   /**
@@ -67,41 +74,7 @@ export class Interpreter {
    */
   with<T>(manager: PyObject, use: (value: PyValue) => T): T {
     if (typeof use !== 'function') throw wrongKind("with()'s body", 'a function', use);
-    // A reference of its own, so that the body may dispose of the caller's.
-    const held: PyObject = callHelper('Context', [manager]);
-    const value: PyValue = callHelper('enter', [held]);
-    const exceptions = new WeakMap<object, PyObject>();
-    openScopes.push(exceptions);
-
-    const leave = (cause: PyObject | string | null): boolean => {
-      openScopes.splice(openScopes.indexOf(exceptions), 1);
-      try {
-        return callHelper('leave', [held, cause]);
-      } finally {
-        this.release(held);
-      }
-    };
-    const succeed = <R>(result: R): R => {
-      leave(null);
-      return result;
-    };
-    const fail = (error: unknown): undefined => {
-      const exception = exceptions.get(error as object);
-      const text = error instanceof Error ? error.message : describe(error);
-      if (leave(exception ?? text)) return this.release(exception) as undefined;
-      const outer = openScopes.at(-1);
-      if (exception !== undefined && outer !== undefined) outer.set(error as object, exception);
-      else this.release(exception);
-      throw error;
-    };
-
-    let result: T;
-    try {
-      result = use(value);
-    } catch (error) {
-      return fail(error) as T;
-    }
-    return result instanceof Promise ? (result.then(succeed, fail) as T) : succeed(result);
+    return runWith(manager, use);
   }
 
   /** `object[key]`. A key may be a `slice()`, or a {@link tuple} of keys. */
@@ -121,7 +94,7 @@ export class Interpreter {
    */
   toJs(value: unknown): PyValue {
     const reference = referenceOf(value);
-    return reference === undefined ? value : decode(addon.evaluate(reference.expression, true));
+    return reference === undefined ? value : evaluateDeep(reference.expression);
   }
 
   /** Keyword arguments, to pass last in a call. Those that are `undefined` are left out. */

@@ -1,8 +1,9 @@
 import { isMainThread } from 'node:worker_threads';
 import { backend } from '@strided/buffer/internal/backend';
+import { excludeFromGrowth } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
-import { type Addon, addon, connect, helper, type Settings } from './addon.js';
-import { decode, decodeObjectsWith, errorOf, isFailure } from './decode.js';
+import { type Addon, connect, helper, type Settings } from './addon.js';
+import { decodeObjectsWith, errorOf, evaluate, isFailure } from './decode.js';
 import { stopAtExit } from './exit.js';
 import { loadIfRunning, loadWith } from './load.js';
 import {
@@ -70,6 +71,7 @@ function join(given: string | undefined): Interpreter {
   if (isFailure(helpers)) throw errorOf(helpers);
   connect(loaded, helpers);
   sweepAfterCollections();
+  excludeFromGrowth(loaded.heldBytes);
   if (isMainThread) stopAtExit();
   const joined = new Interpreter(loaded.running() as string);
   accepted.add(joined.executable);
@@ -79,7 +81,7 @@ function join(given: string | undefined): Interpreter {
 
 function checkIsRunning(executable: string, running: Interpreter): void {
   const { prefix, version } = usable(executable);
-  if (prefix !== decode(addon.evaluate(helper('prefix'), false)) || version !== running.version) {
+  if (prefix !== evaluate(helper('prefix')) || version !== running.version) {
     throw new StridedError(
       'ERR_ARGUMENT',
       `cannot start '${executable}', as this process already runs ${running.executable}; a process ` +

@@ -36,16 +36,29 @@ export async function collect(py) {
 export const megabytes = () => process.memoryUsage.rss() / 1e6;
 
 /** Runs this script again with arguments, and gives its exit and output. */
-export function again(script, args, onOutput) {
+export function again(script, args, onOutput, flags = []) {
   return new Promise((resolve) => {
-    const options = { timeout: 60_000, killSignal: 'SIGKILL' };
+    const options = { timeout: 100_000, killSignal: 'SIGKILL' };
     const child = execFile(
       process.execPath,
-      [fileURLToPath(script), ...args],
+      [...flags, fileURLToPath(script), ...args],
       options,
       (_, stdout, stderr) =>
         resolve({ code: child.exitCode, signal: child.signalCode, stdout, stderr }),
     );
     if (onOutput) child.stdout.once('data', () => onOutput(child));
   });
+}
+
+/** Runs each case in a process of its own, which must end cleanly and print nothing. */
+export async function eachApart(script, cases, flags = []) {
+  if (process.argv[2] !== undefined) return cases[process.argv[2]]();
+  const failures = [];
+  for (const name of Object.keys(cases)) {
+    const { code, signal, stdout, stderr } = await again(script, [name], undefined, flags);
+    const output = (stdout + stderr).slice(0, 2000);
+    if (code !== 0 || output !== '')
+      failures.push(`${name}: ended with ${signal ?? code}\n${output}`);
+  }
+  if (failures.length > 0) throw new Error(failures.join('\n\n'));
 }

@@ -59,8 +59,11 @@ pub fn import(
     Ok(Imported { allocation, offset: span.below, dtype: tensor.dtype, ndim })
 }
 
-/// Roughly how many bytes a tensor holds; 0 if it cannot be read.
+/// How many bytes a tensor is known to keep alive; 0 if it cannot be read.
 pub fn size_hint(managed: &Managed) -> usize {
+    if let Some(size) = managed.own_size() {
+        return size;
+    }
     let Ok((tensor, _)) = managed.tensor() else { return 0 };
     let (mut shape, mut strides) = ([0; MAX_AXES], [0; MAX_AXES]);
     let itemsize = tensor.dtype.itemsize().unwrap_or(1);
@@ -110,7 +113,8 @@ fn read_axes(
     for (axis, slot) in strides.iter_mut().enumerate() {
         // SAFETY: strides that are not NULL number `ndim`.
         let stride = unsafe { tensor.strides.add(axis).read_unaligned() };
-        let bytes = (stride as isize).saturating_mul(itemsize as isize);
+        // It wraps, as in NumPy: CuPy divides a negative stride as if it were unsigned.
+        let bytes = (stride as isize).wrapping_mul(itemsize as isize);
         *slot = if bytes.unsigned_abs() <= MAX_SAFE_INTEGER {
             bytes
         } else if shape[axis] < 2 || shape.contains(&0) {

@@ -26,3 +26,22 @@ pub fn total_memory() -> usize {
 
 #[cfg(not(target_os = "linux"))]
 pub fn prefer_huge_pages(_address: usize, _size: usize) {}
+
+/// The bytes that `malloc` has handed out, to every library; 0 where it cannot be asked.
+///
+/// glibc keeps freed memory resident, so garbage can fill it again with no growth of the process.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn malloc_bytes() -> usize {
+    // It is looked up, because glibc has it only from 2.33.
+    // SAFETY: the name is a C string, and the symbol has this signature.
+    let info = unsafe {
+        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"mallinfo2".as_ptr());
+        std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn() -> libc::mallinfo2>>(symbol)
+    };
+    info.map(|info| info()).map_or(0, |info| info.uordblks + info.hblkhd)
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn malloc_bytes() -> usize {
+    0
+}

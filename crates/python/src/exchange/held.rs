@@ -19,66 +19,90 @@ use crate::runtime::Permit;
 /// The extents of a tensor, then its strides in elements.
 pub type Axes = SmallVec<[i64; 8]>;
 
-enum Source {
-    Tensor(#[expect(dead_code, reason = "held for its deleter")] Managed),
-    /// An object, and what the struct's shape and strides point to.
-    Object(Py<PyAny>, Axes),
+/// What keeps a tensor's memory valid.
+struct Source {
+    /// The producer's own struct.
+    tensor: Option<Managed>,
+    object: Option<Py<PyAny>>,
 }
 
-/// The struct comes first, so that its address is the `Held`'s.
+/// The struct comes first, so that its address is this one's.
 #[repr(C)]
 struct Held<M> {
     managed: M,
     source: Source,
+    /// What the struct's shape and strides point to, unless those are the producer's.
+    axes: Axes,
 }
 
 unsafe extern "C" fn delete<M>(managed: *mut M) {
     // SAFETY: the struct is the first field of a boxed `Held`, and is deleted once.
-    let held = unsafe { Box::from_raw(managed.cast::<Held<M>>()) };
-    match (Permit::take(), held.source) {
-        (None, source) => std::mem::forget(source),
-        (Some(_permit), tensor @ Source::Tensor(_)) => drop(tensor),
-        (Some(_permit), Source::Object(object, _)) => {
-            // SAFETY: the permit keeps the interpreter alive, and the reference is ours.
-            unsafe {
-                let gil = ffi::PyGILState_Ensure();
-                ffi::Py_DecRef(object.into_ptr());
-                ffi::PyGILState_Release(gil);
-            }
+    let Held { source, .. } = *unsafe { Box::from_raw(managed.cast::<Held<M>>()) };
+    let Some(_permit) = Permit::take() else { return std::mem::forget(source) };
+    drop(source.tensor);
+    if let Some(object) = source.object {
+        // SAFETY: the permit keeps the interpreter alive, and the reference is ours.
+        unsafe {
+            let gil = ffi::PyGILState_Ensure();
+            ffi::Py_DecRef(object.into_ptr());
+            ffi::PyGILState_Release(gil);
         }
     }
 }
 
-fn leak<M>(managed: M, source: Source) -> &'static mut Held<M> {
-    Box::leak(Box::new(Held { managed, source }))
-}
-
-fn versioned(dl_tensor: DLTensor, flags: u64) -> DLManagedTensorVersioned {
-    let deleter = Some(delete::<DLManagedTensorVersioned> as _);
-    DLManagedTensorVersioned {
-        version: VERSION,
-        manager_ctx: null_mut(),
-        deleter,
-        flags,
-        dl_tensor,
+/// Boxes a struct, and points it to its own `axes` if it has any.
+#[inline]
+fn boxed<M>(
+    managed: M,
+    tensor_of: impl FnOnce(&mut M) -> &mut DLTensor,
+    source: Source,
+    axes: Axes,
+) -> NonNull<c_void> {
+    let held = Box::leak(Box::new(Held { managed, source, axes }));
+    if !held.axes.is_empty() {
+        let tensor = tensor_of(&mut held.managed);
+        tensor.shape = held.axes.as_mut_ptr();
+        tensor.strides = tensor.shape.wrapping_add(held.axes.len() / 2);
     }
+    NonNull::from(held).cast()
 }
 
-/// Wraps a producer's tensor, whose struct is `dl_tensor`. With no `flags` the result is legacy.
-pub fn wrap(source: Managed, dl_tensor: DLTensor, flags: Option<u64>) -> Managed {
-    let source = Source::Tensor(source);
+/// With no `flags` the result is legacy.
+#[inline]
+fn managed(dl_tensor: DLTensor, flags: Option<u64>, source: Source, axes: Axes) -> Managed {
+    let manager_ctx = null_mut();
     let pointer = match flags {
-        Some(flags) => NonNull::from(leak(versioned(dl_tensor, flags), source)).cast(),
+        Some(flags) => {
+            let (version, deleter) = (VERSION, Some(delete::<DLManagedTensorVersioned> as _));
+            let managed =
+                DLManagedTensorVersioned { version, manager_ctx, deleter, flags, dl_tensor };
+            boxed(managed, |managed| &mut managed.dl_tensor, source, axes)
+        }
         None => {
-            let (manager_ctx, deleter) = (null_mut(), Some(delete::<DLManagedTensor> as _));
-            NonNull::from(leak(DLManagedTensor { dl_tensor, manager_ctx, deleter }, source)).cast()
+            let deleter = Some(delete::<DLManagedTensor> as _);
+            let managed = DLManagedTensor { dl_tensor, manager_ctx, deleter };
+            boxed(managed, |managed| &mut managed.dl_tensor, source, axes)
         }
     };
     // SAFETY: the struct was just made, of this kind, and has no other owner.
     unsafe { Managed::from_raw(pointer, flags.is_some()) }
 }
 
-/// A versioned tensor in host memory that keeps `keep_alive` alive.
+/// Wraps a producer's tensor, whose struct is `dl_tensor`. With no `flags` the result is legacy.
+/// `extra` is held too, with the axes to use in place of the producer's.
+pub fn wrap(
+    tensor: Managed,
+    dl_tensor: DLTensor,
+    flags: Option<u64>,
+    extra: Option<(Bound<'_, PyAny>, Axes)>,
+) -> Managed {
+    let (object, axes) =
+        extra.map_or((None, Axes::new()), |(object, axes)| (Some(object.unbind()), axes));
+    managed(dl_tensor, flags, Source { tensor: Some(tensor), object }, axes)
+}
+
+/// A versioned tensor in host memory that holds `keep_alive`.
+#[inline]
 pub fn hold(
     keep_alive: Bound<'_, PyAny>,
     data: *mut c_void,
@@ -86,23 +110,15 @@ pub fn hold(
     axes: Axes,
     readonly: bool,
 ) -> Managed {
-    let ndim = axes.len() / 2;
     let tensor = DLTensor {
         data,
         device: DLDevice { device_type: DLDevice::CPU, device_id: 0 },
-        ndim: ndim as i32,
+        ndim: axes.len() as i32 / 2,
         dtype,
         shape: null_mut(),
         strides: null_mut(),
         byte_offset: 0,
     };
-    let flags = u64::from(readonly) * FLAG_READ_ONLY;
-    let held = leak(versioned(tensor, flags), Source::Object(keep_alive.unbind(), axes));
-    // Only now have the axes come to rest.
-    if let Source::Object(_, axes) = &mut held.source {
-        held.managed.dl_tensor.shape = axes.as_mut_ptr();
-        held.managed.dl_tensor.strides = held.managed.dl_tensor.shape.wrapping_add(ndim);
-    }
-    // SAFETY: the struct was just made, of this kind, and has no other owner.
-    unsafe { Managed::from_raw(NonNull::from(held).cast(), true) }
+    let source = Source { tensor: None, object: Some(keep_alive.unbind()) };
+    managed(tensor, Some(u64::from(readonly) * FLAG_READ_ONLY), source, axes)
 }

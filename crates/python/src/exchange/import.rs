@@ -8,35 +8,62 @@ use pyo3::{IntoPyObjectExt, intern};
 use strided_boundary::python_tag as tag;
 use strided_core::dlpack::{DLDevice, FLAG_READ_ONLY, Managed, VERSION};
 
-use super::{call_method, capsule, check, held, numpy, refusal, torch};
-use crate::output::Output;
+use super::{call_method, capsule, check, held, loan, numpy, refusal, torch};
 use crate::runtime::helpers;
 use crate::type_info::{self, TypeInfo};
+use crate::values::Output;
 
-/// Gives a versioned tensor, with the stream that matters if one does; or `Missing` if the object
-/// has no DLPack.
-pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Output> {
+/// A tensor that has been taken from Python.
+pub struct Taken {
+    managed: Managed,
+    /// The stream that matters, if one does, and whether it is the producer's.
+    stream: Option<(i64, bool)>,
+}
+
+impl From<Managed> for Taken {
+    fn from(managed: Managed) -> Self {
+        Self { managed, stream: None }
+    }
+}
+
+impl Taken {
+    /// Hands the tensor to the main addon, and gives what JavaScript must know of it.
+    #[inline]
+    pub fn deposit(self) -> Output {
+        let versioned = self.managed.is_versioned();
+        // SAFETY: the struct is live and of that kind, and we give it up.
+        unsafe { (loan::table().deposit)(self.managed.into_raw(), versioned) };
+        self.stream.map_or(Output::Bool(true), |(stream, is_producers)| {
+            let parts = vec![Output::BigInt(stream.into()), Output::Bool(is_producers)];
+            Output::Tagged(tag::TENSOR, parts)
+        })
+    }
+}
+
+/// Gives a versioned tensor; `None` if the object has no DLPack.
+#[inline]
+pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Option<Taken>> {
     let py = object.py();
     let info = type_info::of(object)?;
     if info.numpy {
         // SAFETY: the type info says that the type is exactly that.
         if let Some(managed) = unsafe { numpy::export(object) } {
-            return Ok(Output::Tensor(managed));
+            return Ok(Some(managed.into()));
         }
     }
     if let Some(table) = info.table.filter(|_| info.torch)
         && let Some(managed) = torch::export(object, table)?
     {
-        return Ok(Output::Tensor(managed));
+        return Ok(Some(managed.into()));
     }
+    let storage = info.torch.then(|| torch::storage_of(object)).transpose()?;
     if let Some(table) = info.table
         && let Some(managed) = table.export(object)
     {
-        let (managed, device) = adopt(object, info, managed, true)?;
-        return Ok(match has_streams(device.device_type) {
-            true => on_stream(managed, table.work_stream(py, device)? as i64, true),
-            false => Output::Tensor(managed),
-        });
+        let (managed, device) = adopt(object, info, storage, managed, true)?;
+        let stream = has_streams(device.device_type).then(|| table.work_stream(py, device));
+        let stream = stream.transpose()?.map(|stream| (stream as i64, true));
+        return Ok(Some(Taken { managed, stream }));
     }
     if info.torch || info.masked {
         check(object)?;
@@ -50,13 +77,10 @@ pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Output> 
     } else if object.is_instance_of::<PyCapsule>() {
         (object.clone(), stream)
     } else {
-        return Ok(Output::Missing);
+        return Ok(None);
     };
-    let (managed, _) = adopt(object, info, capsule::consume(&capsule)?, true)?;
-    Ok(match stream {
-        Some(stream) => on_stream(managed, stream, false),
-        None => Output::Tensor(managed),
-    })
+    let (managed, _) = adopt(object, info, storage, capsule::consume(&capsule)?, true)?;
+    Ok(Some(Taken { managed, stream: stream.map(|stream| (stream, false)) }))
 }
 
 /// Calls `__dlpack__` with a JavaScript consumer's keywords, and gives the struct that it asked for.
@@ -64,10 +88,11 @@ pub fn export(
     object: &Bound<'_, PyAny>,
     keywords: &Bound<'_, PyDict>,
     versioned: bool,
-) -> PyResult<Output> {
+) -> PyResult<Taken> {
+    let info = type_info::of(object)?;
+    let storage = info.torch.then(|| torch::storage_of(object)).transpose()?;
     let capsule = helpers(object.py()).call_method1("export_dlpack", (object, keywords))?;
-    let managed = capsule::consume(&capsule)?;
-    Ok(Output::Tensor(adopt(object, type_info::of(object)?, managed, versioned)?.0))
+    Ok(adopt(object, info, storage, capsule::consume(&capsule)?, versioned)?.0.into())
 }
 
 fn has_streams(device_type: i32) -> bool {
@@ -76,11 +101,6 @@ fn has_streams(device_type: i32) -> bool {
 
 fn device_type(object: &Bound<'_, PyAny>) -> PyResult<i32> {
     object.call_method0(intern!(object.py(), "__dlpack_device__"))?.get_item(0)?.extract()
-}
-
-fn on_stream(managed: Managed, stream: i64, is_producers: bool) -> Output {
-    let stream = Output::BigInt(stream.into());
-    Output::Tagged(tag::TENSOR, vec![Output::Tensor(managed), stream, Output::Bool(is_producers)])
 }
 
 fn ask<'py>(
@@ -116,19 +136,27 @@ fn ask<'py>(
     }
 }
 
-fn adopt(
-    object: &Bound<'_, PyAny>,
+/// `storage` is that of a PyTorch tensor.
+fn adopt<'py>(
+    object: &Bound<'py, PyAny>,
     info: TypeInfo,
+    storage: Option<Bound<'py, PyAny>>,
     managed: Managed,
     versioned: bool,
 ) -> PyResult<(Managed, DLDevice)> {
     let (tensor, flags) = managed.tensor().map_err(|error| refusal(object.py(), error.message))?;
-    if info.torch {
+    // SAFETY: the struct is PyTorch's, and has just been made.
+    let extra = storage.map(|storage| (storage, unsafe { torch::axes_of(&tensor) }));
+    if let Some((storage, axes)) = &extra {
         torch::check_exported(object, &tensor)?;
+        // A copy, or the export of a subclass, may lie elsewhere.
+        if torch::starts_at(object, &tensor)? {
+            torch::check_within(storage, &tensor, axes)?;
+        }
     }
     if !versioned && flags & FLAG_READ_ONLY != 0 {
         return Err(refusal(object.py(), "read-only data needs maxVersion [1, 0] or later".into()));
     }
     let flags = flags | (u64::from(info.immutable) * FLAG_READ_ONLY);
-    Ok((held::wrap(managed, tensor, versioned.then_some(flags)), tensor.device))
+    Ok((held::wrap(managed, tensor, versioned.then_some(flags), extra), tensor.device))
 }

@@ -3,6 +3,7 @@
 mod capsule;
 pub mod held;
 pub mod import;
+pub mod loan;
 mod numpy;
 pub mod table;
 mod torch;
@@ -13,6 +14,7 @@ use std::ptr::null_mut;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
+use strided_core::Code;
 
 use crate::runtime::{Buffer, helpers, symbols};
 
@@ -22,7 +24,7 @@ const STRIDED_READ_ONLY: i32 = 0x1c;
 /// The exception that becomes `ERR_PROTOCOL`.
 #[cold]
 fn refusal(py: Python<'_>, message: String) -> PyErr {
-    helpers(py).call_method1("Refusal", (message,)).map_or_else(|error| error, PyErr::from_value)
+    crate::values::refusal(py, Code::Protocol, message)
 }
 
 /// Raises if the object's memory is not the whole truth about its values.

@@ -1,15 +1,17 @@
-//! PyTorch's tensors, whose exchange table exports some that it should refuse.
+//! PyTorch's tensors, whose exchange table exports some that it should refuse, and holds too little.
 
 use std::slice;
 
 use pyo3::intern;
 use pyo3::prelude::*;
 use strided_boundary::type_code::{BCOMPLEX, BOOL, COMPLEX, INT, UINT};
+use strided_core::Code;
 use strided_core::dlpack::{DLDevice, DLTensor, Managed};
 
 use super::held::{self, Axes};
 use super::table::ExchangeTable;
 use super::{call_method, check};
+use crate::runtime::helpers;
 
 /// No heap lies this low. PyTorch adds a view's offset to NULL when a tensor has no storage.
 const LOWEST_ADDRESS: usize = 1 << 22;
@@ -30,19 +32,80 @@ pub fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResul
     if is_suspect { check(tensor) } else { Ok(()) }
 }
 
-/// A versioned tensor that holds the Python object, if that is in host memory. PyTorch's own struct
-/// holds no more, and costs more to make and to delete.
+/// The storage that owns a tensor's bytes. The tensor itself is not worth holding: `half()`, `set_`
+/// and `.data =` all give it another. As after `numpy()`, the storage can no longer be resized.
+pub fn storage_of<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let py = tensor.py();
+    let get = || {
+        // Tensors with no storage are refused in better words.
+        call_method(intern!(py, "untyped_storage"), [tensor], None)
+            .or_else(|error| check(tensor).and(Err(error)))
+    };
+    let storage = get()?;
+    if !call_method(intern!(py, "resizable"), [&storage], None)?.is_truthy()? {
+        return Ok(storage);
+    }
+    helpers(py).call_method1(intern!(py, "forbid_resizing"), (storage,))?;
+    // Another thread may have run meanwhile.
+    get()
+}
+
+/// A copy of the shape and strides, which belong to the tensor and change with it.
+///
+/// # Safety
+/// The struct is PyTorch's, and no Python code has run since it was made.
+pub unsafe fn axes_of(tensor: &DLTensor) -> Axes {
+    let mut axes = Axes::new();
+    if tensor.ndim > 0 && !tensor.strides.is_null() {
+        for list in [tensor.shape, tensor.strides] {
+            // SAFETY: both lists have `ndim` entries.
+            axes.extend_from_slice(unsafe { slice::from_raw_parts(list, tensor.ndim as usize) });
+        }
+    }
+    axes
+}
+
+/// Whether `exported` is of the tensor's own memory.
+pub fn starts_at(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<bool> {
+    let own: u64 = call_method(intern!(tensor.py(), "data_ptr"), [tensor], None)?.extract()?;
+    Ok(own == (exported.data as u64).wrapping_add(exported.byte_offset))
+}
+
+/// Raises unless the tensor lies within `storage`. A refused `resize_` leaves one that does not.
+pub fn check_within(storage: &Bound<'_, PyAny>, tensor: &DLTensor, axes: &Axes) -> PyResult<()> {
+    let py = storage.py();
+    let (shape, strides) = axes.split_at(axes.len() / 2);
+    if shape.contains(&0) {
+        return Ok(());
+    }
+    let ask = |name| call_method(name, [storage], None)?.extract::<usize>();
+    let (start, size) = (ask(intern!(py, "data_ptr"))?, ask(intern!(py, "nbytes"))?);
+    let reach = |(&extent, &stride): (&i64, &i64)| i128::from(extent - 1) * i128::from(stride);
+    let items = 1 + shape.iter().zip(strides).map(reach).sum::<i128>();
+    let offset = tensor.data as i128 + i128::from(tensor.byte_offset) - start as i128;
+    let end = offset + items * tensor.dtype.itemsize().unwrap_or(0) as i128;
+    if offset >= 0 && end <= size as i128 {
+        return Ok(());
+    }
+    let message = format!(
+        "cannot view a tensor of shape {shape:?}, which reaches outside its storage of {size} \
+         bytes; a refused resize_() leaves it so"
+    );
+    Err(crate::values::refusal(py, Code::Bounds, message))
+}
+
+/// A versioned tensor that holds the storage, if that is in host memory. It costs less to make and
+/// to delete than PyTorch's own struct.
 pub fn export(object: &Bound<'_, PyAny>, table: &ExchangeTable) -> PyResult<Option<Managed>> {
     let is_plain = |tensor: &DLTensor| {
         tensor.device.device_type == DLDevice::CPU && tensor.ndim > 0 && !tensor.strides.is_null()
     };
+    let storage = storage_of(object)?;
     let Some(tensor) = table.borrow(object).filter(is_plain) else { return Ok(None) };
-    let mut axes = Axes::new();
-    for list in [tensor.shape, tensor.strides] {
-        // SAFETY: both lists have `ndim` entries, and no Python code has run since they were lent.
-        axes.extend_from_slice(unsafe { slice::from_raw_parts(list, tensor.ndim as usize) });
-    }
+    // SAFETY: the struct has just been lent.
+    let axes = unsafe { axes_of(&tensor) };
     check_exported(object, &tensor)?;
+    check_within(&storage, &tensor, &axes)?;
     let data = tensor.data.wrapping_byte_add(tensor.byte_offset as usize);
-    Ok(Some(held::hold(object.clone(), data, tensor.dtype, axes, false)))
+    Ok(Some(held::hold(storage, data, tensor.dtype, axes, false)))
 }

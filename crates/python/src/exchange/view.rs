@@ -4,81 +4,19 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::ptr::{NonNull, null_mut};
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use pyo3::exceptions::{PyAttributeError, PyBufferError, PyMemoryError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyAttributeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
 use pyo3::{ffi, intern};
-use strided_core::Code;
-use strided_core::bridge::{self, ExportRequest, Failure, Table};
+use strided_core::bridge::ExportRequest;
 use strided_core::dlpack::{DLDevice, Managed};
 
 use super::capsule;
+use super::loan::{Loan, table};
 use crate::runtime::{Buffer, helpers, symbols};
-
-static TABLE: OnceLock<&'static Table> = OnceLock::new();
-
-/// Adopts the main addon's table.
-pub fn connect(table: &'static Table) -> Result<(), String> {
-    if table.version != bridge::VERSION {
-        return Err(format!(
-            "@strided/native speaks protocol version {}, but @strided/python speaks version {}; \
-             install all Strided packages from one release",
-            table.version,
-            bridge::VERSION
-        ));
-    }
-    match std::ptr::eq(*TABLE.get_or_init(|| table), table) {
-        true => Ok(()),
-        false => Err("two copies of @strided/native are loaded; run `npm dedupe`".into()),
-    }
-}
-
-fn table() -> &'static Table {
-    TABLE.get().expect("the table is connected before anything is lent")
-}
-
-/// One reference to a tensor of the main addon.
-pub struct Loan(usize);
-
-impl Loan {
-    /// # Safety
-    /// `pointer` is a loan of the connected table that nobody else ends.
-    pub unsafe fn from_raw(pointer: usize) -> Self {
-        Self(pointer)
-    }
-
-    /// Calls the table without the GIL, as it may copy or wait for a stream.
-    fn call<T: Send>(
-        &self,
-        py: Python<'_>,
-        call: impl FnOnce(*const c_void, &mut Failure) -> Option<T> + Send,
-    ) -> PyResult<T> {
-        let mut failure = Failure::default();
-        py.detach(|| call(self.0 as *const c_void, &mut failure)).ok_or_else(|| {
-            match failure.text() {
-                text if text.starts_with(Code::OutOfMemory.name()) => PyMemoryError::new_err(text),
-                text => PyBufferError::new_err(text),
-            }
-        })
-    }
-
-    fn prepare_host_access(&self, py: Python<'_>) -> PyResult<()> {
-        self.call(py, |loan, failure| {
-            // SAFETY: the loan is live.
-            unsafe { (table().prepare_host_access)(loan, failure) }.then_some(())
-        })
-    }
-}
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        // SAFETY: the loan is ours, and ends here.
-        unsafe { (table().release)(self.0 as *mut c_void) };
-    }
-}
 
 /// A loan, and the facts about it that the table does not give.
 pub struct LentTensor {
@@ -99,7 +37,7 @@ thread_local! {
 }
 
 impl LentTensor {
-    pub fn into_view(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+    pub fn into_view(self: Arc<Self>, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let is_bytes = self.byte_length.is_some();
         let view = View { lent: ManuallyDrop::new(self) };
         if !is_bytes {
@@ -120,7 +58,7 @@ impl LentTensor {
 /// A tensor of Node.js. It holds its own reference to the memory.
 #[pyclass(frozen, subclass, module = "strided")]
 pub struct View {
-    lent: ManuallyDrop<LentTensor>,
+    lent: ManuallyDrop<Arc<LentTensor>>,
 }
 
 impl Drop for View {

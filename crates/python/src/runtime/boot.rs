@@ -13,9 +13,11 @@ use super::{Settings, Starter, symbols};
 use crate::exchange;
 
 /// Run in this order, in one module.
-const SOURCES: [&str; 3] = [
+const SOURCES: [&str; 5] = [
     include_str!("../../python/lifecycle.py"),
+    include_str!("../../python/processes.py"),
     include_str!("../../python/calls.py"),
+    include_str!("../../python/values.py"),
     include_str!("../../python/exchange.py"),
 ];
 
@@ -87,6 +89,10 @@ fn wide(text: &str) -> Vec<wchar_t> {
 fn load_helpers(py: Python<'_>, fresh: bool) -> PyResult<()> {
     let module = PyModule::new(py, "strided")?;
     exchange::add_to(&module)?;
+    #[cfg(unix)]
+    if fresh {
+        super::signals::add_to(&module)?;
+    }
     module.add("PROTOCOL_CODE", Code::Protocol.name())?;
     module.add("PYTHON_CODE", Code::Python.name())?;
     let builtins = py.import("builtins")?;

@@ -2,6 +2,8 @@
 
 mod access;
 mod boot;
+#[cfg(unix)]
+mod signals;
 mod symbols;
 
 use std::cell::Cell;
@@ -13,6 +15,7 @@ use napi::Env;
 use napi_derive::napi;
 use pyo3::ffi;
 use pyo3::prelude::*;
+use strided_core::fork;
 
 pub use self::access::{Permit, ThreadState, attach};
 pub use self::boot::{helpers, is_missing};
@@ -84,6 +87,7 @@ fn start_once(settings: Settings) -> Result<(), String> {
     if STARTED.get().is_some() {
         return Ok(());
     }
+    fork::watch();
     let executable = settings.executable.clone();
     let starter = match settings.is_main_thread {
         true => boot::boot(&settings)?,
@@ -113,6 +117,15 @@ pub fn stop(env: Env) {
     shut_down(true);
 }
 
+/// Ends a forked child whose Python code has finished. It has no Node to return to.
+#[cold]
+pub fn end_child(py: Python<'_>, error: Option<&PyErr>) -> ! {
+    let _ = helpers(py)
+        .call_method1("end_child", (error.map(|error| error.clone_ref(py).into_value(py)),));
+    // SAFETY: it only ends the process.
+    unsafe { libc::_exit(1) }
+}
+
 /// An `atexit` handler, for when another embedder may finalise Python before this addon hears of
 /// the exit.
 #[pyfunction]
@@ -126,7 +139,7 @@ extern "C" fn at_process_exit() {
 }
 
 fn shut_down(may_finalize: bool) {
-    let Some(&(_, starter)) = STARTED.get() else { return };
+    let Some(&(_, starter)) = STARTED.get().filter(|_| !fork::is_child()) else { return };
     if starter == Starter::OtherCopy || !access::close() || starter == Starter::OtherEmbedder {
         return;
     }

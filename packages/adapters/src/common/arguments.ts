@@ -19,11 +19,16 @@ export type NameOf<S> = 0 extends 1 & S
     ? D
     : NameOfSource<S>;
 
+/** The name of a built-in's class. Unlike `instanceof`, it holds for another realm's, as under Jest. */
+export function tagOf(value: unknown): string | undefined {
+  return (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+}
+
 /** A few words on a value of the wrong kind. */
 export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
   if (Object(value) !== value) return String(value);
-  if (value instanceof Promise) return 'a promise, which needs an await';
+  if (tagOf(value) === 'Promise') return 'a promise, which needs an await';
   return `an instance of ${(value as object).constructor?.name ?? 'Object'}`;
 }
 

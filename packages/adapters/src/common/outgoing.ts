@@ -3,6 +3,7 @@
 import { dtype, StridedError, StridedLayout, type TypedArray } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { type Copy, closing, lacks, listed, mustCopy } from './arguments.js';
+import { isZeroOrOne } from './booleans.js';
 
 /** The integer and float dtypes for which every runtime has a typed array. */
 export const NUMBERS = [
@@ -35,13 +36,24 @@ export function nameAmong<N extends string>(
   throw lacks(framework, view.dtype, supported);
 }
 
-/** The elements in C order, as the dtype `name`. */
-export function denseArray(view: StridedMemoryView, name: string, copy: Copy): TypedArray {
-  if (view.dtype.name === name) return view.toTypedArray({ copy });
-  mustCopy(copy, 'ERR_DTYPE', `${view.dtype} must be converted to ${name}`);
+const NOT_ZERO_OR_ONE = 'some booleans are stored as bytes other than 0 and 1';
+
+function convertedArray(view: StridedMemoryView, name: string): TypedArray {
   return closing(StridedMemoryView.empty(view.shape, name), (converted) =>
     converted.copyFrom(view, { cast: true }).toTypedArray(),
   );
+}
+
+/** The elements in C order, as the dtype `name`. */
+export function denseArray(view: StridedMemoryView, name: string, copy: Copy): TypedArray {
+  if (view.dtype.name !== name) {
+    mustCopy(copy, 'ERR_DTYPE', `${view.dtype} must be converted to ${name}`);
+    return convertedArray(view, name);
+  }
+  const array = view.toTypedArray({ copy });
+  if (name !== 'bool' || isZeroOrOne(array)) return array;
+  mustCopy(copy, 'ERR_DTYPE', NOT_ZERO_OR_ONE);
+  return convertedArray(view, 'uint8');
 }
 
 /** Elements, and where each lies among them. */
@@ -103,7 +115,12 @@ export function stridedArray(
   const mayAlias = copy === false || (copy === undefined && !view.readonly);
   if (mayAlias && view.size > 0 && view.dtype.name === name) {
     try {
-      return aliasOfSpan(view, limits);
+      const alias = aliasOfSpan(view, limits);
+      // The span's gaps may hold anything, so only the elements themselves can rule it out.
+      if (name !== 'bool' || isZeroOrOne(alias.data) || isZeroOrOne(view.toTypedArray())) {
+        return alias;
+      }
+      mustCopy(copy, 'ERR_DTYPE', NOT_ZERO_OR_ONE);
     } catch (error) {
       if (copy === false || !CURED_BY_COPY.includes((error as StridedError).code)) throw error;
     }

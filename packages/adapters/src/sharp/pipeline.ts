@@ -20,8 +20,31 @@ interface Settings {
 }
 
 /** The live settings of a pipeline. */
-export function settingsOf(image: Sharp): Settings {
+function settingsOf(image: Sharp): Settings {
   return (image as Sharp & { options: Settings }).options;
+}
+
+function depthOf(colourspace: string): string {
+  return colourspace.endsWith('16') ? 'ushort' : 'uchar';
+}
+
+/**
+ * Makes a plain `raw()` give the depth of whichever colour space is chosen last, in clones too. By
+ * itself it would clip 16 bits to 255, and `raw({ depth })` would stop `toFile()` choosing a format.
+ */
+export function withDepthOfColourspace(image: Sharp, given?: string): Sharp {
+  const settings = settingsOf(image);
+  const { clone } = image;
+  let chosen = given;
+  Object.defineProperty(settings, 'rawDepth', {
+    enumerable: true,
+    get: () => chosen ?? depthOf(settings.colourspace),
+    set: (depth: string) => {
+      chosen = depth;
+    },
+  });
+  image.clone = () => withDepthOfColourspace(clone.call(image), chosen);
+  return image;
 }
 
 /** A pipeline whose settings can change. `clone()` copies the input, so only a stream uses it. */
@@ -51,13 +74,17 @@ async function greyWithAlpha(image: Sharp): Promise<RawImage> {
 
 async function run(image: Sharp, keepFormat: boolean): Promise<RawImage> {
   const settings = settingsOf(image);
-  if (keepFormat) {
+  // What the pipeline asks for itself comes first. It cannot be told from sharp's defaults.
+  if (keepFormat && settings.colourspace === 'srgb') {
     const { space, depth } = await image.metadata();
-    if (KEPT.includes(space)) image.toColourspace(space).raw({ depth });
+    if (KEPT.includes(space)) {
+      image.toColourspace(space);
+      if (settings.rawDepth === 'uchar') image.raw({ depth });
+    }
   }
   if (settings.rawDepth === 'uchar') {
     // At the default depth, 16-bit values would be clipped to 255.
-    if (settings.colourspace.endsWith('16')) image.raw({ depth: 'ushort' });
+    settings.rawDepth = depthOf(settings.colourspace);
     const isGrey = settings.colourspace === 'b-w' && !settings.greyscale;
     if (isGrey && (await image.metadata()).channels === 2) return greyWithAlpha(image);
   }

@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { fromOrt, toOrt } from '@strided/adapters/onnxruntime';
 import { StridedMemoryView } from '@strided/memoryview';
+import { checkBooleans } from './booleans.mjs';
+import { checkDepths } from './depths.mjs';
 import { frameworks } from './frameworks.mjs';
 import { identitySession } from './identity.mjs';
 import { checkFrom, checkTo } from './table.mjs';
@@ -10,6 +12,9 @@ for (const suffix of Object.keys(frameworks)) {
   await checkTo(suffix);
   await checkFrom(suffix);
 }
+
+checkBooleans();
+await checkDepths();
 
 const session = await identitySession('FLOAT16');
 const halves = StridedMemoryView.from(new SharedArrayBuffer(6)).view({ dtype: 'float16' });

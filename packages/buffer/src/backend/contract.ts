@@ -50,13 +50,16 @@ export interface ScalarType {
   swapped: boolean;
 }
 
+/** One number, or one for each index of an axis. */
+export type Factors = readonly number[] | Float64Array;
+
 /** `dst = src * scale + bias`, with a change of type. Empty lists mean a plain cast. */
 export interface Conversion {
   dst: ScalarType;
   src: ScalarType;
   axis: number;
-  scale: readonly number[];
-  bias: readonly number[];
+  scale: Factors;
+  bias: Factors;
 }
 
 /** How to copy. */
@@ -108,8 +111,12 @@ export interface Allocations {
   retain(reference: AllocationRef): AllocationRef;
   /** Releasing twice does nothing. */
   release(reference: AllocationRef): void;
-  /** Tells the garbage collector what releasing it would free. */
-  reportSize(reference: AllocationRef): void;
+  /** Tells the garbage collector what releasing it would free, and gives the bytes not told before. */
+  reportSize(reference: AllocationRef): number;
+  /** Tells it that JavaScript holds `change` more bytes, in no known object. */
+  reportBytes(change: number): void;
+  /** The bytes that `malloc` has handed out, to every library; 0 where it cannot be asked. */
+  mallocBytes(): number;
   addressOf(reference: AllocationRef): bigint;
   addressOfArray(array: ArrayBufferView): bigint;
   spaceOf(reference: AllocationRef): Space;
@@ -151,15 +158,20 @@ export interface Exchange {
   exportCapsule(tensor: Operand, request: ExportRequest): { capsule: object; isCopy: boolean };
   /** Consumes the capsule. A refusal calls the deleter. */
   importCapsule(capsule: unknown): Imported;
-  /** The same for a managed tensor. With `locate`, the driver names its device. */
-  importPointer(address: bigint, versioned: boolean, locate: boolean): Imported;
+  /** The same for the tensor that the Python addon has deposited. With `locate`, the driver names its device. */
+  importDeposited(locate: boolean): Imported;
+  capsuleFromDeposited(): object;
+  /** Tells the garbage collector what a capsule made here keeps alive, unless it has been consumed. */
+  reportCapsuleSize(capsule: object): void;
   isCapsule(value: unknown): boolean;
   capsuleFromPointer(address: bigint, versioned: boolean): object;
   capsuleToPointer(capsule: unknown): bigint;
   closeCapsule(capsule: unknown): void;
 
-  /** Gives the C table's opaque tensor, which holds its own reference. */
-  lend(tensor: Operand): bigint;
+  /** Gives the number by which the Python addon claims the tensor. It holds its own reference. */
+  lend(tensor: Operand): number;
+  /** Ends a loan, unless it has been claimed. */
+  endLoan(loan: number): void;
   /** The address of the C table of `crates/core/src/bridge.rs`. */
   bridgeTable(): bigint;
 

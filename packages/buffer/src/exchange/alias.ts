@@ -2,7 +2,7 @@
 
 import { StridedError, type TypedArray } from '@strided/layout/internal';
 import { type AliasRef, type AllocationRef, backend } from '../backend/index.js';
-import type { Storage } from '../memory/index.js';
+import { reportGrowth, type Storage } from '../memory/index.js';
 
 /** An external buffer's own reference, and the place of its first byte in the allocation. */
 interface ExternalBuffer {
@@ -81,6 +81,7 @@ export function aliasOf(
   const buffer = isReusable ? last.buffer : newExternalBuffer(storage, offset, size, readonly);
   if (buffer === null) return null;
   cache.alias = { buffer, offset };
+  if (storage.origin?.resource === undefined) reportGrowth();
   return { buffer, byteOffset: 0 };
 }
 

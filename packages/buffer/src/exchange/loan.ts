@@ -6,8 +6,8 @@ import { dlpackDeviceOf } from './dlpack/device.js';
 
 /** A tensor lent to another addon, which uses it through the C table of `crates/core/src/bridge.rs`. */
 export interface Loan {
-  /** The table's opaque tensor. It holds its own reference until the table's `release`. */
-  loan: bigint;
+  /** The number by which it is claimed. It holds its own reference. */
+  loan: number;
   /** The address of element zero. */
   address: bigint;
   layout: StridedLayout;

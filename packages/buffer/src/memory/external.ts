@@ -6,6 +6,7 @@ import {
   checkedOptions,
   describe,
   isObject,
+  messageOf,
   StridedError,
   sizeArgument,
 } from '@strided/layout/internal';
@@ -52,8 +53,7 @@ function releaser(
             stream: origin.freeStream ?? origin.stream,
           });
       } catch (cause) {
-        const text = cause instanceof Error ? cause.message : describe(cause);
-        const message = `releasing ${size} bytes at 0x${ptr.toString(16)} failed: ${text}`;
+        const message = `releasing ${size} bytes at 0x${ptr.toString(16)} failed: ${messageOf(cause)}`;
         process.emitWarning(new StridedError('ERR_PROTOCOL', message, { cause }));
       }
     },

@@ -1,8 +1,10 @@
 /** Memory: storages, the spaces that they lie in, the resources that make them, and streams. */
 
 export { allocateHost, allocateIn, allocateLike, memoryStats } from './allocate.js';
-export { watchAfter } from './collector.js';
+export { watchAfter, watchCapsule } from './collector.js';
 export { adoptMemory, type ExternalOptions } from './external.js';
+export { excludeFromGrowth, reportGrowth } from './growth.js';
+export { fitsHeap, heapRoom, LITTLE_HEAP, LONGEST_ARRAY } from './heap.js';
 export { forbidTransfer, isMovable } from './movable.js';
 export { nodeTypes } from './node-types.js';
 export { OpenStorages } from './open-storages.js';

@@ -6,11 +6,12 @@ import {
   dlpackTypeOf,
   dtype as dtypeOf,
   nativeOrderOf,
+  newBytes,
   normalizeAxis,
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
-import type { Conversion, ScalarType } from '../backend/index.js';
+import type { Conversion, Factors, ScalarType } from '../backend/index.js';
 import type { Region } from './region.js';
 
 /** The type of each half of a complex number. */
@@ -50,18 +51,36 @@ function asPairs(region: Region): Region {
   };
 }
 
-function factors(name: string, value: unknown, extent: number | undefined): number[] {
+/** The most scales, or biases, of one copy. */
+const MAX_FACTORS = 2 ** 26;
+
+/** A private copy of a list, off the JavaScript heap; `undefined` unless it holds only numbers. */
+function numbersOf(list: ArrayLike<unknown>, length: number): Factors | undefined {
+  // A short array is quicker to make than a typed one.
+  const numbers =
+    length <= 256 ? new Array<number>(length) : new Float64Array(newBytes(8 * length).buffer);
+  for (let at = 0; at < length; at++) {
+    const entry = list[at];
+    if (typeof entry !== 'number') return undefined;
+    numbers[at] = entry;
+  }
+  return numbers;
+}
+
+function factors(name: string, value: unknown, extent: number | undefined): Factors {
   if (typeof value === 'number') return [value];
+  const refuse = (problem: string): never => {
+    throw new StridedError('ERR_ARGUMENT', `${name} ${problem}, got ${describe(value)}`);
+  };
   const isList = Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
-  const list = isList ? Array.from(value as ArrayLike<unknown>) : undefined;
-  let problem: string | undefined;
-  if (!list?.every((entry) => typeof entry === 'number')) problem = 'must be a number or numbers';
-  else if (extent === undefined)
-    problem = "needs `axis`, the destination's axis that it runs along";
-  else if (list.length !== extent)
-    problem = `must have ${extent} entries, one for each index of axis`;
-  if (problem === undefined) return list as number[];
-  throw new StridedError('ERR_ARGUMENT', `${name} ${problem}, got ${describe(value)}`);
+  if (!isList) return refuse('must be a number or numbers');
+  const { length } = value as ArrayLike<unknown>;
+  if (length > MAX_FACTORS) refuse(`has ${length} entries, past the limit of ${MAX_FACTORS}`);
+  const numbers =
+    numbersOf(value as ArrayLike<unknown>, length) ?? refuse('must be a number or numbers');
+  if (extent === undefined) refuse("needs `axis`, the destination's axis that it runs along");
+  if (length !== extent) refuse(`must have ${extent} entries, one for each index of axis`);
+  return numbers;
 }
 
 /** Plans a copy that changes the dtype or scales the values. */

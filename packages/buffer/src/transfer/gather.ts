@@ -1,6 +1,6 @@
 /** Copies an array's elements, in C order, into memory that JavaScript owns. */
 
-import { byteStridesOf, extentsOf, StridedError, type TypedArray } from '@strided/layout/internal';
+import { byteStridesOf, extentsOf, newBytes, type TypedArray } from '@strided/layout/internal';
 import { hasBackend } from '../backend/index.js';
 import { storageOverArray } from '../memory/index.js';
 import { copyRegion } from './copy.js';
@@ -8,19 +8,6 @@ import type { Region } from './region.js';
 
 /** Up to this many bytes, a loop here is as quick as a native call, and spares loading the addon. */
 const FEW_BYTES = 256;
-
-function newBytes(size: number): Uint8Array<ArrayBuffer> {
-  try {
-    return new Uint8Array(size);
-  } catch (cause) {
-    const isTooLong = size > process.getBuiltinModule('node:buffer').constants.MAX_LENGTH;
-    throw new StridedError(
-      isTooLong ? 'ERR_OVERFLOW' : 'ERR_OUT_OF_MEMORY',
-      `cannot allocate an ArrayBuffer of ${size} bytes; take a slice`,
-      { cause },
-    );
-  }
-}
 
 function gatherInJavaScript({ storage, layout }: Region, array: TypedArray, dst: Uint8Array): void {
   const src = new Uint8Array(array.buffer, array.byteOffset, storage.size);

@@ -3,5 +3,4 @@
 export { conversionOf } from './conversion.js';
 export { checkWritable, copyRegion, copyRegionAsync, duplicateRegion, fillRegion } from './copy.js';
 export { gather } from './gather.js';
-export { partsOf } from './padding.js';
 export { bytesOf, checkRegion, type Region } from './region.js';

@@ -1,5 +1,6 @@
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
+import { MAX_TEXT_LENGTH } from '../limits.js';
 import type { DType } from './dtype.js';
 import { interned } from './named.js';
 import { byOffset, parseSpec, sizeOfField } from './parse.js';
@@ -33,7 +34,8 @@ function isDefaultDescr(descr: readonly unknown[], typestr: unknown): boolean {
 }
 
 function checkedTypestr(typestr: unknown): DType {
-  const hasOrder = typeof typestr === 'string' && /^[<>|=]/.test(typestr);
+  const hasOrder =
+    typeof typestr === 'string' && typestr.length <= MAX_TEXT_LENGTH && /^[<>|=]/.test(typestr);
   const dtype = hasOrder ? (interned.get(typestr) ?? parseTypestr(typestr)) : undefined;
   if (dtype !== undefined) return dtype;
   throw new StridedError(
@@ -50,7 +52,7 @@ export function dtypeFromInterface(typestr: unknown, descr?: unknown): DType {
     throw new StridedError('ERR_DTYPE', `descr must be a list of fields, got ${describe(descr)}`);
   }
   if (isDefaultDescr(descr, typestr)) return plain;
-  const record = parseSpec(descr, false, 0);
+  const record = parseSpec(descr, false);
   if (record.itemsize !== plain.itemsize) {
     throw new StridedError(
       'ERR_DTYPE',

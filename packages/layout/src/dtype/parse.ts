@@ -2,6 +2,7 @@ import { checkedFlag, checkedInteger, checkedOptions, checkedShape, MAX_SIZE } f
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { checkSize, volumeOf } from '../layout/geometry.js';
+import { MAX_FIELDS, MAX_NAMES_LENGTH, MAX_RECORD_DEPTH, MAX_TEXT_LENGTH } from '../limits.js';
 import {
   DType,
   type DTypeLike,
@@ -13,15 +14,21 @@ import {
 import { interned, namedDType } from './named.js';
 import { parseTypestr } from './typestr.js';
 
-/** Deeper than any real record, and shallow enough to stop a spec that contains itself. */
-const MAX_NESTING = 32;
-
 /** A field before it is placed. Padding has no name. */
 interface Member {
   name: string | null;
   dtype: DType;
   shape: readonly number[];
   offset?: number;
+}
+
+/** The state of one parse, which refuses a spec as soon as it is past a limit. */
+interface Parse {
+  align: boolean;
+  /** How many records enclose the spec at hand. */
+  depth: number;
+  fields: number;
+  namesLength: number;
 }
 
 /** The bytes that a field takes. */
@@ -40,6 +47,36 @@ function badRecord(message: string): StridedError {
   return new StridedError('ERR_DTYPE', message);
 }
 
+function countField(parse: Parse, name: string): void {
+  parse.namesLength += name.length;
+  if (++parse.fields > MAX_FIELDS || parse.namesLength > MAX_NAMES_LENGTH) {
+    throw badRecord(
+      `a record is past the limit of ${MAX_FIELDS} fields, or of ${MAX_NAMES_LENGTH} characters in their names, with nested ones counted at each use; give repeated fields a shape instead`,
+    );
+  }
+}
+
+/** Runs `read` one record deeper. */
+function nested<T>(parse: Parse, read: () => T): T {
+  if (++parse.depth > MAX_RECORD_DEPTH) {
+    throw badRecord(`records nest at most ${MAX_RECORD_DEPTH} deep; does the spec contain itself?`);
+  }
+  const result = read();
+  parse.depth--;
+  return result;
+}
+
+/** A record that exists already counts towards the limits of the one that it is put in. */
+function countRecord({ fields }: DType, parse: Parse): void {
+  if (fields === null) return;
+  nested(parse, () => {
+    for (const { name, dtype } of fields) {
+      countField(parse, name);
+      countRecord(dtype, parse);
+    }
+  });
+}
+
 function fieldShape(shape: unknown, dtype: DType): readonly number[] {
   if (shape === undefined) return Object.freeze([]);
   const extents = checkedShape(typeof shape === 'number' ? [shape] : (shape as number[]));
@@ -53,7 +90,7 @@ function withoutMetadata(type: unknown): unknown {
   return typeof type[1] === 'object' && !Array.isArray(type[1]) ? type[0] : type;
 }
 
-function listMember(entry: unknown, position: number, align: boolean, depth: number): Member {
+function listMember(entry: unknown, position: number, parse: Parse): Member {
   const [label, type, shape] = Array.isArray(entry) && entry.length <= 3 ? entry : [];
   const name: unknown = Array.isArray(label) && label.length === 2 ? label[1] : label;
   if (typeof name !== 'string' || type === undefined) {
@@ -61,7 +98,8 @@ function listMember(entry: unknown, position: number, align: boolean, depth: num
       `a field must be [name, dtype] or [name, dtype, shape], got ${describe(entry)}`,
     );
   }
-  const dtype = parseSpec(withoutMetadata(type), align, depth);
+  countField(parse, name);
+  const dtype = parsePart(withoutMetadata(type), parse);
   // As in NumPy's descr, unnamed raw bytes are padding, and any other unnamed field is numbered.
   const isPadding = name === '' && dtype.name.startsWith('|V');
   return {
@@ -71,14 +109,15 @@ function listMember(entry: unknown, position: number, align: boolean, depth: num
   };
 }
 
-function objectMember(entry: unknown, align: boolean, depth: number): Member {
+function objectMember(entry: unknown, parse: Parse): Member {
   const { name, dtype: type, shape, offset } = (entry ?? {}) as Record<string, unknown>;
   if (typeof name !== 'string' || name === '' || type === undefined) {
     throw badRecord(
       `a field must be { name, dtype, offset } with a name that is not empty, got ${describe(entry)} named ${describe(name)}`,
     );
   }
-  const dtype = parseSpec(type, align, depth);
+  countField(parse, name);
+  const dtype = parsePart(type, parse);
   const at = offset === undefined ? undefined : checkedInteger(offset, 'the offset of a field');
   return { name, dtype, shape: fieldShape(shape, dtype), offset: at };
 }
@@ -139,7 +178,8 @@ function recordOf(members: readonly Member[], align: boolean, declaredSize?: num
 }
 
 function parseText(text: string): DType {
-  const dtype = namedDType(text) ?? parseTypestr(text);
+  const dtype =
+    text.length > MAX_TEXT_LENGTH ? undefined : (namedDType(text) ?? parseTypestr(text));
   if (dtype !== undefined) return dtype;
   throw new StridedError(
     'ERR_DTYPE',
@@ -148,24 +188,14 @@ function parseText(text: string): DType {
 }
 
 /** The equal of another installed copy's dtype. */
-function ownDType({ name, fields, itemsize, alignment }: DType, depth: number): DType {
-  if (fields === null) return parseText(name);
-  return parseSpec({ fields, itemsize }, alignment > 1, depth);
+function ownDType({ name, fields, itemsize, alignment }: DType): DType {
+  return parseSpec(fields === null ? name : { fields, itemsize }, alignment > 1);
 }
 
-/** The dtype of any spec, `depth` records deep. */
-export function parseSpec(spec: unknown, align: boolean, depth: number): DType {
-  if (typeof spec === 'string') return interned.get(spec) ?? parseText(spec);
-  if (spec instanceof DType) return spec;
-  if (depth >= MAX_NESTING) {
-    throw badRecord(`records nest at most ${MAX_NESTING} deep; does the spec contain itself?`);
-  }
-  if (isAnyDType(spec)) return ownDType(spec, depth);
+function parseRecord(spec: unknown, parse: Parse): DType {
   if (Array.isArray(spec)) {
-    return recordOf(
-      Array.from(spec, (entry, position) => listMember(entry, position, align, depth + 1)),
-      align,
-    );
+    const members = Array.from(spec, (entry, position) => listMember(entry, position, parse));
+    return recordOf(members, parse.align);
   }
   const { fields, itemsize } = (spec ?? {}) as Record<string, unknown>;
   if (!Array.isArray(fields)) {
@@ -175,10 +205,28 @@ export function parseSpec(spec: unknown, align: boolean, depth: number): DType {
     );
   }
   return recordOf(
-    Array.from(fields, (entry) => objectMember(entry, align, depth + 1)),
-    align,
+    Array.from(fields, (entry) => objectMember(entry, parse)),
+    parse.align,
     itemsize === undefined ? undefined : checkedInteger(itemsize, 'the itemsize of a record'),
   );
+}
+
+/** The dtype of a field. */
+function parsePart(spec: unknown, parse: Parse): DType {
+  if (typeof spec !== 'string' && !isAnyDType(spec)) {
+    return nested(parse, () => parseRecord(spec, parse));
+  }
+  const dtype = parseSpec(spec, parse.align);
+  countRecord(dtype, parse);
+  return dtype;
+}
+
+/** The dtype of any spec. */
+export function parseSpec(spec: unknown, align: boolean): DType {
+  if (typeof spec === 'string') return interned.get(spec) ?? parseText(spec);
+  if (spec instanceof DType) return spec;
+  if (isAnyDType(spec)) return ownDType(spec);
+  return parsePart(spec, { align, depth: 0, fields: 0, namesLength: 0 });
 }
 
 /**
@@ -194,5 +242,5 @@ export function dtype<const S extends DTypeLike>(
   options?: { align?: boolean },
 ): DType<DTypeNameOf<S>> {
   const align = options !== undefined && checkedFlag(checkedOptions(options).align, 'align', false);
-  return parseSpec(spec, align, 0) as DType<DTypeNameOf<S>>;
+  return parseSpec(spec, align) as DType<DTypeNameOf<S>>;
 }

@@ -2,6 +2,7 @@ import { MAX_SIZE, notAnInteger, tooManyAxes } from '../checks.js';
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { MAX_AXES } from '../generated/limits.js';
+import { MAX_TERMS } from '../limits.js';
 import { type Geometry, geometry } from './geometry.js';
 import { ELLIPSIS, type Index, parseIndex, Slice, type Term } from './slice.js';
 
@@ -50,6 +51,10 @@ function termsOf(indices: readonly Index[]): readonly Term[] {
   for (const index of indices) {
     if (typeof index !== 'string') terms.push(index);
     else for (const term of parseIndex(index)) terms.push(term);
+    if (terms.length > MAX_TERMS) {
+      const message = `an index is past the limit of ${MAX_TERMS} terms; give one term an axis`;
+      throw new StridedError('ERR_BOUNDS', message);
+    }
   }
   return terms;
 }

@@ -2,6 +2,7 @@ import { checkedInteger } from '../checks.js';
 import { describe, INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { markClass } from '../installed-copies.js';
+import { MAX_TEXT_LENGTH } from '../limits.js';
 
 /**
  * One argument of `sliced`: an integer drops its axis, a {@link Slice} narrows it, `null` adds an
@@ -99,6 +100,10 @@ let parsed: Map<string, readonly Term[]> | undefined;
 
 /** The terms of an index string. */
 export function parseIndex(text: string): readonly Term[] {
+  if (text.length > MAX_TEXT_LENGTH) {
+    const message = `an index of ${text.length} characters is past the limit of ${MAX_TEXT_LENGTH}; give one term an axis`;
+    throw new StridedError('ERR_ARGUMENT', message);
+  }
   parsed ??= new Map();
   const known = parsed.get(text);
   if (known !== undefined) return known;

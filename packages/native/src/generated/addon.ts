@@ -51,6 +51,8 @@ export declare function allocateLike(
 /** The C function table through which loans are used. */
 export declare function bridgeTable(): Address;
 
+export declare function capsuleFromDeposited(): AnyValue;
+
 export declare function capsuleFromPointer(address: Address, versioned: boolean): AnyValue;
 
 export declare function capsuleToPointer(capsule: AnyValue): Address;
@@ -146,6 +148,9 @@ export declare function detach(buffer: AnyValue): boolean;
 /** Ends an alias whose buffer the caller has just detached. */
 export declare function endAlias(alias: number): void;
 
+/** Ends a loan, unless it has been claimed. */
+export declare function endLoan(number: number): void;
+
 /**
  * Exports the tensor in the scratch array, as `VERSIONED`, `COPY` and the device there ask, and
  * sets `COPIED`.
@@ -160,12 +165,8 @@ export declare function handTo(handle: Handle, stream: StreamArgument): void;
 /** Consumes a capsule, and leaves its tensor in the scratch array. */
 export declare function importCapsule(capsule: AnyValue): Handle;
 
-/** The same for a managed tensor. With `locate`, the driver is asked for its device. */
-export declare function importPointer(
-  address: Address,
-  versioned: boolean,
-  locate: boolean,
-): Handle;
+/** The same for the tensor that was last deposited. With `locate`, the driver names its device. */
+export declare function importDeposited(locate: boolean): Handle;
 
 /**
  * Sets the environment up, and returns its scratch array's buffer.
@@ -182,11 +183,14 @@ export declare function instructionSet(): string;
 
 export declare function isCapsule(value: AnyValue): boolean;
 
-/** Lends the tensor in the scratch array. The loan holds its own reference. */
-export declare function lend(array: AnyValue): Address;
+/** Lends the tensor in the scratch array, and gives the number by which it is claimed. */
+export declare function lend(array: AnyValue): number;
 
 /** The library stays for good. `process.dlopen` will not do: Bun's and Deno's ignore its flags. */
 export declare function loadGlobally(path: string): void;
+
+/** The bytes that `malloc` has handed out; 0 where it cannot be asked. */
+export declare function mallocBytes(): number;
 
 export interface MemoryInfo {
   free: number;
@@ -210,8 +214,17 @@ export declare function protocol(): number;
 /** Drops a reference. A stale handle is ignored. */
 export declare function release(handle: Handle): void;
 
-/** Tells the garbage collector what collecting this handle's owner would free. */
-export declare function reportSize(handle: Handle): void;
+/** Tells the garbage collector that JavaScript holds `change` more bytes, in no known object. */
+export declare function reportBytes(change: number): void;
+
+/** Tells the garbage collector what a capsule of ours keeps alive, unless it has been consumed. */
+export declare function reportCapsuleSize(capsule: AnyValue): void;
+
+/**
+ * Tells the garbage collector what collecting this handle's owner would free, and gives the bytes
+ * that it had not been told of.
+ */
+export declare function reportSize(handle: Handle): number;
 
 export declare function retain(handle: Handle): Handle;
 

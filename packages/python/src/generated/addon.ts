@@ -4,26 +4,30 @@
 
 /** A primitive, or an array that starts with a tag. */
 export type Encoded =
-  undefined | null | boolean | number | bigint | string | Uint8Array | Encoded[];
+  undefined | null | boolean | number | bigint | string | ArrayBuffer | Encoded[];
+export type Text = string;
 export type Input = Encoded;
 export type Output = Encoded;
 
-/** Reads an attribute, which may be missing. */
-export declare function attribute(owner: Input, name: string): Output;
+/** Reads an attribute, which may be missing. If it is a method, its function may be a known one. */
+export declare function attribute(object: Input, name: Text, knownFunction: number): Output;
 
-/** Ends a loan that never reached an expression. */
-export declare function endLoan(loan: bigint): void;
-
-/** Evaluates an expression. With `deep`, containers come back as their contents. */
-export declare function evaluate(expression: Input, deep: boolean): Output;
+/** Evaluates an expression. */
+export declare function evaluate(expression: Input): Output;
 
 /** Evaluates an expression on the dedicated thread, after those queued before it. */
 export declare function evaluateAsync(expression: Input): Promise<Output>;
 
-/** Calls an object's `__dlpack__` with the caller's own keywords, and takes the managed tensor. */
+/** The same, with containers as their contents, which may fill `room` bytes of heap. */
+export declare function evaluateDeep(expression: Input, room: number): Output;
+
+/** Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor. */
 export declare function exportTensor(object: Input, keywords: Input, versioned: boolean): Output;
 
-/** Makes a versioned managed tensor of `size` bytes, which keeps `keep_alive` alive. */
+/** The bytes that this thread's objects are known to hold. */
+export declare function heldBytes(): number;
+
+/** Deposits a versioned tensor of `size` bytes, which holds `keep_alive`. */
 export declare function holdBytes(
   keepAlive: Input,
   address: bigint,
@@ -58,11 +62,11 @@ export declare function stop(): void;
 /** Releases every object whose proxy has been collected. */
 export declare function sweep(): void;
 
-/** A versioned managed tensor from an object, for a consumer on `stream`. */
+/**
+ * Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
+ * that matters; `undefined` if the object has no DLPack.
+ */
 export declare function takeTensor(handle: number, stream?: bigint | undefined | null): Output;
 
-/**
- * Releases the object once `proxy` is collected. Releasing it may free `extra_bytes` that the
- * object does not own up to.
- */
-export declare function track(handle: number, proxy: object, extraBytes: number): void;
+/** Releases the object once `proxy` is collected. */
+export declare function track(handle: number, proxy: object): void;

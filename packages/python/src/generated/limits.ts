@@ -4,3 +4,7 @@
 export const MAX_AXES = 64;
 /** How deeply containers may nest on their way to or from Python. */
 export const MAX_DEPTH = 100;
+/** The values in one call's arguments, or in one `toJs`. A part counts each time that it is used. */
+export const MAX_VALUES = 67108864;
+/** The bytes in all their strings, byte strings and large integers. */
+export const MAX_BYTES = 4294967296;

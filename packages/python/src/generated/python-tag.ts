@@ -2,7 +2,7 @@
 
 /** `[OBJECT, handle]` */
 export const OBJECT = 0;
-/** `[ATTRIBUTE, object, name]` going in; `[ATTRIBUTE]`, a method of the object, coming out. */
+/** `[ATTRIBUTE, object, name]` */
 export const ATTRIBUTE = 1;
 /** `[CALL, callee, keywords | null, ...arguments]` */
 export const CALL = 2;
@@ -18,9 +18,13 @@ export const DICT = 6;
 export const SET = 7;
 /** `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]` */
 export const LOAN = 8;
-/** `[BYTES, Uint8Array]` */
+/** `[BYTES, ArrayBuffer]` */
 export const BYTES = 9;
-/** `[TENSOR, pointer, stream, whether the stream is the producer's]` */
+/** `[TENSOR, stream, whether the stream is the producer's]`, of the tensor just deposited */
 export const TENSOR = 10;
 /** `[ERROR, code, type, message, traceback, exception]` */
 export const ERROR = 11;
+/** `[METHOD, object, function]` going in. `[METHOD, function]` coming out, for a method of the object that was asked; the function is `true` if it is the known one, and left out if the method's name will always find it. */
+export const METHOD = 12;
+/** `[TEXT, ArrayBuffer, whether it is UTF-16 and not ASCII]`, a long string coming out */
+export const TEXT = 13;

@@ -29,8 +29,9 @@ export const exchange: Exchange = {
     return { capsule, isCopy: scratch[Slot.COPIED] === 1 };
   },
   importCapsule: (capsule) => readImported(addon.importCapsule(capsule)),
-  importPointer: (address, versioned, locate) =>
-    readImported(addon.importPointer(address, versioned, locate)),
+  importDeposited: (locate) => readImported(addon.importDeposited(locate)),
+  capsuleFromDeposited: () => addon.capsuleFromDeposited() as object,
+  reportCapsuleSize: (capsule) => addon.reportCapsuleSize(capsule),
   isCapsule: (value) => addon.isCapsule(value),
   capsuleFromPointer: (address, versioned) =>
     addon.capsuleFromPointer(address, versioned) as object,
@@ -41,6 +42,7 @@ export const exchange: Exchange = {
     writeTensor(tensor);
     return addon.lend(tensor.storage.array);
   },
+  endLoan: (loan) => addon.endLoan(loan),
   bridgeTable: () => addon.bridgeTable(),
 
   createAlias(reference, offset, size, isForUser) {

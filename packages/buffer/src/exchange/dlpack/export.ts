@@ -2,7 +2,7 @@
 
 import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
 import { backend } from '../../backend/index.js';
-import { forbidTransfer, isMovable, protocolStream } from '../../memory/index.js';
+import { forbidTransfer, isMovable, protocolStream, watchCapsule } from '../../memory/index.js';
 import type { Region } from '../../transfer/index.js';
 import type { Capsule, DLPackOptions } from './types.js';
 
@@ -39,5 +39,5 @@ export function exportCapsule(region: Region, options?: DLPackOptions): Capsule 
   const versioned = version !== undefined && version[0] >= 1;
   const { capsule, isCopy } = exchange.exportCapsule(region, { versioned, copy, device, stream });
   if (!isCopy) forbidTransfer(storage);
-  return capsule as Capsule;
+  return watchCapsule(capsule as Capsule);
 }

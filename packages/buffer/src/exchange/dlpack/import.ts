@@ -38,7 +38,10 @@ export function importCapsule(capsule: unknown, stream: MaybeStream, isOrdered: 
   return regionOfImported(backend().exchange.importCapsule(capsule), stream, isOrdered);
 }
 
-/** Takes over a versioned tensor that is ordered on `stream`. With `locate`, the driver names the device. */
-export function importManaged(pointer: bigint, stream?: MaybeStream, locate = false): Region {
-  return regionOfImported(backend().exchange.importPointer(pointer, true, locate), stream, true);
+/**
+ * Takes the tensor that the Python addon has just deposited, which is ordered on `stream`. With
+ * `locate`, the driver names the device.
+ */
+export function importDeposited(stream?: MaybeStream, locate = false): Region {
+  return regionOfImported(backend().exchange.importDeposited(locate), stream, true);
 }

@@ -3,7 +3,10 @@
  * selection of fields, such as NumPy's `a[['x', 'z']]`, they hold the fields that were left out.
  */
 
-import type { DType } from '@strided/layout';
+import { StridedError } from '../errors.js';
+import { volumeOf } from '../layout/geometry.js';
+import { MAX_PARTS } from '../limits.js';
+import type { DType } from './dtype.js';
 
 type Part = [offset: number, size: number];
 
@@ -12,10 +15,17 @@ const known = new WeakMap<DType, Part[] | undefined>();
 function findParts(dtype: DType): Part[] | undefined {
   const parts: Part[] = [];
   for (const { dtype: inner, offset, shape } of dtype.fields ?? []) {
-    const count = shape.reduce((product, extent) => product * extent, 1);
+    const count = volumeOf(shape);
     const within = partsOf(inner);
     if (within === undefined) parts.push([offset, count * inner.itemsize]);
-    for (let index = 0; within !== undefined && index < count; index++) {
+    if (within === undefined || within.length === 0) continue;
+    if (parts.length + count * within.length > MAX_PARTS) {
+      throw new StridedError(
+        'ERR_DTYPE',
+        `padding cuts this record into more than the limit of ${MAX_PARTS} parts; write one field() at a time`,
+      );
+    }
+    for (let index = 0; index < count; index++) {
       for (const [at, size] of within) parts.push([offset + index * inner.itemsize + at, size]);
     }
   }

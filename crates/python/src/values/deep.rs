@@ -1,0 +1,187 @@
+//! Copies containers for JavaScript, and refuses those that it has no room for.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pyo3::exceptions::PyRecursionError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyFrozenSet, PyList, PySet, PyTuple};
+use strided_boundary::limits::{MAX_BYTES, MAX_DEPTH, MAX_VALUES};
+use strided_boundary::python_tag as tag;
+use strided_core::Code;
+
+use super::{Output, refusal};
+use crate::runtime::helpers;
+
+/// Bytes of JavaScript heap, for a value in both its encoded and its decoded form.
+const SLOT: usize = 16;
+const BOXED: usize = 32;
+const LIST: usize = 144;
+const HASHED_ITEM: usize = 64;
+const OBJECT: usize = 400;
+
+/// V8's limit for a `Map` or a `Set`, and about that for the properties of an object.
+const MOST_ENTRIES: usize = 1 << 23;
+
+/// A part that costs this much is remembered, so that using it again is counted but not repeated.
+const WORTH_REMEMBERING: usize = 4096;
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    values: usize,
+    heap: usize,
+    /// In strings, byte strings and large integers.
+    bytes: usize,
+}
+
+impl Cost {
+    fn with(self, other: Self, combine: fn(usize, usize) -> usize) -> Self {
+        Self {
+            values: combine(self.values, other.values),
+            heap: combine(self.heap, other.heap),
+            bytes: combine(self.bytes, other.bytes),
+        }
+    }
+
+    fn of_items(count: usize, lists: usize, bytes: usize) -> Self {
+        let heap = count.saturating_mul(SLOT).saturating_add(lists.saturating_mul(LIST));
+        Self { values: count, heap, bytes }
+    }
+}
+
+struct Part<'py> {
+    /// It keeps the address from being used again.
+    _source: Bound<'py, PyAny>,
+    output: Arc<Output>,
+    cost: Cost,
+    depth: usize,
+}
+
+struct Copier<'py> {
+    py: Python<'py>,
+    spent: Cost,
+    room: usize,
+    parts: HashMap<usize, Part<'py>>,
+}
+
+/// `value` with its containers by value too, if that fills at most `room` bytes of heap.
+pub fn deep(value: Bound<'_, PyAny>, room: usize) -> PyResult<Output> {
+    Copier { py: value.py(), spent: Cost::default(), room, parts: HashMap::new() }.copy(value, 0)
+}
+
+impl<'py> Copier<'py> {
+    fn refuse<T>(&self, limit: String) -> PyResult<T> {
+        let message = format!(
+            "this value is past the limit for JavaScript values, of {limit}; view an array with \
+             StridedMemoryView.from(), or convert a part"
+        );
+        Err(refusal(self.py, Code::OutOfMemory, message))
+    }
+
+    /// Gives what will have been spent after `cost`, if that is allowed.
+    fn check(&self, cost: Cost) -> PyResult<Cost> {
+        match self.spent.with(cost, usize::saturating_add) {
+            total if total.heap > self.room => self.refuse("half the free heap".into()),
+            total if total.values > MAX_VALUES => self.refuse(format!("{MAX_VALUES} values")),
+            total if total.bytes >= MAX_BYTES => self.refuse(format!("{MAX_BYTES} bytes")),
+            total => Ok(total),
+        }
+    }
+
+    fn spend(&mut self, heap: usize, bytes: usize) -> PyResult<()> {
+        self.spent = self.check(Cost { values: 1, heap: SLOT + heap, bytes })?;
+        Ok(())
+    }
+
+    fn copy(&mut self, value: Bound<'py, PyAny>, depth: usize) -> PyResult<Output> {
+        if depth > MAX_DEPTH {
+            return Err(PyRecursionError::new_err(format!(
+                "cannot convert a value that holds itself or nests more than {MAX_DEPTH} deep"
+            )));
+        }
+        let address = value.as_ptr() as usize;
+        if let Some(part) = self.parts.get(&address).filter(|part| depth <= part.depth) {
+            self.spent = self.check(part.cost)?;
+            return Ok(Output::Shared(part.output.clone()));
+        }
+        let before = self.spent;
+        let output = self.copy_new(&value, depth)?;
+        let cost = self.spent.with(before, usize::wrapping_sub);
+        if cost.heap + cost.bytes < WORTH_REMEMBERING {
+            return Ok(output);
+        }
+        let output = Arc::new(output);
+        self.parts.insert(address, Part { _source: value, output: output.clone(), cost, depth });
+        Ok(Output::Shared(output))
+    }
+
+    fn copy_new(&mut self, value: &Bound<'py, PyAny>, depth: usize) -> PyResult<Output> {
+        if let Some(primitive) = Output::primitive(value)? {
+            match &primitive {
+                Output::Number(number) if f64::from(*number as i32) != *number => {
+                    self.spend(BOXED, 0)
+                }
+                Output::BigInt(big) => self.spend(BOXED + 8 * big.words.len(), 8 * big.words.len()),
+                Output::String(text) => self.spend(BOXED + 2 * text.len(), text.len()),
+                // A long string, or one with a lone surrogate, which is on the heap only if short.
+                Output::Tagged(..) => {
+                    let bytes = 2 * value.len()?;
+                    self.spend(OBJECT + bytes.min(4 << 20), bytes)
+                }
+                _ => self.spend(0, 0),
+            }?;
+            return Ok(primitive);
+        }
+        if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+            return self.copy_items(tag::LIST, value, depth);
+        }
+        if value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() {
+            self.spend_entries(value.len()?)?;
+            return self.copy_items(tag::SET, value, depth);
+        }
+        let helpers = helpers(self.py);
+        if value.is_instance_of::<PyDict>() {
+            self.spend_entries(value.len()?)?;
+            let items = helpers.call_method1(intern!(self.py, "flat_items"), (value,))?;
+            return self.copy_items(tag::DICT, &items, depth);
+        }
+        if let Ok(bytes) = value.cast::<PyBytes>() {
+            self.spend(OBJECT, bytes.as_bytes().len())?;
+            return Ok(Output::Tagged(tag::BYTES, vec![Output::Bytes(bytes.as_bytes().to_vec())]));
+        }
+        // Its plain form is built whole, so the size of that is checked first.
+        let size = helpers.call_method1(intern!(self.py, "plain_size"), (value,))?;
+        let (count, lists, bytes) = size.extract()?;
+        self.check(Cost::of_items(count, lists, bytes))?;
+        let plain = helpers.call_method1(intern!(self.py, "plain"), (value,))?;
+        if !plain.is(value) {
+            return self.copy(plain, depth + 1);
+        }
+        drop(plain);
+        self.spend(OBJECT, 0).map(|()| Output::object(value.clone()))
+    }
+
+    fn spend_entries(&mut self, count: usize) -> PyResult<()> {
+        if count > MOST_ENTRIES {
+            return self.refuse(format!("{MOST_ENTRIES} entries in a dict or a set"));
+        }
+        self.spend(OBJECT + 2 * HASHED_ITEM * count, 0)
+    }
+
+    fn copy_items(
+        &mut self,
+        kind: u32,
+        items: &Bound<'py, PyAny>,
+        depth: usize,
+    ) -> PyResult<Output> {
+        let count = items.len()?;
+        self.check(Cost::of_items(count, 1, 0))?;
+        self.spend(LIST, 0)?;
+        let mut copies = Vec::with_capacity(count);
+        for item in items.try_iter()? {
+            copies.push(self.copy(item?, depth + 1)?);
+        }
+        Ok(Output::Tagged(kind, copies))
+    }
+}

@@ -1,0 +1,152 @@
+//! A result for JavaScript. Failures are results too, so that they reach promises the same way.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use napi::bindgen_prelude::{BigInt, Null, ToNapiValue};
+use napi::{check_status, sys};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
+use strided_boundary::python_tag as tag;
+use strided_core::{Code, fork};
+
+use super::{integer, text};
+use crate::{handles, runtime, weight};
+
+/// V8 makes a hash table of an array that is created much longer than this.
+const LONGEST_PRESIZED: usize = 1 << 24;
+
+pub enum Output {
+    Missing,
+    None,
+    Bool(bool),
+    Number(f64),
+    BigInt(BigInt),
+    String(String),
+    Bytes(Vec<u8>),
+    /// An object, and the bytes that releasing it would free.
+    Object(Arc<Py<PyAny>>, i64),
+    Tagged(u32, Vec<Output>),
+    /// A part that is used more than once. JavaScript gets a copy for each use.
+    Shared(Arc<Output>),
+}
+
+impl Output {
+    /// Runs `work` with the GIL.
+    #[inline]
+    pub fn of(work: impl FnOnce(Python<'_>) -> PyResult<Self>) -> Self {
+        Self::or_failure(work).unwrap_or_else(|failure| failure)
+    }
+
+    /// Runs `work` with the GIL, and gives its value or the output for its failure.
+    #[inline]
+    pub fn or_failure<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Self> {
+        let outcome = runtime::attach(|py| {
+            let result = work(py);
+            if fork::is_child() {
+                runtime::end_child(py, result.as_ref().err());
+            }
+            result.map_err(|error| Self::raised(py, error))
+        });
+        outcome.unwrap_or_else(|| {
+            Err(Self::failure(Code::Closed, "Python has shut down, as the process is exiting"))
+        })
+    }
+
+    /// A failure that is not a Python exception.
+    pub fn failure(code: Code, message: &str) -> Self {
+        let parts =
+            vec![Self::String(code.name().into()), Self::None, Self::String(message.into())];
+        Self::Tagged(tag::ERROR, parts)
+    }
+
+    #[cold]
+    fn raised(py: Python<'_>, error: PyErr) -> Self {
+        let exception = error.into_value(py).into_bound(py);
+        runtime::helpers(py)
+            .call_method1(intern!(py, "describe_error"), (&exception,))
+            .and_then(|parts| parts.try_iter()?.map(|part| Self::new(part?)).collect())
+            .map(|parts| Self::Tagged(tag::ERROR, parts))
+            .unwrap_or_else(|_| Self::failure(Code::Python, &exception.get_type().to_string()))
+    }
+
+    /// A primitive by value, and anything else by reference.
+    pub fn new(value: Bound<'_, PyAny>) -> PyResult<Self> {
+        Ok(Self::primitive(&value)?.unwrap_or_else(|| Self::object(value)))
+    }
+
+    pub fn object(value: Bound<'_, PyAny>) -> Self {
+        let weight = weight::of(&value);
+        Self::Object(Arc::new(value.unbind()), weight)
+    }
+
+    pub(super) fn primitive(value: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        Ok(Some(if value.is_none() {
+            Self::None
+        } else if let Ok(flag) = value.cast::<PyBool>() {
+            Self::Bool(flag.is_true())
+        } else if let Ok(number) = value.cast::<PyFloat>() {
+            Self::Number(number.value())
+        } else if value.is_instance_of::<PyInt>() {
+            integer::to_output(value)?
+        } else if let Ok(string) = value.cast::<PyString>() {
+            text::to_output(string)?
+        } else if runtime::is_missing(value) {
+            Self::Missing
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    /// # Safety
+    /// `env` is the environment of this thread, inside a call.
+    pub unsafe fn to_js(&self, env: sys::napi_env) -> napi::Result<sys::napi_value> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Missing => <()>::to_napi_value(env, ()),
+                Self::None => Null::to_napi_value(env, Null),
+                Self::Bool(value) => bool::to_napi_value(env, *value),
+                Self::Number(value) => f64::to_napi_value(env, *value),
+                Self::BigInt(value) => BigInt::to_napi_value(env, value.clone()),
+                Self::String(value) => <&str>::to_napi_value(env, value),
+                Self::Bytes(bytes) => array_buffer(env, bytes),
+                Self::Object(object, weight) => {
+                    let handle = handles::insert(object.clone(), *weight);
+                    ToNapiValue::to_napi_value(env, [tag::OBJECT.into(), handle])
+                }
+                Self::Tagged(kind, items) => {
+                    let (mut array, length) = (null_mut(), (items.len() + 1).min(LONGEST_PRESIZED));
+                    check_status!(sys::napi_create_array_with_length(env, length, &mut array))?;
+                    let set = |at, item| check_status!(sys::napi_set_element(env, array, at, item));
+                    set(0, u32::to_napi_value(env, *kind)?)?;
+                    items.iter().zip(1..).try_for_each(|(item, at)| set(at, item.to_js(env)?))?;
+                    Ok(array)
+                }
+                Self::Shared(part) => part.to_js(env),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`Output::to_js`].
+unsafe fn array_buffer(env: sys::napi_env, bytes: &[u8]) -> napi::Result<sys::napi_value> {
+    let (mut data, mut buffer) = (null_mut(), null_mut());
+    // SAFETY: the caller's promise, and the new buffer has room for the bytes.
+    unsafe {
+        check_status!(sys::napi_create_arraybuffer(env, bytes.len(), &mut data, &mut buffer))?;
+        if !bytes.is_empty() {
+            data.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+    }
+    Ok(buffer)
+}
+
+impl ToNapiValue for Output {
+    unsafe fn to_napi_value(env: sys::napi_env, output: Self) -> napi::Result<sys::napi_value> {
+        // SAFETY: the caller passes the environment of this thread.
+        unsafe { output.to_js(env) }
+    }
+}

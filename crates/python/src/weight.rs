@@ -1,0 +1,56 @@
+//! Estimates what releasing a Python object would free, for the JavaScript collector.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyList, PyTuple};
+use pyo3::{ffi, intern};
+
+use crate::type_info;
+
+/// What any object is taken to cost.
+pub const LEAST_WEIGHT: i64 = 512;
+/// Enough to start a collection. A broadcast array can claim any size.
+const MOST_WEIGHT: i64 = 1 << 28;
+/// Containers are sampled, to keep this cheap.
+const ITEMS_WEIGHED: usize = 16;
+
+/// Estimates the bytes that dropping this reference would free.
+pub fn of(object: &Bound<'_, PyAny>) -> i64 {
+    match references(object) {
+        1 => bytes_held(object, 0).unwrap_or(0).clamp(LEAST_WEIGHT, MOST_WEIGHT),
+        _ => LEAST_WEIGHT,
+    }
+}
+
+fn references(object: &Bound<'_, PyAny>) -> isize {
+    // SAFETY: the object is live, and the GIL is held.
+    unsafe { ffi::Py_REFCNT(object.as_ptr()) }
+}
+
+fn bytes_held(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<i64> {
+    // A part that only its whole refers to has that reference and ours.
+    let part = |part: Bound<'_, PyAny>| match depth < 2 && references(&part) <= 2 {
+        true => bytes_held(&part, depth + 1).unwrap_or(0).clamp(0, MOST_WEIGHT),
+        false => 0,
+    };
+    let py = object.py();
+    let info = type_info::of(object)?;
+    Ok(if info.sized {
+        let base = if info.torch { intern!(py, "_base") } else { intern!(py, "base") };
+        match object.getattr_opt(base)?.filter(|base| !base.is_none()) {
+            Some(base) => part(base),
+            None => object.getattr(intern!(py, "nbytes"))?.extract()?,
+        }
+    } else if let Ok(bytes) = object.cast::<PyBytes>() {
+        bytes.as_bytes().len() as i64
+    } else if let Ok(items) = object.cast::<PyTuple>() {
+        items.iter().take(ITEMS_WEIGHED).map(part).sum()
+    } else if let Ok(items) = object.cast::<PyList>() {
+        items.iter().take(ITEMS_WEIGHED).map(part).sum()
+    } else if let Ok(dict) = object.cast::<PyDict>() {
+        // Weighing runs Python code, during which the dict may change.
+        let values: Vec<_> = dict.iter().take(ITEMS_WEIGHED).map(|(_, value)| value).collect();
+        values.into_iter().map(part).sum()
+    } else {
+        0
+    })
+}

@@ -1,0 +1,45 @@
+/** Python's `with`, around a JavaScript body. */
+
+import { messageOf } from '@strided/layout/internal';
+import { callHelper, withBlocks } from './decode.js';
+import { isThenable } from './then.js';
+import type { PyObject, PyValue } from './types.js';
+
+/** Enters `manager`, and leaves it when `use` has ended or its promise has settled. */
+export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
+  // A reference of its own, so that the body may dispose of the caller's.
+  const held: PyObject = callHelper('Context', [manager]);
+  const value: PyValue = callHelper('enter', [held]);
+  withBlocks.open++;
+
+  const leave = (cause: PyObject | string | null): boolean => {
+    withBlocks.open--;
+    try {
+      return callHelper('leave', [held, cause]);
+    } finally {
+      held[Symbol.dispose]();
+    }
+  };
+  const succeed = <R>(result: R): R => {
+    leave(null);
+    return result;
+  };
+  const fail = (error: unknown): undefined => {
+    const exception = withBlocks.exceptions.get(error as object);
+    const isSwallowed = leave(exception ?? messageOf(error));
+    // Another block may be about to get the same error.
+    if (withBlocks.open === 0 && withBlocks.exceptions.delete(error as object)) {
+      exception?.[Symbol.dispose]();
+    }
+    if (!isSwallowed) throw error;
+  };
+
+  let result: T;
+  try {
+    result = use(value);
+    if (isThenable(result)) return Promise.resolve(result).then(succeed, fail) as T;
+  } catch (error) {
+    return fail(error) as T;
+  }
+  return succeed(result);
+}
