@@ -1,6 +1,7 @@
 /** Reads and writes elements as JavaScript values. */
 
 import { hostDataOf } from '@strided/buffer/internal/exchange';
+import { newArray } from '@strided/buffer/internal/memory';
 import { checkWritable, fillRegion, gather, type Region } from '@strided/buffer/internal/transfer';
 import {
   byteOffsetOf,
@@ -19,9 +20,6 @@ import {
 } from '@strided/layout/internal';
 import { checkFitsHeap } from './heap-cost.js';
 import type { NestedArray } from './types.js';
-
-/** V8 makes a hash table of an array that is created much longer than this. */
-const LONGEST_PRESIZED = 2 ** 24;
 
 function elementAt(region: Region, byteOffset: number): Region {
   return { ...region, layout: trustedLayout([], [], region.dtype.itemsize, byteOffset) };
@@ -83,8 +81,7 @@ function nest(region: Region, layout: StridedLayout, data: DataView): NestedArra
   const strides = byteStridesOf(layout);
   const level = (axis: number, at: number): NestedArray<ElementValue> => {
     if (axis === shape.length) return readElement(region.dtype, data, at);
-    // An array that grows by push() keeps spare room, which for a pixel is several times its size.
-    const values = new Array<NestedArray<ElementValue>>(Math.min(shape[axis], LONGEST_PRESIZED));
+    const values = newArray<NestedArray<ElementValue>>(shape[axis]);
     for (let index = 0; index < shape[axis]; index++) {
       values[index] = level(axis + 1, at + index * strides[axis]);
     }

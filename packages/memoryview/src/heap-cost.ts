@@ -15,11 +15,10 @@ const FEW_FIELDS = 16;
 const HASHED_FIELD = 72;
 
 function costOfNested(shape: readonly number[], each: number): number {
-  if (shape.some((extent) => extent > LONGEST_ARRAY)) return Number.POSITIVE_INFINITY;
-  return shape.reduceRight(
-    (inner, extent) => (extent === 0 ? ARRAY : ARRAY + extent * (8 + inner)),
-    each,
-  );
+  return shape.reduceRight((inner, extent) => {
+    if (extent > LONGEST_ARRAY) return Number.POSITIVE_INFINITY;
+    return extent === 0 ? ARRAY : ARRAY + extent * (8 + inner);
+  }, each);
 }
 
 const recordCosts = new WeakMap<DType, number>();

@@ -1,6 +1,6 @@
 /** Python's results as JavaScript values and errors. */
 
-import { heapRoom } from '@strided/buffer/internal/memory';
+import { heapRoom, newArray } from '@strided/buffer/internal/memory';
 import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper } from './addon.js';
 import { encodeCall } from './encode.js';
@@ -14,9 +14,6 @@ import type { PyObject, PyValue } from './types.js';
  * No others are kept, because an exception holds every variable of its frames.
  */
 export const withBlocks = { open: 0, exceptions: new WeakMap<object, PyObject>() };
-
-/** V8 makes a hash table of an array that is created much longer than this. */
-const LONGEST_PRESIZED = 2 ** 24;
 
 let proxyOf: (handle: number) => PyObject;
 
@@ -67,7 +64,7 @@ export function callHelper(name: string, args: readonly unknown[]): PyValue {
 }
 
 function contentsOf(container: Encoded[]): PyValue[] {
-  const contents = new Array<PyValue>(Math.min(container.length - 1, LONGEST_PRESIZED));
+  const contents = newArray<PyValue>(container.length - 1);
   for (let at = 1; at < container.length; at++) contents[at - 1] = decode(container[at]);
   return contents;
 }

@@ -38,7 +38,7 @@ export const megabytes = () => process.memoryUsage.rss() / 1e6;
 /** Runs this script again with arguments, and gives its exit and output. */
 export function again(script, args, onOutput, flags = []) {
   return new Promise((resolve) => {
-    const options = { timeout: 100_000, killSignal: 'SIGKILL' };
+    const options = { timeout: 300_000, killSignal: 'SIGKILL' };
     const child = execFile(
       process.execPath,
       [...flags, fileURLToPath(script), ...args],

@@ -11,3 +11,15 @@ test('errors, memory and Python belong to this file', async () => {
   np.from_dlpack(view).fill(4);
   expect(StridedMemoryView.from(np.negative(view)).toArray()).toEqual([-4, -4]);
 });
+
+test("Node's own promises, which are of another realm here, are waited for", async () => {
+  const { startPython } = await import('strided');
+  const py = startPython();
+  const file = py.import('io').StringIO();
+  const isOpen = py.with(file, () =>
+    require('node:fs')
+      .promises.stat('.')
+      .then(() => !file.closed),
+  );
+  expect([await isOpen, file.closed]).toEqual([true, true]);
+});

@@ -45,6 +45,8 @@ pub fn storage_of<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>
     if !call_method(intern!(py, "resizable"), [&storage], None)?.is_truthy()? {
         return Ok(storage);
     }
+    // A tensor that is refused is left as it was.
+    check(tensor)?;
     helpers(py).call_method1(intern!(py, "forbid_resizing"), (storage,))?;
     // Another thread may have run meanwhile.
     get()

@@ -22,3 +22,9 @@ export function heapRoom(): number {
 export function fitsHeap(bytes: number): boolean {
   return bytes <= LITTLE_HEAP || bytes <= heapRoom();
 }
+
+/** An array to fill from the start. One that grows by push() keeps spare room, several times a pixel's. */
+export function newArray<T>(length: number): T[] {
+  // V8 makes a hash table of one that is created much longer than this.
+  return new Array<T>(Math.min(length, 2 ** 24));
+}

@@ -4,7 +4,7 @@ export { allocateHost, allocateIn, allocateLike, memoryStats } from './allocate.
 export { watchAfter, watchCapsule } from './collector.js';
 export { adoptMemory, type ExternalOptions } from './external.js';
 export { excludeFromGrowth, reportGrowth } from './growth.js';
-export { fitsHeap, heapRoom, LITTLE_HEAP, LONGEST_ARRAY } from './heap.js';
+export { fitsHeap, heapRoom, LITTLE_HEAP, LONGEST_ARRAY, newArray } from './heap.js';
 export { forbidTransfer, isMovable } from './movable.js';
 export { nodeTypes } from './node-types.js';
 export { OpenStorages } from './open-storages.js';

@@ -46,6 +46,7 @@ const CASES = {
       refuses(HEAP, () => View.zeros(shape, type).toArray());
     }
     refuses(HEAP, () => View.zeros([1], frame).get(0));
+    assert.deepEqual(View.zeros([1, 0, 2 ** 40], 'int8').toArray(), [[]]);
   },
 
   'the largest toArray that is allowed fits'() {

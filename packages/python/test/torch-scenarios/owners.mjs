@@ -71,6 +71,11 @@ py.exec('refusable(lambda: t.resize_(1 << 24))');
 assert.throws(() => View.from(py.eval('t')), { code: 'ERR_BOUNDS' });
 assert.throws(() => py.eval('t').__dlpack__(), { code: 'ERR_BOUNDS' });
 
+// A tensor that cannot be viewed can still be resized.
+py.exec('t = torch.ones(4, requires_grad=True)');
+assert.throws(() => View.from(py.eval('t')), /detach/);
+assert.equal(py.eval('t.untyped_storage().resizable()'), true);
+
 // Closing the view lets go of the storage.
 py.exec(
   't = torch.ones(4); gone = torch.multiprocessing.reductions.StorageWeakRef(t.untyped_storage())',
