@@ -16,7 +16,9 @@ export const venvPython = path(
 /** The repository's Python, which can import the modules in python/. */
 export function python() {
   const py = startPython({ executable: venvPython });
-  py.import('sys').path.append(path('python'));
+  const folders = py.import('sys').path;
+  // Each worker comes here, and they share the list.
+  if (folders.count(path('python')) === 0) folders.append(path('python'));
   return py;
 }
 

@@ -42,12 +42,20 @@ pub fn storage_of<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>
             .or_else(|error| check(tensor).and(Err(error)))
     };
     let storage = get()?;
-    if !call_method(intern!(py, "resizable"), [&storage], None)?.is_truthy()? {
+    let holds = |name| call_method(name, [&storage], None)?.is_truthy();
+    let is_resizable = || holds(intern!(py, "resizable"));
+    if !is_resizable()?
+        || !holds(intern!(py, "nbytes"))?
+        || !tensor.getattr(intern!(py, "is_cpu"))?.is_truthy()?
+    {
         return Ok(storage);
     }
-    // A tensor that is refused is left as it was.
-    check(tensor)?;
-    helpers(py).call_method1(intern!(py, "forbid_resizing"), (storage,))?;
+    // This is several times quicker than the general way, where NumPy has the dtype.
+    if call_method(intern!(py, "numpy"), [tensor], None).is_err() || is_resizable()? {
+        // A tensor that is refused is left as it was.
+        check(tensor)?;
+        helpers(py).call_method1(intern!(py, "forbid_resizing"), (&storage,))?;
+    }
     // Another thread may have run meanwhile.
     get()
 }

@@ -31,14 +31,21 @@ const SMALLEST_STEP = 2 ** 20;
 const DECAY = 0.98;
 
 let reported = 0;
+let isAwaitingCollection = false;
 let collections: FinalizationRegistry<null> | undefined;
+
+/** What is left of the growth is not garbage. */
+function afterCollection(): void {
+  isAwaitingCollection = false;
+  report(-reported);
+}
 
 function report(bytes: number): void {
   const change = Math.max(Math.round(bytes), -reported);
   if (change === 0) return;
-  if (reported === 0) {
-    // After a collection, what is left of the growth is not garbage.
-    collections ??= new FinalizationRegistry(() => report(-reported));
+  if (change > 0 && !isAwaitingCollection) {
+    isAwaitingCollection = true;
+    collections ??= new FinalizationRegistry(afterCollection);
     collections.register({}, null);
   }
   reported += change;

@@ -84,6 +84,8 @@ async function third() {
   // Freed blocks are cached for half a second, and malloc keeps more until it is asked.
   await sleep(600);
   py.eval('getattr(__import__("ctypes").CDLL(None), "malloc_trim", int)(0)');
+  // Python's cache of attribute look-ups slowly fills with up to 4,096 of the names that it is given.
+  py.eval('sys._clear_type_cache()');
   assert.deepEqual(memoryStats(), { allocations: 0, bytes: 0 });
   const left = { megabytes: megabytes(), objects: py.eval('sys.getallocatedblocks()') };
   if (seconds) console.log(left);
