@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { build } from '../scripts/lib/build.mjs';
 import { fail, root, step } from '../scripts/lib/run.mjs';
 import { requireVenv } from '../scripts/lib/venv.mjs';
+import { installBridges } from './bridges/install.mjs';
 import { chartOf } from './report/chart.mjs';
 import { updateDocs } from './report/docs.mjs';
 import { asText, sectionsOf } from './report/tables.mjs';
@@ -15,7 +16,7 @@ const USAGE = `usage: npm run bench -- [options]
   --only PATTERN  the measurements whose id matches this regular expression
   --busy          print each fastest sample instead of the median, to tune on a busy machine
   --list          print the ids, and measure nothing
-  --heavy         install PyTorch first (a large download)
+  --heavy         install PyTorch (a large download) and build two other Python bridges first
   --no-setup      skip building and installing
   --out FOLDER    where results.json and chart.svg go (default: bench/out)
   --update-docs   rewrite the figures and the chart under docs/ from this run`;
@@ -55,6 +56,7 @@ if (options['update-docs'] && (options.quick || options.busy || options.only !==
 if (!options['no-setup']) {
   build();
   Object.assign(process.env, requireVenv(options.heavy ? 'heavy' : 'test'));
+  if (options.heavy) installBridges();
 }
 
 // It imports the packages, which exist only once they are built.

@@ -103,6 +103,10 @@ export {
   type Writable,
 } from '@strided/memoryview';
 export {
+  type AbortOptions,
+  type CallOptions,
+  type Executor,
+  type ExecutorOptions,
   inspectPython,
   type PyObject,
   type Python,

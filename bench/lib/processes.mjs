@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import os from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { fail } from '../../scripts/lib/run.mjs';
+import { bridgeJobs } from '../suites/bridges.mjs';
 import { copyJobs } from '../suites/copies.mjs';
 import { layoutJobs } from '../suites/layouts.mjs';
 import { memoryJobs } from '../suites/memory.mjs';
@@ -20,6 +21,7 @@ const PROCESSES = [
   { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
   { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
   { title: 'Small operations', isSingle: false, suites: [layoutJobs, viewJobs, smallCopyJobs] },
+  { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
   { title: 'Extra memory', isSingle: false, suites: [memoryJobs] },
   { title: 'Start-up', isSingle: false, suites: [startupJobs] },
   { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },

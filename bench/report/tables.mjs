@@ -89,6 +89,7 @@ export function sectionsOf(run) {
     ...where(results, { suite: 'view' }).map((result) =>
       timeSection([result], 'view', `View of a ${result.name}`),
     ),
+    timeSection(results, 'bridge', 'Calls between the languages', ['pymport', 'node-calls-python']),
     timeSection(results, 'scaling', 'Ten times the data'),
     timeSection(results, 'startup', 'Importing @strided/memoryview'),
   ];

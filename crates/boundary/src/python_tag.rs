@@ -17,13 +17,14 @@ constants! { u32:
     DICT = 6;
     /// `[SET, ...items]`
     SET = 7;
-    /// `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`
+    /// `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`,
+    /// and one more item if the memory is a typed array's
     LOAN = 8;
     /// `[BYTES, ArrayBuffer]`
     BYTES = 9;
     /// `[TENSOR, stream, whether the stream is the producer's]`, of the tensor just deposited
     TENSOR = 10;
-    /// `[ERROR, code, type, message, traceback, exception]`
+    /// `[ERROR, code, type, message, traceback, exception, its frames, what a callback threw]`
     ERROR = 11;
     /// `[METHOD, object, function]` going in. `[METHOD, function]` coming out, for a method of the
     /// object that was asked; the function is `true` if it is the known one, and left out if the
@@ -31,4 +32,6 @@ constants! { u32:
     METHOD = 12;
     /// `[TEXT, ArrayBuffer, whether it is UTF-16 and not ASCII]`, a long string coming out
     TEXT = 13;
+    /// `[KEPT, object]`, a JavaScript object that Python holds. It is `undefined` on other threads.
+    KEPT = 14;
 }

@@ -1,11 +1,9 @@
-"""What the methods of `Python` and the traps of a proxy do, as Python functions.
-
-The error codes come from Rust.
-"""
+"""What the methods of `Python` do, as Python functions."""
 
 import functools
 import sys
-from builtins import delattr, float, hasattr, iter, setattr, slice, str  # noqa: F401
+from builtins import bool, delattr, float, hasattr, iter, setattr, slice, str  # noqa: F401
+from collections.abc import Generator
 from importlib import import_module  # noqa: F401
 from operator import getitem, setitem  # noqa: F401
 
@@ -15,31 +13,6 @@ MISSING = object()
 version = "%d.%d.%d" % sys.version_info[:3]
 prefix = sys.prefix
 base_prefix = sys.base_prefix
-
-
-class Refusal(Exception):
-    """Becomes a plain StridedError."""
-
-    def __init__(self, message, code=PROTOCOL_CODE):
-        super().__init__(message)
-        self.code = code
-
-
-def describe_error(error):
-    """The code, type, message and traceback of an exception, and the exception."""
-    if isinstance(error, Refusal):
-        return error.code, None, str(error)
-    import traceback
-
-    frames = error.__traceback__
-    while frames is not None and frames.tb_frame.f_globals is globals():
-        frames = frames.tb_next
-    try:
-        message = clipped(str(error))
-    except Exception:
-        message = "<str() failed>"
-    trace = "".join(traceback.format_exception(type(error), error, frames))
-    return PYTHON_CODE, type_name(error), message, clipped(trace), error
 
 
 @functools.lru_cache(maxsize=256)
@@ -75,6 +48,25 @@ def pack(*items):
     return items
 
 
+class Iteration:
+    """Holds a blocking iterable for `py.iterate`. Its methods run on one thread, in order."""
+
+    def __init__(self, iterable):
+        self.iterable, self.iterator = iterable, None
+
+    def step(self):
+        if self.iterator is None:
+            self.iterator = iter(self.iterable)
+        return next(self.iterator, MISSING)
+
+    def close(self):
+        iterator = self.iterable if self.iterator is None else self.iterator
+        self.iterable = self.iterator = None
+        # Not whatever has a close(): a file stays open, as after Python's own `break`.
+        if isinstance(iterator, Generator):
+            iterator.close()
+
+
 def type_name(value):
     kind = type(value)
     if kind.__module__ in ("builtins", "__main__"):
@@ -95,8 +87,10 @@ def enter(context):
     return type(context.manager).__enter__(context.manager)
 
 
-def leave(context, error):
+def leave(context, error, frames):
     """Returns whether the manager swallowed `error`: None, an exception, or JavaScript's text."""
+    if frames is not None:
+        frames.restore()
     finish = functools.partial(type(context.manager).__exit__, context.manager)
     if error is None:
         finish(None, None, None)

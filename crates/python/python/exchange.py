@@ -1,9 +1,8 @@
 """The parts of importing a tensor that are off the hot path.
 
-`View` and `address_of` come from Rust, and `Refusal` and `MISSING` from calls.py.
+`address_of` comes from Rust, and `Refusal` and `MISSING` from the files before this.
 """
 
-import json
 import re
 import sys
 import types
@@ -127,9 +126,33 @@ def describe_memory(value, protocol):
         try:
             memory = memoryview(value)
         except TypeError:
-            return MISSING
+            return describe_memory(array_in(value), "array") if hasattr(type(value), "__array__") else MISSING
         return "array", describe_buffer(memory), KeepAlive(memory), None, None
     return MISSING
+
+
+def array_in(value):
+    """What `__array__` gives, if that is the object's own memory."""
+    if derives(type(value), "pyarrow", "ChunkedArray") and value.num_chunks == 1:
+        value = value.chunk(0)
+    remedy = f"cannot view a {type_name(value)} without a copy; make one with numpy.array()"
+
+    def ask():
+        try:
+            return value.__array__(copy=False)
+        except TypeError:
+            return value.__array__()  # Written before NumPy 2, it takes no `copy`.
+
+    try:
+        first, second = ask(), ask()
+    except (ValueError, RuntimeError) as error:
+        raise Refusal(f"{remedy} ({error})") from None
+    if not derives(type(first), "numpy", "ndarray"):
+        raise Refusal(f"__array__ must give a NumPy array, not {type_name(first)}")
+    # Not every library heeds the flag, but two copies cannot have one address.
+    if first.size > 0 and first.ctypes.data != second.ctypes.data:
+        raise Refusal(remedy)
+    return first
 
 
 class KeepAlive:
@@ -183,25 +206,3 @@ def describe_buffer(memory):
         "data": (address_of(memory), memory.readonly),
         "version": 3,
     }
-
-
-def write_interface(text, address, readonly):
-    """The array interface of a `View`."""
-    shape, strides, typestr, descr = json.loads(text)
-    interface = {
-        "version": 3,
-        "shape": tuple(shape),
-        "strides": strides and tuple(strides),
-        "typestr": typestr,
-        "data": (address, readonly),
-    }
-    if descr:
-        interface["descr"] = write_descr(descr)
-    return interface
-
-
-def write_descr(descr):
-    """NumPy wants tuples where JSON has lists."""
-    if isinstance(descr, str):
-        return descr
-    return [(name, write_descr(kind), *map(tuple, shape)) for name, kind, *shape in descr]

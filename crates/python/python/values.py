@@ -71,9 +71,16 @@ def plain(value):
         return bytes(value)
     if isinstance(value, range):
         return list(value)
+    if hasattr(type(value), "__dataclass_fields__"):
+        fields = sys.modules["dataclasses"].fields(value)
+        return {field.name: getattr(value, field.name) for field in fields if hasattr(value, field.name)}
+    # JavaScript has no wider float, and tolist() gives another of the same.
+    if derives(type(value), "numpy", "longdouble"):
+        return float(value)
+    if derives(type(value), "numpy", "clongdouble"):
+        return complex(value)
     if hasattr(type(value), "tolist"):
         converted = value.tolist()
-        # NumPy's longdouble gives another of itself.
         if type(converted) is not type(value):
             return converted
     return value

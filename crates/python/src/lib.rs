@@ -5,11 +5,11 @@
 //! slow and wordy parts are in `python/`.
 
 mod bare_calls;
-mod dispatcher;
 mod exchange;
 mod handles;
 mod methods;
 mod runtime;
+mod threads;
 mod type_info;
 mod values;
 mod weight;
@@ -22,6 +22,7 @@ use strided_core::bridge;
 use strided_core::dlpack::DLDataType;
 
 use crate::exchange::{held, import, loan};
+use crate::threads::{Kept, executor, job, request};
 use crate::values::{Input, Output, Text};
 
 /// The version of all that passes between this addon and its package.
@@ -64,12 +65,52 @@ pub fn evaluate_deep(expression: Input, room: f64) -> Output {
     Output::of(|py| values::deep(expression.evaluate(py)?, room as usize))
 }
 
-/// Evaluates an expression on the dedicated thread, after those queued before it.
-#[napi(catch_unwind, ts_return_type = "Promise<Output>")]
-pub fn evaluate_async(env: &Env, expression: Input) -> Result<Object<'_>> {
-    let (deferred, promise) = env.create_deferred()?;
-    dispatcher::queue(expression, move |output| deferred.resolve(move |_| Ok(output)))?;
-    Ok(promise)
+/// Queues an expression for an executor, or the default one, and gives the number of the call.
+#[napi(catch_unwind)]
+pub fn evaluate_async(expression: Input, on_end: Kept, executor: Option<i64>) -> Result<i64> {
+    job::submit(expression, Some(executor::find(executor)?), on_end)
+}
+
+/// The same for a coroutine. The expression gives the function that starts it.
+#[napi(catch_unwind)]
+pub fn start_task(starter: Input, on_end: Kept) -> Result<i64> {
+    job::submit(starter, None, on_end)
+}
+
+/// Stops a call. Its `onEnd` still runs, once it has really ended.
+#[napi(catch_unwind)]
+pub fn abort(call: i64) {
+    job::find(call).into_iter().for_each(job::Job::abort);
+}
+
+/// Makes an executor, and gives its number.
+#[napi(catch_unwind)]
+pub fn open_executor(threads: u32) -> i64 {
+    executor::open(threads as usize)
+}
+
+/// Lets an executor's threads end once its queue is empty.
+#[napi(catch_unwind)]
+pub fn close_executor(executor: i64) {
+    executor::close(executor);
+}
+
+/// Gives the thread that waits for a callback the expression for its outcome.
+#[napi(catch_unwind)]
+pub fn answer(request: i64, outcome: Input) {
+    request::answer(request, outcome);
+}
+
+/// Lets the thread that waits for a callback, or a spare one, run a call that is queued behind others.
+#[napi(catch_unwind)]
+pub fn offer(call: i64, request: Option<i64>) {
+    request::offer(request, call);
+}
+
+/// A number that no other caller in the process gets.
+#[napi]
+pub fn unique_number() -> i64 {
+    threads::unique_number()
 }
 
 /// Reads an attribute, which may be missing. If it is a method, its function may be a known one.

@@ -5,6 +5,7 @@ export { newBytes } from './bytes.js';
 export {
   checkedInteger,
   checkedOptions,
+  checkedSignal,
   normalizeAxis,
 } from './checks.js';
 export { describe, messageOf } from './describe.js';

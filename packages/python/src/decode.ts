@@ -5,15 +5,18 @@ import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper } from './addon.js';
 import { encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
-import { BYTES, DICT, ERROR, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
+import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
 import type { PyObject, PyValue } from './types.js';
 
 /**
- * The exceptions behind the errors that are thrown while any `py.with` is open, for its `__exit__`.
- * No others are kept, because an exception holds every variable of its frames.
+ * The frames of the exceptions that are thrown while any `py.with` is open, for its `__exit__`. No
+ * others are kept, because frames hold all their variables.
  */
-export const withBlocks = { open: 0, exceptions: new WeakMap<object, PyObject>() };
+export const withBlocks = { open: 0, frames: new WeakMap<object, PyObject>() };
+
+/** What a callback threw, as Python holds it. */
+export type Thrown = { value: unknown } | WeakRef<PythonError>;
 
 let proxyOf: (handle: number) => PyObject;
 
@@ -38,6 +41,8 @@ export function decode(result: Encoded): PyValue {
       return new Uint8Array(result[1] as ArrayBuffer);
     case TEXT:
       return Buffer.from(result[1] as ArrayBuffer).toString(result[2] ? 'utf16le' : 'latin1');
+    case KEPT:
+      return result[1];
     default:
       throw errorOf(result);
   }
@@ -78,15 +83,22 @@ function mappingOf(flat: PyValue[]): object {
   return hasTextKeys ? Object.fromEntries(entriesOf(flat)) : new Map(entriesOf(flat));
 }
 
-/** The error for a failure. */
-export function errorOf(failure: Encoded[]): StridedError {
-  const [code, type, text, traceback, exception] = contentsOf(failure);
+/** What to throw for a failure. It is what a callback threw, if Python let that pass. */
+export function errorOf(failure: Encoded[]): unknown {
+  const [code, type, text, traceback, exception, frames, thrown] = contentsOf(failure);
   if (type === null) return new StridedError(code as ErrorCode, text);
+  const original: unknown = thrown?.deref?.() ?? thrown?.value;
+  if (original !== undefined || (thrown && 'value' in thrown)) {
+    exception[Symbol.dispose]();
+    frames[Symbol.dispose]();
+    return original;
+  }
   const summary = text === '' ? type : `${type}: ${text}`;
-  const frames = traceback.includes('Traceback') ? `\n\n${traceback.trimEnd()}` : '';
-  const error = new PythonError(type, `${summary}${remedyFor(traceback)}${frames}`, traceback);
-  if (withBlocks.open === 0) exception[Symbol.dispose]();
-  else withBlocks.exceptions.set(error, exception);
+  const shown = traceback.includes('Traceback') ? `\n\n${traceback.trimEnd()}` : '';
+  const message = `${summary}${remedyFor(traceback)}${shown}`;
+  const error = new PythonError(type, message, traceback, exception);
+  if (withBlocks.open === 0) frames?.[Symbol.dispose]();
+  else withBlocks.frames.set(error, frames);
   return error;
 }
 

@@ -9,11 +9,13 @@ import { CALL, DICT, FLOAT, LIST, SET } from './generated/python-tag.js';
 import { isViewable, lend } from './lend.js';
 import { isPlainObject, Keywords, PyFloat } from './markers.js';
 import { referenceOf } from './reference.js';
+import type { Callback } from './types.js';
 
 /** Bytes of heap in an expression. An array that grows by push() holds its slots twice over. */
 const SLOT = 20;
 const ARRAY = 200;
 const LOAN = 600;
+const CALLBACK = 1000;
 
 /** A part of this many values is remembered, so that using it again is counted but not repeated. */
 const WORTH_REMEMBERING = 64;
@@ -23,6 +25,13 @@ interface Part {
   depth: number;
   values: number;
   bytes: number;
+}
+
+let callableOf: (callback: Callback) => Encoded;
+
+/** Says how functions go in. A callback encodes its result in turn, so this cannot import it. */
+export function encodeFunctionsWith(encode: typeof callableOf): void {
+  callableOf = encode;
 }
 
 function refusal(value: unknown, remedy: string): StridedError {
@@ -68,7 +77,7 @@ class Encoder {
       case 'symbol':
         throw refusal(value, 'pass its description');
       case 'function':
-        return this.#function(value);
+        return this.#function(value as Callback);
       case 'object':
         return value === null ? null : this.#remembered(value, depth);
       default:
@@ -76,16 +85,10 @@ class Encoder {
     }
   }
 
-  #function(value: unknown): Encoded {
+  #function(value: Callback): Encoded {
     const reference = referenceOf(value);
-    if (reference === undefined) {
-      throw refusal(
-        value,
-        'Python never calls JavaScript, so define it with py.exec() or py.eval()',
-      );
-    }
-    this.#spend(0, 0, ARRAY);
-    return reference.expression;
+    this.#spend(0, 0, reference === undefined ? CALLBACK : ARRAY);
+    return reference === undefined ? callableOf(value) : reference.expression;
   }
 
   #remembered(value: object, depth: number): Encoded {
@@ -127,7 +130,7 @@ class Encoder {
       value,
       value instanceof Keywords
         ? 'py.kwargs() must be the last argument of a call'
-        : 'pass a primitive, array, plain object, typed array or StridedMemoryView',
+        : 'pass a primitive, array, plain object, function, typed array or StridedMemoryView',
     );
   }
 
@@ -163,13 +166,22 @@ class Encoder {
   }
 }
 
-/** The expression that calls `callee`. Its tensors are held until it is evaluated. */
-export function encodeCall(callee: Encoded, args: readonly unknown[]): Encoded {
+function encodeWith(encode: (encoder: Encoder) => Encoded): Encoded {
   const encoder = new Encoder();
   try {
-    return encoder.call(callee, args);
+    return encode(encoder);
   } catch (error) {
     for (const loan of encoder.loans) backend().exchange.endLoan(loan);
     throw error;
   }
+}
+
+/** The expression that calls `callee`. Its tensors are held until it is evaluated. */
+export function encodeCall(callee: Encoded, args: readonly unknown[]): Encoded {
+  return encodeWith((encoder) => encoder.call(callee, args));
+}
+
+/** The expression for one value. */
+export function encodeValue(value: unknown): Encoded {
+  return encodeWith((encoder) => encoder.encode(value, 0));
 }

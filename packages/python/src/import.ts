@@ -16,7 +16,7 @@ export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
 type MaybeStream = StreamLike | null | undefined;
 
 const WANTED: Record<Protocol, string> = {
-  any: '__dlpack__, array interface or buffer',
+  any: '__dlpack__, array interface, buffer or __array__',
   dlpack: '__dlpack__',
   cuda: '__cuda_array_interface__',
   array: '__array_interface__',
@@ -105,7 +105,7 @@ function importDescribed(
   reference: Reference,
   protocol: Protocol,
   stream: MaybeStream,
-  dlpackError?: StridedError,
+  dlpackError?: unknown,
 ): Region {
   const description = describeMemory(reference, protocol);
   if (description === undefined) throw dlpackError ?? unviewable(reference, protocol);

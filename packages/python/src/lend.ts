@@ -30,7 +30,8 @@ export function lend(source: TensorLike, loans: number[]): Encoded {
 }
 
 function lendTensor(tensor: Tensor, loans: number[]): Encoded {
-  const { loan, address, layout, readonly, device } = lendRegion(regionOf(tensor));
+  const region = regionOf(tensor);
+  const { loan, address, layout, readonly, device } = lendRegion(region);
   loans.push(loan);
   const { dtype } = tensor;
   const shape = extentsOf(layout);
@@ -40,5 +41,7 @@ function lendTensor(tensor: Tensor, loans: number[]): Encoded {
   const isRun =
     isContiguous && shape.length === 1 && dtype.name === 'uint8' && device[0] !== DLDeviceType.CUDA;
   const start = layout.volume === 0 ? 0n : address;
-  return [LOAN, loan, start, readonly, device[0], device[1], isRun ? shape[0] : -1, entries];
+  const lent = [LOAN, loan, start, readonly, device[0], device[1], isRun ? shape[0] : -1, entries];
+  if (region.storage.array !== null) lent.push(true);
+  return lent;
 }

@@ -8,6 +8,8 @@ import { callHelper, decode, evaluate } from './decode.js';
 import { encodeCall } from './encode.js';
 import { METHOD } from './generated/python-tag.js';
 import { importRegion, type Protocol } from './import.js';
+import { Iteration } from './iteration.js';
+import { jsonOf } from './json.js';
 import { protocolMember } from './protocols.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
 import { isCallByPromise, isThenHidden, resolveWith } from './then.js';
@@ -62,6 +64,17 @@ function toPrimitive(this: PyObject, hint: string): PyValue {
   return callHelper(name, [this]);
 }
 
+function iterateAsync(this: PyObject): AsyncIterator<PyValue> {
+  return new Iteration(this);
+}
+
+/** The integer that a key spells, as in `proxy[-1]`. */
+function indexOf(key: string | symbol): number | bigint | undefined {
+  // No letter or underscore comes before the digits, so attributes skip the pattern.
+  if (typeof key !== 'string' || key >= ':' || !/^(?:0|-?[1-9]\d*)$/.test(key)) return undefined;
+  return key.length < 16 ? Number(key) : BigInt(key);
+}
+
 function nameOf(key: string | symbol): string {
   if (typeof key === 'string') return key;
   const message = `a Python attribute's name must be a string, got ${describe(key)}`;
@@ -77,21 +90,29 @@ class Traps extends Reference implements ProxyHandler<object> {
   get(_target: object, key: string | symbol): PyValue {
     if (typeof key !== 'string') return this.#symbolMember(key);
     if (key === 'then') return this.#then();
+    if (key === 'length' || key === 'toJSON') return this.#attributeOrOurs(key);
+    const index = indexOf(key);
+    if (index !== undefined) return evaluate(helperCall('get_index', this.expression, index));
     return protocolMember(this, key) ?? this.#attribute(key);
   }
 
   set(_target: object, key: string | symbol, value: unknown, proxy: PyObject): boolean {
-    callHelper('setattr', [proxy, nameOf(key), value]);
+    const index = indexOf(key);
+    callHelper(index === undefined ? 'setattr' : 'set_index', [proxy, index ?? nameOf(key), value]);
     return true;
   }
 
   has(_target: object, key: string | symbol): boolean {
     if (typeof key !== 'string') return this.#symbolMember(key) !== undefined;
-    return evaluate(helperCall('hasattr', this.expression, key));
+    const index = indexOf(key);
+    const name = index === undefined ? 'hasattr' : 'has_index';
+    return evaluate(helperCall(name, this.expression, index ?? key));
   }
 
   deleteProperty(_target: object, key: string | symbol): boolean {
-    evaluate(helperCall('delattr', this.expression, nameOf(key)));
+    const index = indexOf(key);
+    const name = index === undefined ? 'delattr' : 'delete_index';
+    evaluate(helperCall(name, this.expression, index ?? nameOf(key)));
     return true;
   }
 
@@ -135,6 +156,14 @@ class Traps extends Reference implements ProxyHandler<object> {
     return new Proxy(target, new Traps(NO_HANDLE, { object: this, function: found }));
   }
 
+  #attributeOrOurs(name: 'length' | 'toJSON'): PyValue {
+    const own = evaluate(helperCall('own_attribute', this.expression, name));
+    if (own !== undefined) return own;
+    return name === 'length'
+      ? evaluate(helperCall('length_of', this.expression))
+      : () => jsonOf(this);
+  }
+
   #then(): PyValue {
     if (isThenHidden) return undefined;
     try {
@@ -159,6 +188,9 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (key === CLASS_MARK) return MARK;
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
+    if (key === Symbol.asyncIterator) {
+      return evaluate(helperCall('is_async_iterable', this.expression)) ? iterateAsync : undefined;
+    }
     return key === Symbol.toPrimitive ? toPrimitive : undefined;
   }
 }

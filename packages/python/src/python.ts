@@ -1,12 +1,20 @@
-import { describe, StridedError } from '@strided/layout/internal';
-import { addon, helper } from './addon.js';
-import { callHelper, decode, evaluate, evaluateDeep } from './decode.js';
+import { checkedOptions, checkedSignal, describe, StridedError } from '@strided/layout/internal';
+import { type Encoded, helper, helperCall } from './addon.js';
+import { outcomeOf, queued, runAwaitable } from './calls.js';
+import { callHelper, evaluate, evaluateDeep } from './decode.js';
 import { encodeCall } from './encode.js';
+import { type Executor, type ExecutorOptions, numberOf, ThreadPool } from './executor.js';
+import { Iteration } from './iteration.js';
 import { Keywords, PyFloat, plainArgument } from './markers.js';
 import { referenceOf } from './reference.js';
-import { resolveWith } from './then.js';
-import type { PyObject, PyValue } from './types.js';
+import type { AbortOptions, PyObject, PyValue } from './types.js';
 import { runWith } from './with.js';
+
+/** The options of `callAsync` and `importAsync`. */
+export interface CallOptions extends AbortOptions {
+  /** The threads to run on. The default is one thread, which the whole process shares. */
+  executor?: Executor;
+}
 
 function wrongKind(what: string, wanted: string, value: unknown): StridedError {
   return new StridedError('ERR_ARGUMENT', `${what} must be ${wanted}, got ${describe(value)}`);
@@ -15,6 +23,20 @@ function wrongKind(what: string, wanted: string, value: unknown): StridedError {
 function textArgument(value: unknown, what: string): string {
   if (typeof value !== 'string') throw wrongKind(what, 'a string', value);
   return value;
+}
+
+/** Not an async function, whose promise would ask the result for its `then`. */
+function rejecting(start: () => Promise<PyValue>): Promise<PyValue> {
+  try {
+    return start();
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
+function queue(expression: () => Encoded, options: CallOptions | undefined): Promise<PyValue> {
+  const { signal, executor } = checkedOptions(options);
+  return outcomeOf(queued(expression, numberOf(executor)), checkedSignal(signal));
 }
 
 /** The interpreter, as `startPython` returns it. All threads of the process share its state. */
@@ -30,8 +52,8 @@ export class Interpreter {
     this.version = evaluate(helper('version'));
   }
 
-  /** Imports a module, such as `numpy` or `PIL.Image`. */
-  import(name: string): PyObject {
+  /** Imports a module, such as `numpy` or `PIL.Image`. `T` is what you know of it, unchecked. */
+  import<T = PyObject>(name: string): NoInfer<T> {
     return callHelper('import_module', [textArgument(name, "a module's name")]);
   }
 
@@ -41,7 +63,7 @@ export class Interpreter {
    * @example
    * py.eval('a[::2]', { a });
    */
-  eval(source: string, variables: Record<string, unknown> = {}): PyValue {
+  eval<T = PyValue>(source: string, variables: Record<string, unknown> = {}): NoInfer<T> {
     const args = [textArgument(source, 'the source'), plainArgument(variables, 'the variables')];
     return callHelper('evaluate', args);
   }
@@ -53,19 +75,69 @@ export class Interpreter {
   }
 
   /**
-   * Calls a Python function on one dedicated thread, after the calls queued before it. That thread
-   * does not inherit thread-local state, such as `torch.no_grad()`. The call holds its arguments.
+   * Calls a Python function on another thread, after the calls queued before it. That thread does
+   * not inherit thread-local state, such as `torch.no_grad()`. The call holds its arguments.
+   *
+   * @example
+   * await py.callAsync(model.predict, [batch], { signal: AbortSignal.timeout(5000) });
    */
-  callAsync(callee: PyObject, args: readonly unknown[] = []): Promise<PyValue> {
-    return new Promise((resolve, reject) => {
+  callAsync<T = PyValue>(
+    callee: PyObject | ((...args: never[]) => unknown),
+    args: readonly unknown[] = [],
+    options?: CallOptions,
+  ): Promise<NoInfer<T>> {
+    return rejecting(() => {
       const reference = referenceOf(callee);
       if (reference === undefined) throw wrongKind('the callee', 'a Python object', callee);
       if (!Array.isArray(args)) throw wrongKind('the arguments', 'an array', args);
-      addon
-        .evaluateAsync(encodeCall(reference.expression, args))
-        .then((result) => resolveWith(resolve, decode(result)))
-        .catch(reject);
+      return queue(() => encodeCall(reference.expression, args), options);
     });
+  }
+
+  /** {@link import}, on another thread. */
+  importAsync<T = PyObject>(name: string, options?: CallOptions): Promise<NoInfer<T>> {
+    const expression = (): Encoded =>
+      helperCall('import_module', textArgument(name, "a module's name"));
+    return rejecting(() => queue(expression, options));
+  }
+
+  /**
+   * Makes threads for {@link callAsync}, so that a slow call does not hold up the others.
+   *
+   * @example
+   * using executor = py.executor({ threads: 4 });
+   */
+  executor(options?: ExecutorOptions): Executor {
+    return new ThreadPool(options);
+  }
+
+  /** Awaits a coroutine, or any awaitable, on a lasting asyncio loop that has its own thread. */
+  run<T = PyValue>(awaitable: unknown, options?: AbortOptions): Promise<NoInfer<T>> {
+    return rejecting(() => {
+      if (referenceOf(awaitable) === undefined) {
+        throw wrongKind('the awaitable', 'a Python object, such as a coroutine', awaitable);
+      }
+      return runAwaitable(awaitable as PyObject, checkedSignal(checkedOptions(options).signal));
+    });
+  }
+
+  /**
+   * Reads a blocking or an async iterable off the event loop, one item for each that is asked for.
+   * Leaving the loop early closes a generator.
+   *
+   * @example
+   * for await (const token of py.iterate<string>(streamer, { signal })) response.write(token);
+   */
+  iterate<T = PyValue>(
+    iterable: unknown,
+    options?: AbortOptions,
+  ): AsyncIterableIterator<NoInfer<T>> {
+    return new Iteration(iterable, checkedSignal(checkedOptions(options).signal));
+  }
+
+  /** Python's `bool()`. To JavaScript every proxy is true, even an empty list or `np.False_`. */
+  bool(value: unknown): boolean {
+    return callHelper('bool', [value]);
   }
 
   /**
@@ -78,7 +150,7 @@ export class Interpreter {
   }
 
   /** `object[key]`. A key may be a `slice()`, or a {@link tuple} of keys. */
-  getItem(object: unknown, key: unknown): PyValue {
+  getItem<T = PyValue>(object: unknown, key: unknown): NoInfer<T> {
     return callHelper('getitem', [object, key]);
   }
 
@@ -88,13 +160,13 @@ export class Interpreter {
   }
 
   /**
-   * Copies a value into JavaScript: lists, tuples and arrays as arrays, dicts as objects (or `Map`s,
-   * unless all keys are strings), sets as `Set`s, bytes as `Uint8Array`s and complex numbers as
-   * `{ re, im }`. What has no such form stays a proxy.
+   * Copies a value into JavaScript: lists, tuples and arrays as arrays, mappings and dataclasses as
+   * objects (or `Map`s, unless all keys are strings), sets as `Set`s, bytes as `Uint8Array`s, NumPy's
+   * scalars as primitives and complex numbers as `{ re, im }`. What has no such form stays a proxy.
    */
-  toJs(value: unknown): PyValue {
+  toJs<T = PyValue>(value: unknown): NoInfer<T> {
     const reference = referenceOf(value);
-    return reference === undefined ? value : evaluateDeep(reference.expression);
+    return reference === undefined ? (value as T) : evaluateDeep(reference.expression);
   }
 
   /** Keyword arguments, to pass last in a call. Those that are `undefined` are left out. */

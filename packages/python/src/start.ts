@@ -3,7 +3,9 @@ import { backend } from '@strided/buffer/internal/backend';
 import { excludeFromGrowth } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
 import { type Addon, connect, helper, type Settings } from './addon.js';
+import { callableOf } from './callbacks.js';
 import { decodeObjectsWith, errorOf, evaluate, isFailure } from './decode.js';
+import { encodeFunctionsWith } from './encode.js';
 import { stopAtExit } from './exit.js';
 import { loadIfRunning, loadWith } from './load.js';
 import {
@@ -68,6 +70,7 @@ function join(given: string | undefined): Interpreter {
     throw new StridedError('ERR_UNAVAILABLE', message, { cause });
   }
   decodeObjectsWith(proxyOf);
+  encodeFunctionsWith(callableOf);
   if (isFailure(helpers)) throw errorOf(helpers);
   connect(loaded, helpers);
   sweepAfterCollections();

@@ -13,3 +13,12 @@ export interface PyObject extends Disposable, Iterable<PyValue>, DLPackProducer 
   new (...args: unknown[]): PyValue;
   [attribute: string]: PyValue;
 }
+
+/** A function that Python may call. */
+export type Callback = (...args: PyValue[]) => unknown;
+
+/** What can stop an asynchronous call. */
+export interface AbortOptions {
+  /** On abort the call rejects at once with the signal's reason, and its Python work is stopped. */
+  signal?: AbortSignal;
+}

@@ -2,6 +2,7 @@
 
 import { messageOf } from '@strided/layout/internal';
 import { callHelper, withBlocks } from './decode.js';
+import { exceptionOf } from './errors.js';
 import { isThenable } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 
@@ -12,10 +13,10 @@ export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
   const value: PyValue = callHelper('enter', [held]);
   withBlocks.open++;
 
-  const leave = (cause: PyObject | string | null): boolean => {
+  const leave = (cause: PyObject | string | null, frames?: PyObject): boolean => {
     withBlocks.open--;
     try {
-      return callHelper('leave', [held, cause]);
+      return callHelper('leave', [held, cause, frames]);
     } finally {
       held[Symbol.dispose]();
     }
@@ -25,11 +26,12 @@ export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
     return result;
   };
   const fail = (error: unknown): undefined => {
-    const exception = withBlocks.exceptions.get(error as object);
-    const isSwallowed = leave(exception ?? messageOf(error));
+    const frames = withBlocks.frames.get(error as object);
+    const isSwallowed = leave(exceptionOf(error) ?? messageOf(error), frames);
     // Another block may be about to get the same error.
-    if (withBlocks.open === 0 && withBlocks.exceptions.delete(error as object)) {
-      exception?.[Symbol.dispose]();
+    if (withBlocks.open === 0 && withBlocks.frames.delete(error as object)) {
+      callHelper('Frames', [exceptionOf(error)])[Symbol.dispose]();
+      frames?.[Symbol.dispose]();
     }
     if (!isSwallowed) throw error;
   };

@@ -139,3 +139,12 @@ describe('exporting', () => {
     expect([back.ptr, back.toArray()]).toEqual([view.ptr, [{ a: 1, b: 2 }]]);
   });
 });
+
+test('a View of device memory tells its facts and its bytes, and refuses to be indexed', () => {
+  using host = StridedMemoryView.fromTypedArray(Uint8Array.of(1, 2, 3, 4), { shape: [2, 2] });
+  using view = host.copy({ memoryResource: device.memoryResource });
+  const v = view.permuted([1, 0]);
+  const facts = py.eval('[v.shape, len(v), v.dtype.name, list(v.tobytes())]', { v });
+  expect(py.toJs(facts)).toEqual([[2, 2], 2, 'uint8', [1, 3, 2, 4]]);
+  expect(() => py.eval('v[0]', { v })).toThrow(/from_dlpack/);
+});

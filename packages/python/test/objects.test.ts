@@ -3,19 +3,11 @@ import { StridedError, slice } from '@strided/layout';
 import { PythonError } from '@strided/python';
 import { describe, expect, test } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
-import { collect, python } from './setup.mjs';
+import { caught, collect, python } from './setup.mjs';
 
 const py = python();
 const np = py.import('numpy');
 const weakref = py.import('weakref');
-
-function caught(action) {
-  try {
-    action();
-  } catch (error) {
-    return error;
-  }
-}
 
 py.exec(`
   import contextlib, threading
@@ -151,12 +143,39 @@ describe('an exception', () => {
     expect(caught(() => py.eval(source)).pythonType).toBe(type);
   });
 
-  test("does not keep its frames' variables alive", () => {
-    const box = Box();
-    const alive = weakref.ref(box);
-    expect(() => py.eval('fail')(box)).toThrow(/bad value/);
-    py.release(box);
-    expect(alive()).toBe(null);
+  test("does not keep its frames' variables alive, nor those of its causes", () => {
+    py.exec(`
+      def fail_twice(held):
+          try:
+              fail(held)
+          except ValueError:
+              raise ExceptionGroup('both', [caught(held)])
+      def caught(held):
+          try:
+              fail(held)
+          except ValueError as error:
+              return error
+    `);
+    for (const name of ['fail', 'fail_twice']) {
+      const box = Box();
+      const alive = weakref.ref(box);
+      const error = caught(() => py.eval(name)(box));
+      py.release(box);
+      expect([alive(), error.traceback]).toEqual([null, expect.stringContaining('bad value')]);
+    }
+  });
+
+  test('is there as an object, after a call on any thread', async () => {
+    const open = py.eval('open');
+    const errors = [
+      caught(() => open('/no/file')),
+      await py.callAsync(open, ['/no/file']).catch((e) => e),
+    ];
+    for (const { exception } of errors) {
+      expect([exception.errno, exception.filename]).toEqual([2, '/no/file']);
+      expect(py.eval('isinstance(e, FileNotFoundError)', { e: exception })).toBe(true);
+    }
+    expect(Object.keys(errors[0])).not.toContain('exception');
   });
 });
 
@@ -184,6 +203,18 @@ describe('with', () => {
     expect(py.with(py.eval('contextlib.suppress(ValueError)'), body)).toBeUndefined();
     expect(py.toJs(log)).toEqual(['enter', "ValueError('bad value')"]);
     expect(() => py.with(py.eval('contextlib.suppress(OSError)'), body)).toThrow(/bad value/);
+  });
+
+  test('shows the manager the traceback', () => {
+    py.exec(`
+      class Tracing(contextlib.suppress):
+          def __exit__(self, kind, error, frames):
+              self.names = [frame.name for frame in __import__('traceback').extract_tb(frames)]
+              return True
+    `);
+    const manager = py.eval('Tracing()');
+    py.with(manager, () => py.eval('fail')());
+    expect(py.toJs(manager.names)).toEqual(['fail']);
   });
 
   test('exits only once a promise has settled', async () => {
@@ -236,7 +267,7 @@ describe('callAsync', () => {
       py.callAsync(() => 1),
       'ERR_ARGUMENT',
     );
-    await expectRejection(py.callAsync(Box, [() => 1]), 'ERR_ARGUMENT');
+    await expectRejection(py.callAsync(Box, [Symbol()]), 'ERR_ARGUMENT');
     await expectRejection(py.callAsync(Box, 1), 'ERR_ARGUMENT');
   });
 });

@@ -1,6 +1,6 @@
 // What the tests and the scenarios share. Plain JavaScript, so that any Node.js runs it as it is.
 import { execFile } from 'node:child_process';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -63,4 +63,31 @@ export async function eachApart(script, cases, flags = []) {
       failures.push(`${name}: ended with ${signal ?? code}\n${output}`);
   }
   if (failures.length > 0) throw new Error(failures.join('\n\n'));
+}
+
+/** What `action` throws. */
+export function caught(action) {
+  try {
+    action();
+  } catch (error) {
+    return error;
+  }
+  throw new Error(`${action} threw nothing`);
+}
+
+/** What `promise` rejects with. */
+export function rejection(promise) {
+  return promise.then(
+    (value) => Promise.reject(new Error(`it was fulfilled, with ${value}`)),
+    (error) => error,
+  );
+}
+
+/** Waits until a Python expression is true. */
+export async function until(py, expression, variables) {
+  const deadline = Date.now() + 60_000;
+  while (!py.eval(`bool(${expression})`, variables)) {
+    if (Date.now() > deadline) throw new Error(`${expression} never became true`);
+    await sleep(2);
+  }
 }

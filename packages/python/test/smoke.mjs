@@ -3,6 +3,26 @@ import assert from 'node:assert/strict';
 import { StridedMemoryView } from '@strided/memoryview';
 import { inspectPython, startPython } from '@strided/python';
 
+/** These lean on bytecode, frames and asyncio, which change from one Python to the next. */
+async function exerciseThreads(py) {
+  py.exec(`
+    async def doubled(function):
+        for number in range(50):
+            yield function(number) + await function(number=number)
+    def spin():
+        while True:
+            pass
+  `);
+  let sum = 0;
+  for await (const item of py.eval('doubled')(async (x) => x.number ?? x)) sum += item;
+  assert.equal(sum, 2450);
+  const signal = AbortSignal.timeout(50);
+  const sleeping = py.run(py.import('asyncio').sleep(1000), { signal });
+  const calls = [py.callAsync(py.eval('spin'), [], { signal }), sleeping];
+  await Promise.all(calls.map((call) => assert.rejects(call, { name: 'TimeoutError' })));
+  assert.equal(await py.callAsync(py.eval('lambda f: f()'), [() => 1]), 1);
+}
+
 async function exercise(py) {
   py.exec('import array, hashlib, ssl, sys');
   const bytes = Buffer.from('abc');
@@ -11,6 +31,7 @@ async function exercise(py) {
   assert.ok(py.eval('ssl.create_default_context().check_hostname'));
   const view = StridedMemoryView.from(await py.callAsync(py.eval('array.array'), ['h', [1, -2]]));
   assert.deepEqual(StridedMemoryView.from(py.eval('view', { view })).toArray(), [1, -2]);
+  await exerciseThreads(py);
   py.exec(process.argv[2] ?? '');
   const [prefix, encoding] = py.eval('sys.prefix, sys.getfilesystemencoding()');
   return { version: py.version, prefix, encoding };

@@ -13,3 +13,28 @@ test('with gives what its body gives, and a report is plain data', () => {
   expectTypeOf(py.with(py.eval('manager'), () => 'text')).toEqualTypeOf<string>();
   expectTypeOf(inspectPython().problems[0].fix).toEqualTypeOf<string>();
 });
+
+test('a type parameter says what a result is, and without one it is any', async () => {
+  const py = startPython();
+  interface Maths {
+    sqrt(x: number): number;
+  }
+  const math = py.import<Maths>('math');
+  expectTypeOf(math.sqrt(2)).toEqualTypeOf<number>();
+  // @ts-expect-error: there is no such attribute
+  math.sqtr(2);
+  expectTypeOf(await py.importAsync<Maths>('math')).toEqualTypeOf<Maths>();
+  expectTypeOf(await py.callAsync<number>(math.sqrt, [2])).toEqualTypeOf<number>();
+  expectTypeOf(await py.run<string>(py.eval('f()'))).toEqualTypeOf<string>();
+  expectTypeOf(py.toJs<number[]>(py.eval('[]'))).toEqualTypeOf<number[]>();
+  for await (const token of py.iterate<string>([])) expectTypeOf(token).toEqualTypeOf<string>();
+  expectTypeOf(py.eval('1')).toBeAny();
+  expectTypeOf(await py.callAsync(py.import('math').sqrt)).toBeAny();
+  expectTypeOf(await py.importAsync('math')).toEqualTypeOf<PyObject>();
+});
+
+test('a proxy has subscripts and a length, and can be read by for await', async () => {
+  const list: PyObject = startPython().eval('[1]');
+  list[-1] = list.length;
+  for await (const item of list) expectTypeOf(item).toBeAny();
+});

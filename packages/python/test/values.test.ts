@@ -40,10 +40,9 @@ describe('going into Python', () => {
     ]);
   });
 
-  test('functions, symbols, class instances and cycles are refused', () => {
+  test('symbols, class instances and cycles are refused', () => {
     const cycle = [];
     cycle.push(cycle);
-    expectError(() => repr(() => 1), 'ERR_ARGUMENT', /a function.*py\.exec/);
     expectError(() => repr([Symbol('s')]), 'ERR_ARGUMENT', /Symbol/);
     expectError(() => repr(new Date()), 'ERR_ARGUMENT', /a Date/);
     expectError(() => repr(cycle), 'ERR_ARGUMENT', /holds itself/);
@@ -60,7 +59,7 @@ describe('going into Python', () => {
         return py.release(doomed);
       },
     };
-    expectError(() => pack(view, [view, () => 1]), 'ERR_ARGUMENT', /function/);
+    expectError(() => pack(view, [view, new Date()]), 'ERR_ARGUMENT', /a Date/);
     expect(() => pack(view, new Set([[]]), view)).toThrow(/unhashable/);
     expect(() => pack(view, doomed, disposing, view)).toThrow(/released/);
     view.close();

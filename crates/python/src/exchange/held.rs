@@ -15,6 +15,7 @@ use strided_core::dlpack::{
 };
 
 use crate::runtime::Permit;
+use crate::threads::deferring_callbacks;
 
 /// The extents of a tensor, then its strides in elements.
 pub type Axes = SmallVec<[i64; 8]>;
@@ -39,15 +40,18 @@ unsafe extern "C" fn delete<M>(managed: *mut M) {
     // SAFETY: the struct is the first field of a boxed `Held`, and is deleted once.
     let Held { source, .. } = *unsafe { Box::from_raw(managed.cast::<Held<M>>()) };
     let Some(_permit) = Permit::take() else { return std::mem::forget(source) };
-    drop(source.tensor);
-    if let Some(object) = source.object {
-        // SAFETY: the permit keeps the interpreter alive, and the reference is ours.
-        unsafe {
-            let gil = ffi::PyGILState_Ensure();
-            ffi::Py_DecRef(object.into_ptr());
-            ffi::PyGILState_Release(gil);
+    // Whoever calls a deleter does not expect JavaScript to run under it.
+    deferring_callbacks(|| {
+        drop(source.tensor);
+        if let Some(object) = source.object {
+            // SAFETY: the permit keeps the interpreter alive, and the reference is ours.
+            unsafe {
+                let gil = ffi::PyGILState_Ensure();
+                ffi::Py_DecRef(object.into_ptr());
+                ffi::PyGILState_Release(gil);
+            }
         }
-    }
+    });
 }
 
 /// Boxes a struct, and points it to its own `axes` if it has any.

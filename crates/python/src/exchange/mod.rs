@@ -15,6 +15,7 @@ use std::ptr::null_mut;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 use strided_core::Code;
+use strided_core::dlpack::DLDevice;
 
 use crate::runtime::{Buffer, helpers, symbols};
 
@@ -68,5 +69,6 @@ fn address_of(memory: &Bound<'_, PyAny>) -> PyResult<usize> {
 /// Gives the helper module its native parts.
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(address_of, module)?)?;
+    module.add("CUDA_DEVICE", DLDevice::CUDA)?;
     module.add_class::<view::View>()
 }

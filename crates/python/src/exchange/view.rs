@@ -29,6 +29,8 @@ pub struct LentTensor {
     pub byte_length: Option<usize>,
     /// The shape, strides and dtype as JSON. Most consumers use DLPack and never need it parsed.
     pub interface: String,
+    /// Whether the memory is a typed array's, and so ends with its thread.
+    pub is_javascripts: bool,
 }
 
 thread_local! {
@@ -49,8 +51,8 @@ impl LentTensor {
     }
 
     /// The entries that both array interfaces have.
-    fn interface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let arguments = (&self.interface, self.address, self.readonly);
+    fn interface<'py>(&self, py: Python<'py>, spell_strides: bool) -> PyResult<Bound<'py, PyDict>> {
+        let arguments = (&self.interface, self.address, self.readonly, spell_strides);
         Ok(helpers(py).call_method1(intern!(py, "write_interface"), arguments)?.cast_into()?)
     }
 }
@@ -118,7 +120,8 @@ impl View {
             return Err(PyAttributeError::new_err("device memory has no __array_interface__"));
         }
         self.lent.loan.prepare_host_access(py)?;
-        self.lent.interface(py)
+        // Pillow takes an array with no strides for a buffer, and asks any other for `tobytes()`.
+        self.lent.interface(py, self.lent.byte_length.is_none())
     }
 
     #[getter]
@@ -131,23 +134,19 @@ impl View {
             // SAFETY: the loan is live.
             unsafe { (table().interface_stream)(loan, &mut stream, failure) }.then_some(stream)
         })?;
-        let interface = self.lent.interface(py)?;
+        let interface = self.lent.interface(py, false)?;
         interface.set_item("stream", (stream != 0).then_some(stream))?;
         Ok(interface)
     }
 
-    /// NumPy only comes here for device memory, which it would otherwise wrap as one object.
-    #[pyo3(signature = (*_arguments, **_keywords))]
-    fn __array__(
-        &self,
-        _arguments: &Bound<'_, PyAny>,
-        _keywords: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<()> {
-        Err(PyTypeError::new_err("use numpy.from_dlpack(view, device='cpu') to copy to the host"))
+    /// The facts alone, for `python/views.py`. It waits for no stream.
+    #[getter]
+    fn _interface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.lent.interface(py, false)
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let interface = self.lent.interface(py)?;
+        let interface = self.lent.interface(py, false)?;
         let entry = |key| interface.as_any().get_item(key);
         let (typestr, shape) = (entry("typestr")?, entry("shape")?);
         Ok(format!("<strided.View {typestr} {shape} at {:#x}>", self.lent.address))

@@ -6,6 +6,7 @@
 //!
 //! Installed copies of this addon share the interpreter, so they share these records too.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -15,6 +16,8 @@ use std::time::{Duration, Instant};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PySet;
+
+use super::activity;
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
@@ -47,12 +50,13 @@ pub(super) fn open(py: Python<'_>) -> PyResult<bool> {
     Ok(std::ptr::eq(permits, &PERMITS))
 }
 
-/// The interpreter stays alive while this does.
-pub struct Permit(&'static AtomicUsize);
+/// The interpreter stays alive while this does. It stays on its thread.
+pub struct Permit(&'static AtomicUsize, PhantomData<*mut ()>);
 
 impl Permit {
     pub fn take() -> Option<Self> {
-        let permit = Self(RECORDS.get()?.permits);
+        let permit = Self(RECORDS.get()?.permits, PhantomData);
+        activity::change_depth(1);
         (permit.0.fetch_add(1, SeqCst) & CLOSED == 0).then_some(permit)
     }
 }
@@ -60,6 +64,7 @@ impl Permit {
 impl Drop for Permit {
     fn drop(&mut self) {
         self.0.fetch_sub(1, SeqCst);
+        activity::change_depth(-1);
     }
 }
 
@@ -92,10 +97,15 @@ pub(super) fn close() -> bool {
     records().permits.fetch_or(CLOSED, SeqCst) & CLOSED == 0
 }
 
-/// Raises `SystemExit` in the calls that other threads are making, and returns whether they all
-/// came back in time. Access must be closed.
+/// Whether the process has begun to exit.
+pub fn is_closed() -> bool {
+    records().permits.load(SeqCst) & CLOSED != 0
+}
+
+/// Raises `SystemExit` in the calls that other threads are making, and returns whether no call is
+/// left in time, not even one that this thread is exiting from. Access must be closed.
 pub(super) fn drain(timeout: Duration) -> bool {
-    let is_empty = || records().permits.load(SeqCst) == CLOSED;
+    let is_empty = || records().permits.load(SeqCst) == CLOSED + activity::depth();
     if !is_empty() {
         with_gil(|py| {
             let own = identifier(py);
@@ -110,12 +120,19 @@ pub(super) fn drain(timeout: Duration) -> bool {
     while !is_empty() && Instant::now() < deadline {
         thread::sleep(Duration::from_millis(1));
     }
-    is_empty()
+    is_empty() && activity::depth() == 0
 }
 
-fn identifier(py: Python<'_>) -> u64 {
-    let identifier = || py.import("_thread")?.call_method0("get_ident")?.extract();
-    identifier().unwrap_or(0)
+/// What Python calls this thread.
+pub fn identifier(py: Python<'_>) -> u64 {
+    thread_local! {
+        static KNOWN: Cell<u64> = const { Cell::new(0) };
+    }
+    if KNOWN.get() == 0 {
+        let identifier = || py.import("_thread")?.call_method0("get_ident")?.extract();
+        KNOWN.set(identifier().unwrap_or(0));
+    }
+    KNOWN.get()
 }
 
 /// Keeps this thread's Python state between calls, so that its thread-local data lasts.

@@ -13,11 +13,16 @@ use super::{Settings, Starter, symbols};
 use crate::exchange;
 
 /// Run in this order, in one module.
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 10] = [
     include_str!("../../python/lifecycle.py"),
     include_str!("../../python/processes.py"),
     include_str!("../../python/calls.py"),
+    include_str!("../../python/errors.py"),
+    include_str!("../../python/members.py"),
+    include_str!("../../python/callbacks.py"),
+    include_str!("../../python/coroutines.py"),
     include_str!("../../python/values.py"),
+    include_str!("../../python/views.py"),
     include_str!("../../python/exchange.py"),
 ];
 

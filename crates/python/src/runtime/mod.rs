@@ -1,6 +1,7 @@
 //! The life of the one interpreter, which all of the process's threads share.
 
 mod access;
+mod activity;
 mod boot;
 #[cfg(unix)]
 mod signals;
@@ -17,10 +18,12 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use strided_core::fork;
 
-pub use self::access::{Permit, ThreadState, attach};
+pub use self::access::{Permit, ThreadState, attach, identifier, is_closed};
+pub use self::activity::Activity;
 pub use self::boot::{helpers, is_missing};
 pub use self::symbols::{Buffer, symbols};
 use crate::handles;
+use crate::threads::{self, JsThread};
 
 /// What the executable said about itself.
 #[napi(object, object_to_js = false)]
@@ -65,7 +68,9 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
     if JOINED.replace(true) {
         return Ok(());
     }
+    JsThread::open(env, is_main_thread).map_err(|error| error.to_string())?;
     let leave = move |(env, state): (Env, Option<ThreadState>)| {
+        threads::leave(is_main_thread);
         handles::clear(env);
         drop(state);
         if is_main_thread {
@@ -113,6 +118,7 @@ fn boot_on_lasting_thread(settings: Settings) -> Result<Starter, String> {
 
 /// Ends Python from the main thread, on an exit that skips the environment's clean-up.
 pub fn stop(env: Env) {
+    threads::leave(true);
     handles::clear(env);
     shut_down(true);
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pyo3::exceptions::PyRecursionError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyFrozenSet, PyList, PySet, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyFrozenSet, PyList, PyMapping, PySet, PyTuple};
 use strided_boundary::limits::{MAX_BYTES, MAX_DEPTH, MAX_VALUES};
 use strided_boundary::python_tag as tag;
 use strided_core::Code;
@@ -141,7 +141,7 @@ impl<'py> Copier<'py> {
             return self.copy_items(tag::SET, value, depth);
         }
         let helpers = helpers(self.py);
-        if value.is_instance_of::<PyDict>() {
+        if value.is_instance_of::<PyDict>() || value.cast::<PyMapping>().is_ok() {
             self.spend_entries(value.len()?)?;
             let items = helpers.call_method1(intern!(self.py, "flat_items"), (value,))?;
             return self.copy_items(tag::DICT, &items, depth);

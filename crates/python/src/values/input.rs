@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use napi::bindgen_prelude::{Array, BigInt, FromNapiValue, Unknown};
-use napi::{Error, JsValue, ValueType, sys};
+use napi::{Error, JsValue as _, ValueType, sys};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyReferenceError;
 use pyo3::prelude::*;
@@ -15,6 +15,7 @@ use strided_boundary::python_tag as tag;
 use super::{Text, integer};
 use crate::exchange::loan::Loan;
 use crate::exchange::view::LentTensor;
+use crate::threads::{JsValue, Kept};
 use crate::{handles, methods};
 
 /// It holds its own references, so it can wait in a queue while JavaScript disposes of its own.
@@ -30,6 +31,7 @@ pub enum Input {
     /// The tag, and what follows it.
     Compound(u32, Vec<Input>),
     Lent(Arc<LentTensor>),
+    Kept(Kept),
 }
 
 pub fn released() -> PyErr {
@@ -51,6 +53,14 @@ impl Input {
                 compound(py, kind, parts.collect::<PyResult<_>>()?)
             }
             Self::Lent(lent) => lent.into_view(py),
+            Self::Kept(kept) => JsValue(Arc::new(kept)).into_bound_py_any(py),
+        }
+    }
+
+    pub fn has_typed_arrays(&self) -> bool {
+        match self {
+            Self::Compound(_, parts) => parts.iter().any(Self::has_typed_arrays),
+            other => matches!(other, Self::Lent(lent) if lent.is_javascripts),
         }
     }
 
@@ -116,6 +126,7 @@ impl Reader {
     fn tagged(&mut self, array: &Array<'_>) -> napi::Result<Input> {
         Ok(match item(array, 0)? {
             tag::OBJECT => Input::Object(handles::get(item(array, 1)?)),
+            tag::KEPT => Input::Kept(item(array, 1)?),
             tag::FLOAT => Input::Float(item(array, 1)?),
             tag::LOAN => Input::Lent(match self.loans.entry(item(array, 1)?) {
                 Entry::Occupied(claimed) => claimed.get().clone(),
@@ -143,6 +154,7 @@ fn lent_tensor(loan: Loan, array: &Array<'_>) -> napi::Result<LentTensor> {
         device: (item(array, 4)?, item(array, 5)?),
         byte_length: usize::try_from(item::<i64>(array, 6)?).ok(),
         interface: item(array, 7)?,
+        is_javascripts: array.len() > 8,
     })
 }
 

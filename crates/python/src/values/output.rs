@@ -12,6 +12,7 @@ use strided_boundary::python_tag as tag;
 use strided_core::{Code, fork};
 
 use super::{integer, text};
+use crate::threads::{JsValue, Kept};
 use crate::{handles, runtime, weight};
 
 /// V8 makes a hash table of an array that is created much longer than this.
@@ -27,6 +28,8 @@ pub enum Output {
     Bytes(Vec<u8>),
     /// An object, and the bytes that releasing it would free.
     Object(Arc<Py<PyAny>>, i64),
+    /// A JavaScript object, which is `undefined` on any thread but its own.
+    Kept(Arc<Kept>),
     Tagged(u32, Vec<Output>),
     /// A part that is used more than once. JavaScript gets a copy for each use.
     Shared(Arc<Output>),
@@ -64,11 +67,20 @@ impl Output {
     #[cold]
     fn raised(py: Python<'_>, error: PyErr) -> Self {
         let exception = error.into_value(py).into_bound(py);
-        runtime::helpers(py)
+        let part = |part: Bound<'_, PyAny>| match part.cast::<JsValue>() {
+            Ok(thrown) => Ok(Self::Tagged(tag::KEPT, vec![Self::Kept(thrown.get().0.clone())])),
+            Err(_) => Self::new(part),
+        };
+        let parts = runtime::helpers(py)
             .call_method1(intern!(py, "describe_error"), (&exception,))
-            .and_then(|parts| parts.try_iter()?.map(|part| Self::new(part?)).collect())
-            .map(|parts| Self::Tagged(tag::ERROR, parts))
-            .unwrap_or_else(|_| Self::failure(Code::Python, &exception.get_type().to_string()))
+            .and_then(|parts| parts.try_iter()?.map(|item| part(item?)).collect());
+        // At the recursion limit no Python function can run.
+        let bare = |_| {
+            let name = exception.get_type().name().map(|name| name.to_string()).unwrap_or_default();
+            let texts = [Code::Python.name(), &name, "", ""].map(|text| Self::String(text.into()));
+            texts.into_iter().chain([Self::object(exception.clone().into_any())]).collect()
+        };
+        Self::Tagged(tag::ERROR, parts.unwrap_or_else(bare))
     }
 
     /// A primitive by value, and anything else by reference.
@@ -116,6 +128,7 @@ impl Output {
                     let handle = handles::insert(object.clone(), *weight);
                     ToNapiValue::to_napi_value(env, [tag::OBJECT.into(), handle])
                 }
+                Self::Kept(kept) => kept.value().map_or_else(|| <()>::to_napi_value(env, ()), Ok),
                 Self::Tagged(kind, items) => {
                     let (mut array, length) = (null_mut(), (items.len() + 1).min(LONGEST_PRESIZED));
                     check_status!(sys::napi_create_array_with_length(env, length, &mut array))?;

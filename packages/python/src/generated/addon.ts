@@ -2,21 +2,34 @@
 
 // The TypeScript forms of this crate's own argument types. napi-rs declares the functions.
 
-/** A primitive, or an array that starts with a tag. */
-export type Encoded =
-  undefined | null | boolean | number | bigint | string | ArrayBuffer | Encoded[];
+/** A primitive, or an array that starts with a tag. Any other object follows the tag `KEPT`. */
+export type Encoded = undefined | null | boolean | number | bigint | string | object | Encoded[];
 export type Text = string;
 export type Input = Encoded;
 export type Output = Encoded;
+export type Kept = (result: Encoded) => void;
+
+/** Stops a call. Its `onEnd` still runs, once it has really ended. */
+export declare function abort(call: number): void;
+
+/** Gives the thread that waits for a callback the expression for its outcome. */
+export declare function answer(request: number, outcome: Input): void;
 
 /** Reads an attribute, which may be missing. If it is a method, its function may be a known one. */
 export declare function attribute(object: Input, name: Text, knownFunction: number): Output;
 
+/** Lets an executor's threads end once its queue is empty. */
+export declare function closeExecutor(executor: number): void;
+
 /** Evaluates an expression. */
 export declare function evaluate(expression: Input): Output;
 
-/** Evaluates an expression on the dedicated thread, after those queued before it. */
-export declare function evaluateAsync(expression: Input): Promise<Output>;
+/** Queues an expression for an executor, or the default one, and gives the number of the call. */
+export declare function evaluateAsync(
+  expression: Input,
+  onEnd: Kept,
+  executor?: number | undefined | null,
+): number;
 
 /** The same, with containers as their contents, which may fill `room` bytes of heap. */
 export declare function evaluateDeep(expression: Input, room: number): Output;
@@ -34,6 +47,12 @@ export declare function holdBytes(
   size: number,
   readonly: boolean,
 ): Output;
+
+/** Lets the thread that waits for a callback, or a spare one, run a call that is queued behind others. */
+export declare function offer(call: number, request?: number | undefined | null): void;
+
+/** Makes an executor, and gives its number. */
+export declare function openExecutor(threads: number): number;
 
 /** The version of all that passes between this addon and its package. */
 export declare function protocol(): number;
@@ -56,6 +75,9 @@ export interface Settings {
 /** Starts the interpreter unless it runs, joins this thread to it, and returns the helper module. */
 export declare function start(settings: Settings, table: bigint): Output;
 
+/** The same for a coroutine. The expression gives the function that starts it. */
+export declare function startTask(starter: Input, onEnd: Kept): number;
+
 /** Shuts the interpreter down, as the process is about to exit. */
 export declare function stop(): void;
 
@@ -70,3 +92,6 @@ export declare function takeTensor(handle: number, stream?: bigint | undefined |
 
 /** Releases the object once `proxy` is collected. */
 export declare function track(handle: number, proxy: object): void;
+
+/** A number that no other caller in the process gets. */
+export declare function uniqueNumber(): number;

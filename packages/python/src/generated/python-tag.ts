@@ -16,15 +16,17 @@ export const TUPLE = 5;
 export const DICT = 6;
 /** `[SET, ...items]` */
 export const SET = 7;
-/** `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]` */
+/** `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`, and one more item if the memory is a typed array's */
 export const LOAN = 8;
 /** `[BYTES, ArrayBuffer]` */
 export const BYTES = 9;
 /** `[TENSOR, stream, whether the stream is the producer's]`, of the tensor just deposited */
 export const TENSOR = 10;
-/** `[ERROR, code, type, message, traceback, exception]` */
+/** `[ERROR, code, type, message, traceback, exception, its frames, what a callback threw]` */
 export const ERROR = 11;
 /** `[METHOD, object, function]` going in. `[METHOD, function]` coming out, for a method of the object that was asked; the function is `true` if it is the known one, and left out if the method's name will always find it. */
 export const METHOD = 12;
 /** `[TEXT, ArrayBuffer, whether it is UTF-16 and not ASCII]`, a long string coming out */
 export const TEXT = 13;
+/** `[KEPT, object]`, a JavaScript object that Python holds. It is `undefined` on other threads. */
+export const KEPT = 14;

@@ -2,6 +2,7 @@
 // released when it ends, even if it is terminated in the middle of a call.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { setImmediate as turn } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView } from '@strided/memoryview';
@@ -30,8 +31,9 @@ const TASKS = {
   async hold(py) {
     const array = py.eval('tracked()');
     globalThis.live = [array, StridedMemoryView.from(py.eval('tracked()'))];
-    const late = py.eval('lambda *held: gate.wait() and tracked()');
+    const late = py.eval('lambda *held: [tracked(), gate.wait()]');
     const call = py.callAsync(late, [array, StridedMemoryView.zeros([9], 'int8')]);
+    while (py.eval('len(arrays)') < 3) await turn();
     parentPort.postMessage('holding');
     await call;
   },

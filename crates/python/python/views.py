@@ -1,0 +1,116 @@
+"""What makes a `View` enough of an array for pandas, polars, PyArrow and Pillow.
+
+`View` comes from Rust. The elements are NumPy's to read, in place.
+"""
+
+import json
+import sys
+
+
+def write_interface(text, address, readonly, spell_strides):
+    """The array interface of a `View`."""
+    shape, strides, typestr, descr = json.loads(text)
+    if strides is None and spell_strides:
+        strides, step = [], int(typestr[2:])
+        for extent in reversed(shape):
+            strides.insert(0, step)
+            step *= max(extent, 1)
+    interface = {
+        "version": 3,
+        "shape": tuple(shape),
+        "strides": tuple(strides) if strides else None,
+        "typestr": typestr,
+        "data": (address, readonly),
+    }
+    if descr:
+        interface["descr"] = write_descr(descr)
+    return interface
+
+
+def write_descr(descr):
+    """NumPy wants tuples where JSON has lists."""
+    if isinstance(descr, str):
+        return descr
+    return [(name, write_descr(kind), *map(tuple, shape)) for name, kind, *shape in descr]
+
+
+def as_numpy(view, dtype=None, copy=None):
+    if view.__dlpack_device__()[0] == CUDA_DEVICE:
+        raise TypeError("use numpy.from_dlpack(view, device='cpu') to copy to the host")
+    numpy = import_module("numpy")
+    return numpy.asarray(view, dtype) if copy is None else numpy.array(view, dtype, copy=copy)
+
+
+def as_arrow(array):
+    """Axes after the first become lists of a fixed size."""
+    arrow = sys.modules["pyarrow"]
+    column = arrow.array(array.reshape(-1))
+    for extent in reversed(array.shape[1:]):
+        column = arrow.FixedSizeListArray.from_arrays(column, extent)
+    return column
+
+
+class ArrayMembers:
+    """They are copied to `View`."""
+
+    @property
+    def shape(self):
+        return self._interface["shape"]
+
+    @property
+    def ndim(self):
+        return len(self.shape)
+
+    @property
+    def dtype(self):
+        interface = self._interface
+        to_dtype = import_module("numpy.lib.format").descr_to_dtype
+        return to_dtype(interface.get("descr", interface["typestr"]))
+
+    def __len__(self):
+        if not self.shape:
+            raise TypeError("a view with no axes has no len()")
+        return self.shape[0]
+
+    def __bool__(self):
+        """Only the bytes-like subclass goes by its length."""
+        return type(self) is View or len(self) > 0
+
+    def __getitem__(self, key):
+        return as_numpy(self)[key]
+
+    def __setitem__(self, key, value):
+        as_numpy(self)[key] = value
+
+    def __iter__(self):
+        return iter(as_numpy(self))
+
+    def __array__(self, dtype=None, copy=None):
+        """NumPy only comes here for device memory, which it would otherwise wrap as one object."""
+        return as_numpy(self, dtype, copy)
+
+    def tobytes(self):
+        """A copy of the elements, in C order."""
+        if self.__dlpack_device__()[0] == CUDA_DEVICE:
+            return import_module("numpy").from_dlpack(self, device="cpu").tobytes()
+        return as_numpy(self).tobytes()
+
+    def __arrow_array__(self, type=None):
+        column = as_arrow(as_numpy(self))
+        return column if type is None else column.cast(type)
+
+    @property
+    def __arrow_c_stream__(self):
+        """polars takes no array but NumPy's own, and this, which it can itself make of one."""
+        if "polars" not in sys.modules:
+            raise AttributeError("__arrow_c_stream__")
+
+        def export(requested_schema=None):
+            return sys.modules["polars"].Series(as_numpy(self)).__arrow_c_stream__(requested_schema)
+
+        return export
+
+
+for _name, _member in vars(ArrayMembers).items():
+    if callable(_member) or isinstance(_member, property):
+        setattr(View, _name, _member)

@@ -1,0 +1,57 @@
+/** Calls that run on other threads, as promises that a signal can abort. */
+
+import { addon, type Encoded, helperCall } from './addon.js';
+import { callHelper, decode, errorOf, isFailure } from './decode.js';
+import { exceptionOf } from './errors.js';
+import { type Reference, referenceOf } from './reference.js';
+import { onAbort } from './signal.js';
+import { resolveWith } from './then.js';
+import type { PyObject, PyValue } from './types.js';
+import { currentWaiter } from './waiter.js';
+
+/** Hands a call to the addon, and gives its number. */
+export type Submit = (onEnd: (result: Encoded) => void) => number;
+
+/** Releases the objects of a result that nobody wants. */
+export function discard(result: Encoded): void {
+  referenceOf(isFailure(result) ? exceptionOf(errorOf(result)) : decode(result))?.release();
+}
+
+/** The outcome of a call. `submit` may throw, and is not called if `signal` has already aborted. */
+export function outcomeOf(submit: Submit, signal: AbortSignal | undefined): Promise<PyValue> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const call = submit((result) => {
+      stopListening();
+      if (signal?.aborted) return discard(result);
+      try {
+        resolveWith(resolve, decode(result));
+      } catch (error) {
+        reject(error);
+      }
+    });
+    const stopListening = onAbort(signal, () => {
+      addon.abort(call);
+      reject(signal?.reason);
+    });
+  });
+}
+
+/** Queues an expression for an executor, and for the thread that waits for this code, if one does. */
+export function queued(expression: () => Encoded, executor: number | undefined): Submit {
+  return (onEnd) => {
+    const call = addon.evaluateAsync(expression(), onEnd, executor);
+    const waiter = currentWaiter();
+    // A turn later, so that a callback which does not wait for the call leaves it in its order.
+    if (waiter) setImmediate(() => waiter.isWaiting && addon.offer(call, waiter.request));
+    return call;
+  };
+}
+
+/** Awaits a Python object on the asyncio loop. */
+export function runAwaitable(awaitable: PyObject, signal?: AbortSignal): Promise<PyValue> {
+  const { expression } = referenceOf(awaitable) as Reference;
+  if (signal?.aborted) callHelper('discard', [awaitable]);
+  const starter = helperCall('starter_of', expression, currentWaiter() !== undefined);
+  return outcomeOf((onEnd) => addon.startTask(starter, onEnd), signal);
+}

@@ -1,0 +1,23 @@
+/** What `JSON.stringify` makes of a proxy. */
+
+import { nodeTypes } from '@strided/buffer/internal/memory';
+import { evaluateDeep } from './decode.js';
+import { isPlainObject } from './markers.js';
+import type { Reference } from './reference.js';
+
+/** The result of `toJs`, with the types that JSON would drop or refuse replaced. */
+export function jsonOf(reference: Reference): unknown {
+  return asJson(evaluateDeep(reference.expression));
+}
+
+function asJson(value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (isPlainObject(value)) return objectOf(Object.entries(value));
+  if (nodeTypes().isMap(value)) return objectOf([...value]);
+  return Array.from(value as Iterable<unknown>, asJson);
+}
+
+function objectOf(entries: [unknown, unknown][]): object {
+  return Object.fromEntries(entries.map(([key, item]) => [String(key), asJson(item)]));
+}
