@@ -5,8 +5,10 @@ import { createRequire } from 'node:module';
 import os from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { fail } from '../../scripts/lib/run.mjs';
+import { batchJobs } from '../suites/batches.mjs';
 import { bridgeJobs } from '../suites/bridges.mjs';
 import { copyJobs } from '../suites/copies.mjs';
+import { fileJobs } from '../suites/files.mjs';
 import { layoutJobs } from '../suites/layouts.mjs';
 import { memoryJobs } from '../suites/memory.mjs';
 import { normaliseJobs } from '../suites/normalise.mjs';
@@ -22,6 +24,8 @@ const PROCESSES = [
   { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
   { title: 'Small operations', isSingle: false, suites: [layoutJobs, viewJobs, smallCopyJobs] },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
+  { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },
+  { title: 'Files', isSingle: false, suites: [fileJobs] },
   { title: 'Extra memory', isSingle: false, suites: [memoryJobs] },
   { title: 'Start-up', isSingle: false, suites: [startupJobs] },
   { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },

@@ -90,6 +90,13 @@ export function sectionsOf(run) {
       timeSection([result], 'view', `View of a ${result.name}`),
     ),
     timeSection(results, 'bridge', 'Calls between the languages', ['pymport', 'node-calls-python']),
+    timeSection(results, 'batch', 'Batches, one thread', ['NumPy', 'JS loop']),
+    timeSection(
+      results.filter(({ group }) => group === 'load' || group === 'save'),
+      'file',
+      'Files',
+      ['NumPy', 'safetensors'],
+    ),
     timeSection(results, 'scaling', 'Ten times the data'),
     timeSection(results, 'startup', 'Importing @strided/memoryview'),
   ];

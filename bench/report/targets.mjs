@@ -137,6 +137,52 @@ function costTargets(results) {
   ];
 }
 
+function batchTargets(results) {
+  const worst = (wanted, peers) => lowest(ratiosOf(where(results, wanted), peers));
+  const growth = (group, from, to) =>
+    highest(
+      where(results, { suite: 'file', group }).map(({ timings, name }) => ({
+        value: timings[to].median / timings[from].median,
+        note: name,
+      })),
+    );
+  const memory = where(results, { suite: 'file', group: 'memory' }).map(({ extraBytes, name }) => ({
+    value: extraBytes / 2 ** 20,
+    note: name,
+  }));
+  return [
+    ...['take', 'concat', 'stack'].map((group) =>
+      atLeast(
+        `${group}, one thread, against NumPy: worst`,
+        1,
+        worst({ suite: 'batch', group }, ['NumPy']),
+      ),
+    ),
+    atLeast(
+      'Padding token lists, against JS loop: worst',
+      1,
+      worst({ suite: 'batch', group: 'pad' }, ['JS loop']),
+    ),
+    atLeast(
+      'Loading 1 GiB, against NumPy and safetensors: worst',
+      1,
+      worst({ suite: 'file', group: 'load' }, ['NumPy', 'safetensors']),
+    ),
+    atLeast(
+      'Saving 1 GiB, against NumPy and safetensors: worst',
+      1,
+      worst({ suite: 'file', group: 'save' }, ['NumPy', 'safetensors']),
+    ),
+    atMost('Extra memory to save 1 GiB', 64, highest(memory), (mib) => `${digits(mib)} MiB`),
+    atMost('Mapping a file: time at 4 GiB over 1 MiB', 1.1, growth('map', '1 MiB', '4 GiB')),
+    atMost(
+      'Time for ten times the tensors in a file',
+      12,
+      growth('count', '1x the tensors', '10x the tensors'),
+    ),
+  ];
+}
+
 /** Every target, with what was measured and the verdict: `met`, `missed` or `not measured`. */
 export function judge(results) {
   return [
@@ -144,5 +190,6 @@ export function judge(results) {
     ...copyTargets(results, 'fresh'),
     ...speedTargets(results),
     ...costTargets(results),
+    ...batchTargets(results),
   ];
 }

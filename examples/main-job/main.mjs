@@ -3,7 +3,7 @@ import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, extname, resolve } from 'node:path';
 import { fromSharp, toSharp } from '@strided/adapters/sharp';
 import sharp from 'sharp';
-import { StridedMemoryView, startPython } from 'strided';
+import { loadNpy, StridedMemoryView, saveNpyAsync, startPython } from 'strided';
 
 const USAGE = 'Usage: npm start [image]   (with no image, it draws one)';
 
@@ -122,21 +122,22 @@ function throughNumPy({ py, np }, planes, colours) {
   return result;
 }
 
-/** Writes a file under out/, stepping aside if that name leads to the input. */
-async function save(png, input) {
+/** Has `write` write a file under out/, stepping aside if that name leads to the input. */
+async function save(extension, input, write) {
   const name = input === undefined ? 'sunset' : basename(input, extname(input));
   const stem = [...name].slice(0, 50).join('');
   const source = input === undefined ? null : await stat(input, { bigint: true });
   for (let count = 1; ; count++) {
-    const path = resolve('out', `${stem}-strided${count > 1 ? `-${count}` : ''}.png`);
+    const path = resolve('out', `${stem}-strided${count > 1 ? `-${count}` : ''}.${extension}`);
     const existing = await stat(path, { bigint: true }).catch(() => null);
     if (existing && existing.ino === source?.ino && existing.dev === source.dev) continue;
     try {
       await mkdir('out', { recursive: true });
-      await writeFile(path, png);
+      await write(path);
       return path;
     } catch (error) {
-      throw new Error(`cannot write ${path} (${error.code}); run this from another directory`);
+      const { code } = error.cause ?? error;
+      throw new Error(`cannot write ${path} (${code}); run this from another directory`);
     }
   }
 }
@@ -222,9 +223,11 @@ async function main(input) {
   if (np) check(Boolean(np.allclose(numpyPlanes, planes)), 'NumPy computed the same values');
 
   heading(`6. Copy ${np ? "NumPy's result" : 'it'} back to HWC pixels, and write a PNG`);
-  // Conversion truncates, so adding a half rounds.
-  const image = result.permuted([1, 2, 0]).copy({ dtype: pixels.dtype, scale: white, bias: 0.5 });
-  const path = await save(await toSharp(image).png().toBuffer(), input);
+  const image = result
+    .permuted([1, 2, 0])
+    .copy({ dtype: pixels.dtype, scale: white, round: 'nearest' });
+  const png = await toSharp(image).png().toBuffer();
+  const path = await save('png', input, (to) => writeFile(to, png));
   const written = sharp(await readFile(path), { limitInputPixels: false });
   const reread = await fromSharp(written, { keepFormat: true });
   const brightened = np ? colours * crop.height * crop.width : 0;
@@ -233,9 +236,14 @@ async function main(input) {
   const isRight = agree(found.toTypedArray(), expected, 0.51 * scale);
   check(isRight, 'the file decodes to the expected pixels');
 
-  console.log(`\nWrote ${path}`);
+  heading('7. Save the planes of step 3 as a .npy file');
+  const npyPath = await save('npy', input, (to) => saveNpyAsync(to, planes));
+  const loaded = np ? StridedMemoryView.from(np.load(npyPath)) : loadNpy(npyPath);
+  check(loaded.equals(planes), `${np ? 'NumPy' : 'Strided'} reads the same planes back`);
+
+  console.log(`\nSaved ${npyPath}\nWrote ${path}`);
   if (!np) console.log('The NumPy step was skipped; step 4 says why.');
-  for (const view of [pixels, planes, result, image, reread, found]) view.close();
+  for (const view of [pixels, planes, result, image, reread, found, loaded]) view.close();
 }
 
 const inputs = process.argv.slice(2);

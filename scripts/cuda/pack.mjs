@@ -53,7 +53,7 @@ function includePackage(name, from) {
   for (const dependency of Object.keys(dependencies)) includePackage(dependency, directory);
 }
 
-for (const name of ['@strided/cuda', '@strided/python', 'vitest', 'fast-check']) {
+for (const name of ['@strided/cuda', '@strided/files', '@strided/python', 'vitest', 'fast-check']) {
   includePackage(name, resolve(root));
 }
 const files = [
@@ -61,6 +61,7 @@ const files = [
     'LICENSE',
     'bench/gpu',
     'test/cuda',
+    'test/examples/support.ts',
     'scripts/cuda',
     'scripts/lib/run.mjs',
     'scripts/lib/cache.mjs',

@@ -17,9 +17,10 @@ const LAYERS = {
   '@strided/cai': OVER_BUFFER,
   '@strided/cuda': OVER_BUFFER,
   '@strided/memoryview': UNDER_VIEW,
+  '@strided/files': [...OVER_BUFFER, 'memoryview'],
   '@strided/python': [...UNDER_VIEW, 'native', 'memoryview'],
   '@strided/adapters': ['layout', 'memoryview'],
-  strided: [...UNDER_VIEW, 'native', 'memoryview', 'cuda', 'python', 'adapters'],
+  strided: [...UNDER_VIEW, 'native', 'memoryview', 'cuda', 'files', 'python', 'adapters'],
 };
 
 /** The folders of `@strided/buffer`, lowest first. Each imports only the `index.ts` of those below. */

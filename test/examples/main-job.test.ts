@@ -41,7 +41,15 @@ describe.concurrent('the main job', () => {
     const directory = scratch();
     const run = await runExample('main-job', [], directory);
     expect(await pngOf(run).metadata()).toMatchObject({ format: 'png', width: 1440, height: 810 });
-    expect(readdirSync(join(directory, 'out'))).toEqual(['sunset-strided.png']);
+    expect(readdirSync(join(directory, 'out'))).toEqual([
+      'sunset-strided.npy',
+      'sunset-strided.png',
+    ]);
+    const read =
+      'import sys, numpy; a = numpy.load(sys.argv[1]); print(a.dtype, a.shape[1:], a.max())';
+    expect(await outputOf(python, ['-c', read, join(directory, 'out/sunset-strided.npy')])).toBe(
+      'float32 (810, 1440) 1.0\n',
+    );
     expect(run.stdout).toMatch(/Node's address: +(0x\w+)\n +NumPy's address: \1 /);
     expect(run.stdout).toMatch(/Strided .* GB\/s\n +NumPy .* GB\/s.*\n +JavaScript loop .* GB\/s/);
   });

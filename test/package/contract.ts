@@ -37,6 +37,15 @@ export const CONTRACT = {
     PinnedMemoryResource: 'allocate, deallocate',
     ManagedMemoryResource: 'allocate, deallocate',
   },
+  '@strided/files': {
+    ...Object.fromEntries(
+      `loadNpy loadNpyAsync openNpz openSafetensors saveNpy saveNpyAsync saveNpz saveNpzAsync
+      saveSafetensors saveSafetensorsAsync encodeNpy encodeSafetensors mapFile Source`
+        .split(/\s+/)
+        .map((name) => [name, '']),
+    ),
+    TensorFile: 'names, metadata, has, info, get, getAsync, close',
+  },
   '@strided/dlpack': {
     DLPackProducer: '__dlpack__, __dlpack_device__',
     exportDLPack: '',

@@ -40,7 +40,7 @@ test('npm install git+file://… gives a working strided', { timeout: 25 * MINUT
 
   const project = { cwd, env: { ...outsideNpm, PATH: barePath(), STRIDED_PYTHON: python } };
   await outputOf('npm', ['ls', '--all'], project);
-  for (const part of ['copies', 'dlpack', 'python']) {
+  for (const part of ['copies', 'dlpack', 'files', 'python']) {
     expect(await runScenario('tour.mjs', { ...project, args: [part] })).toBe('ok\n');
   }
   const doctor = await outputOf('npm', ['exec', '--offline', '--', 'strided', 'doctor'], project);

@@ -33,7 +33,7 @@ async function install(names?, others = []) {
     (name) => `${name}@${readManifest(join(root, 'node_modules', name)).version}`,
   );
   const flags = [`--@strided:registry=${registry.url}`, '--prefer-offline'];
-  if (others.length === 0) flags.push(`--registry=${registry.url}`);
+  if (names !== undefined && others.length === 0) flags.push(`--registry=${registry.url}`);
   const options = { cwd, env, timeout: 280_000 };
   await outputOf('npm', ['install', ...flags, ...tarballs.filter(isWanted), ...pinned], options);
   expect(registry.downloads()).toEqual([]);
@@ -45,9 +45,9 @@ function installedIn({ cwd }, scope = '') {
   return readdirSync(join(cwd, 'node_modules', scope)).filter((name) => !name.startsWith('.'));
 }
 
-test('all the tarballs install with no other package and no install script', async () => {
+test('all the tarballs install with two other packages and no install script', async () => {
   const project = await install();
-  expect(installedIn(project)).toEqual(['@strided', 'strided']);
+  expect(installedIn(project)).toEqual(['@exodus', '@strided', 'fflate', 'strided']);
   await outputOf('npm', ['ls', '--all'], project);
   for (const name of [
     'strided',
@@ -121,6 +121,9 @@ describe('with the frameworks of the main job', () => {
       'ownership',
       'dlpack',
       'workers',
+      'batches',
+      'files',
+      'shared memory',
       'python',
       'cuda',
     ];

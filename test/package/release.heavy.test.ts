@@ -54,12 +54,15 @@ test('a breaking change moves the packages that need it, and the lockfile follow
 
 test('a patch to shared internals moves every package that uses them, still pinned', async () => {
   const { cwd, after, changed } = await versioned("---\n'@strided/buffer': patch\n---\n\nA fix.\n");
-  const users = ['dlpack', 'cai', 'cuda', 'memoryview', 'python'].map((name) => `@strided/${name}`);
+  const users = ['dlpack', 'cai', 'cuda', 'files', 'memoryview', 'python'].map(
+    (name) => `@strided/${name}`,
+  );
   expect(changed.toSorted()).toEqual(['@strided/buffer', ...users, 'strided'].sort());
   for (const { manifest } of workspacePackages(cwd)) {
     if (manifest.name === '@strided/adapters') continue;
-    const pins = Object.keys(manifest.dependencies ?? {}).map((name) => [name, after[name]]);
-    expect(manifest.dependencies ?? {}).toEqual(Object.fromEntries(pins));
+    const siblings = Object.keys(manifest.dependencies ?? {}).filter((name) => name in after);
+    const pins = siblings.map((name) => [name, after[name]]);
+    expect(manifest.dependencies ?? {}).toMatchObject(Object.fromEntries(pins));
   }
 });
 

@@ -50,6 +50,6 @@ test.each([[[]], [['--forceExit']]])("Jest's later test files pass too, with %j"
   }
   const jest = ['--experimental-vm-modules', 'node_modules/jest/bin/jest.js', '--runInBand'];
   const { code, stderr } = await runProgram(process.execPath, [...jest, ...flags], { cwd });
-  expect(stderr).toMatch(/Tests: +6 passed, 6 total/);
+  expect(stderr).toMatch(/Tests: +9 passed, 9 total/);
   expect(code).toBe(0);
 });

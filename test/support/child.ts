@@ -33,3 +33,10 @@ export function runScenario(file, { node = process.execPath, args = [], ...optio
 export function runSource(source, { node = process.execPath, ...options } = {}) {
   return outputOf(node, ['--expose-gc', '--input-type=module', '--eval', source], options);
 }
+
+/** The same, where `folder` is a file system of 1 MiB. It needs Linux's user namespaces, and no privilege. */
+export function withSmallMount(folder, source) {
+  const script = 'mount -t tmpfs -o size=1m small "$0" && exec "$@"';
+  const node = [process.execPath, '--input-type=module', '--eval', source];
+  return outputOf('unshare', ['--map-root-user', '--mount', 'sh', '-c', script, folder, ...node]);
+}

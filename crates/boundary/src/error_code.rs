@@ -34,4 +34,6 @@ codes! {
     Cuda = "ERR_CUDA",
     Python = "ERR_PYTHON",
     Unavailable = "ERR_UNAVAILABLE",
+    Format = "ERR_FORMAT",
+    Io = "ERR_IO",
 }

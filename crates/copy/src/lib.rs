@@ -9,15 +9,19 @@ mod execute;
 mod kernels;
 pub mod plan;
 mod pool;
+mod runs;
 mod settings;
+mod take;
 #[cfg(test)]
 mod tests;
 mod tiling;
 
 pub use aliasing::check_destination;
 pub use convert::{Affine, Scalar};
+pub use runs::{Run, copy_runs, share_out};
 pub use settings::{instruction_set, leaving_a_core_free, thread_count};
 use strided_core::Result;
+pub use take::{Index, first_outside, take};
 
 use crate::settings::Settings;
 
@@ -48,8 +52,8 @@ pub unsafe fn copy(job: &Job, itemsize: usize) -> Result<()> {
 
 /// Like [`copy`], but converts each element from `src` to `dst`, through `affine` if there is one.
 ///
-/// Floats round to nearest even. A float becomes an integer by truncating and saturating, with NaN
-/// giving 0, and integers wrap. Fails with `Argument` if `affine` does not fit the shape.
+/// Floats round to nearest even. A float becomes an integer by truncating (unless `dst` is
+/// [`Scalar::rounding`]) and saturating, with NaN giving 0, and integers wrap. Fails with `Argument` if `affine` does not fit the shape.
 ///
 /// # Safety
 /// As for [`copy`], with each side's own itemsize.

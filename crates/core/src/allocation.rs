@@ -72,6 +72,15 @@ impl Allocation {
         self.size
     }
 
+    pub fn backing(&self) -> &Backing {
+        &self.backing
+    }
+
+    /// What it costs to keep. The system drops a file's pages when it needs the room.
+    pub fn weight(&self) -> usize {
+        if matches!(self.backing, Backing::File(_)) { self.size.min(1 << 20) } else { self.size }
+    }
+
     pub fn is_readonly(&self) -> bool {
         self.readonly
     }

@@ -2,6 +2,7 @@
 
 use crate::dlpack::Managed;
 use crate::host::Block;
+use crate::shared::Segment;
 
 /// Memory from a GPU driver. Dropping it frees nothing, since a pool may have taken it back already.
 pub trait DriverMemory: Send + Sync {
@@ -17,6 +18,10 @@ pub enum Backing {
     Host(Block),
     /// Strided's own device, pinned or managed memory.
     Driver(Box<dyn DriverMemory>),
+    /// A mapped file.
+    File(memmap2::MmapRaw),
+    /// Memory that other processes can open by name.
+    Shared(Segment),
     /// Another library's tensor, which its deleter gives back.
     Tensor(Managed),
     /// Memory that stays valid while this value lives, such as a reference to a JavaScript object.
@@ -30,6 +35,8 @@ impl Backing {
             Self::Nothing => {}
             Self::Host(block) => drop(block),
             Self::Driver(memory) => memory.free(),
+            Self::File(mapping) => drop(mapping),
+            Self::Shared(segment) => drop(segment),
             Self::Tensor(managed) => drop(managed),
             Self::Object(object) => drop(object),
         }

@@ -9,7 +9,9 @@ mod error;
 pub mod fork;
 mod geometry;
 pub mod host;
+pub mod mapping;
 mod nesting;
+pub mod shared;
 mod space;
 
 pub use allocation::{Allocation, Release, Stats, StreamOrder, stats};

@@ -39,7 +39,7 @@ impl Charges {
         let mut counts = self.counts.borrow_mut();
         let count = *counts.entry(Arc::as_ptr(allocation)).and_modify(|n| *n += 1).or_insert(1);
         drop(counts);
-        let size = allocation.size() as i64;
+        let size = allocation.weight() as i64;
         let is_first = count == 1;
         if is_first {
             report_memory(self.env, size);

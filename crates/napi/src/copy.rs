@@ -1,18 +1,20 @@
 //! Bindings for copies from the scratch array's operand 1 to its operand 0.
 
+use napi::Env;
 use napi::bindgen_prelude::AsyncTask;
-use napi::{Env, Task};
 use napi_derive::napi;
 use strided_core::Result;
 use strided_cuda::Ordering;
+use strided_runtime::Region;
 use strided_runtime::transfer::{Settings, check, transfer};
-use strided_runtime::{Region, catch_panic};
 
 use crate::copy_settings::read_settings;
 use crate::js::AnyValue;
+use crate::numbers::Numbers;
 use crate::operand::{self, Lifetime};
 use crate::state::{State, call};
 use crate::stream::{StreamArgument, ordering_of};
+use crate::task::{CopyTask, on_the_pool};
 
 /// A copy with no options. Further arguments are kept from the collector until it returns.
 #[napi(ts_args_type = "dst: AnyValue, src: AnyValue, ...keepAlive: object[]")]
@@ -37,7 +39,7 @@ fn read_copy(
     // A stream is resolved only when a GPU can reach one side, so host copies need no driver.
     let on_device = dst.space().is_device_accessible() || src.space().is_device_accessible();
     let ordering = ordering_of(state, stream.filter(|_| on_device))?;
-    Ok((dst, src, read_settings(state, settings, ordering)?))
+    Ok((dst, src, read_settings(&mut Numbers::of(state, &settings)?, ordering)?))
 }
 
 /// Like `copy`, with options.
@@ -57,26 +59,6 @@ pub fn copy_with(
     })
 }
 
-/// A copy in flight, which holds its own references.
-pub struct CopyTask(Option<(Region, Region, Settings)>);
-
-impl Task for CopyTask {
-    type Output = Result<()>;
-    type JsValue = Option<AnyValue>;
-
-    fn compute(&mut self) -> napi::Result<Self::Output> {
-        let Some((dst, src, settings)) = &self.0 else { return Ok(Ok(())) };
-        Ok(strided_copy::leaving_a_core_free(|| catch_panic(|| transfer(dst, src, settings))))
-    }
-
-    fn resolve(&mut self, env: Env, outcome: Self::Output) -> napi::Result<Self::JsValue> {
-        // Letting go here runs a user's `release` before the promise settles.
-        self.0 = None;
-        let Err(error) = outcome else { return Ok(None) };
-        call(&env, |state| Ok(state.error_value(error)))?.map(Some)
-    }
-}
-
 /// Copies on the libuv pool. The promise gives `null`, or the error to throw.
 #[napi(ts_return_type = "Promise<Error | null>")]
 pub fn copy_async(
@@ -92,6 +74,6 @@ pub fn copy_async(
         settings.blocking = Some(true);
         // Refusing now leaves JavaScript's memory unmarked.
         check(&dst, &src, &settings)?;
-        Ok(AsyncTask::new(CopyTask(Some((dst, src, settings)))))
+        Ok(on_the_pool(move || transfer(&dst, &src, &settings)))
     })
 }

@@ -1,46 +1,42 @@
-//! Reads a copy's options, which arrive as a `Float64Array` because objects cost microseconds.
+//! Reads a copy's options.
+
+use std::cell::Cell;
 
 use strided_boundary::copy_settings::{
-    AXIS, BIASES, BLOCKING, CONVERTS, DST_TYPE, LISTS, PARTS, SCALES, SRC_TYPE,
+    AXIS, BIASES, BLOCKING, CONVERTS, DST_TYPE, LISTS, PARTS, ROUNDS, SCALES, SRC_TYPE,
 };
 use strided_copy::Scalar;
-use strided_core::{Result, bail};
+use strided_core::Result;
 use strided_cuda::Ordering;
 use strided_runtime::transfer::{Conversion, Settings};
 
-use crate::js::{AnyValue, array_bytes, count};
-use crate::state::State;
+use crate::js::count;
+use crate::numbers::Numbers;
 
-pub fn read_settings(state: &State, array: AnyValue, ordering: Ordering) -> Result<Settings> {
-    let (address, size) = array_bytes(state.env, array)?;
-    if size / 8 < LISTS || address % align_of::<f64>() != 0 {
-        bail!(Argument, "a copy's settings must be a Float64Array of {LISTS} numbers or more");
-    }
-    // SAFETY: the array holds `size` aligned bytes, and no JavaScript runs while they are read.
-    let numbers = unsafe { std::slice::from_raw_parts(address as *const f64, size / 8) };
-    let mut lists = &numbers[LISTS..];
-    let mut list = |length: f64| match lists.split_off(..count(length)?) {
-        Some(list) => Ok(list),
-        None => bail!(Argument, "a copy's settings end too soon"),
-    };
-    let scalar = |at: usize| {
-        Scalar::from_dlpack(numbers[at] as u8, numbers[at + 1] as u8, numbers[at + 2] == 1.0)
-    };
+/// From a DLPack type code, its bits, and whether its bytes are swapped.
+pub fn read_scalar(cells: &[Cell<f64>]) -> Result<Scalar> {
+    Scalar::from_dlpack(cells[0].get() as u8, cells[1].get() as u8, cells[2].get() == 1.0)
+}
+
+pub fn read_settings(numbers: &mut Numbers, ordering: Ordering) -> Result<Settings> {
+    let slots = numbers.next_list(LISTS)?;
+    let at = |slot: usize| slots[slot].get();
+    let mut list = |length: f64| numbers.next_list(count(length)?);
 
     let mut settings = Settings::plain(ordering);
-    settings.blocking = (numbers[BLOCKING] >= 0.0).then_some(numbers[BLOCKING] == 1.0);
-    if numbers[PARTS] >= 0.0 {
-        let parts = list(2.0 * numbers[PARTS])?.chunks_exact(2);
-        let parts = parts.map(|part| Ok((count(part[0])?, count(part[1])?)));
+    settings.blocking = (at(BLOCKING) >= 0.0).then_some(at(BLOCKING) == 1.0);
+    if at(PARTS) >= 0.0 {
+        let parts = list(2.0 * at(PARTS))?.chunks_exact(2);
+        let parts = parts.map(|part| Ok((count(part[0].get())?, count(part[1].get())?)));
         settings.parts = Some(parts.collect::<Result<_>>()?);
     }
-    if numbers[CONVERTS] == 1.0 {
+    if at(CONVERTS) == 1.0 {
         settings.conversion = Some(Conversion {
-            dst: scalar(DST_TYPE)?,
-            src: scalar(SRC_TYPE)?,
-            axis: count(numbers[AXIS])?,
-            scale: list(numbers[SCALES])?.to_vec(),
-            bias: list(numbers[BIASES])?.to_vec(),
+            dst: read_scalar(&slots[DST_TYPE..])?.rounding(at(ROUNDS) == 1.0),
+            src: read_scalar(&slots[SRC_TYPE..])?,
+            axis: count(at(AXIS))?,
+            scale: list(at(SCALES))?.iter().map(Cell::get).collect(),
+            bias: list(at(BIASES))?.iter().map(Cell::get).collect(),
         });
     }
     Ok(settings)

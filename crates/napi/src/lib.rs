@@ -8,22 +8,27 @@
 
 mod alias;
 mod bare_calls;
+mod batch;
 mod capsule;
 mod charges;
 mod copy;
 mod copy_settings;
 mod cuda;
 mod dlpack;
+mod files;
 mod handles;
 mod info;
 mod js;
 mod library;
 mod loan;
 mod memory;
+mod numbers;
 mod operand;
 mod reference;
 mod scratch;
+mod shared;
 mod space;
 mod state;
 mod stream;
+mod task;
 mod workers;

@@ -101,7 +101,7 @@ pub fn report_size(env: &Env, handle: Handle) -> napi::Result<f64> {
     call(env, |state| {
         let Ok(allocation) = state.allocation(handle) else { return Ok(0.0) };
         let charge = state.charges.add(&allocation);
-        let bytes = if charge.is_first { allocation.size() } else { 0 };
+        let bytes = if charge.is_first { allocation.weight() } else { 0 };
         let replaced = state.handles.borrow_mut().set_charge(handle, charge);
         drop(replaced);
         Ok(bytes as f64)

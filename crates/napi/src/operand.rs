@@ -1,5 +1,6 @@
 //! Regions and tensors, read from and written to the scratch array.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use strided_boundary::scratch::{
@@ -12,6 +13,7 @@ use strided_runtime::{Memory, Region};
 
 use crate::handles::Handle;
 use crate::js::{AnyValue, array_bytes, count, integer};
+use crate::numbers::Numbers;
 use crate::reference::{Hold, Reference};
 use crate::state::State;
 
@@ -40,7 +42,30 @@ pub fn read_into(
     array: AnyValue,
     lifetime: Lifetime,
 ) -> Result<()> {
-    let cells = state.scratch.operand(operand);
+    read_cells(region, state, state.scratch.operand(operand), || Ok(array), lifetime)
+}
+
+/// Like [`read_into`], from a list, where an operand takes only the slots that its axes need.
+#[inline]
+pub fn read_next(
+    region: &mut Region,
+    state: &State,
+    numbers: &mut Numbers,
+    array: impl FnOnce() -> Result<AnyValue>,
+    lifetime: Lifetime,
+) -> Result<()> {
+    let ndim = count(numbers.rest().get(NDIM).map_or(0.0, Cell::get))?;
+    read_cells(region, state, numbers.next_list(AXES + 2 * ndim)?, array, lifetime)
+}
+
+#[inline(always)]
+fn read_cells(
+    region: &mut Region,
+    state: &State,
+    cells: &[Cell<f64>],
+    array: impl FnOnce() -> Result<AnyValue>,
+    lifetime: Lifetime,
+) -> Result<()> {
     let (handle, offset) = (Handle(cells[HANDLE].get()), integer(cells[OFFSET].get())?);
     let (itemsize, ndim) = (count(cells[ITEMSIZE].get())?, count(cells[NDIM].get())?);
     if ndim > MAX_AXES {
@@ -50,10 +75,10 @@ pub fn read_into(
     let axes = axes.map(|axis| Ok((count(axis[0].get())?, integer(axis[1].get())?)));
     let memory = match (handle == Handle::NONE, lifetime) {
         (true, Lifetime::Call) => {
-            let (address, size) = array_bytes(state.env, array)?;
+            let (address, size) = array_bytes(state.env, array()?)?;
             Memory::Borrowed { address, size }
         }
-        (true, Lifetime::Held) => Memory::Allocation(hold_array(state, array)?),
+        (true, Lifetime::Held) => Memory::Allocation(hold_array(state, array()?)?),
         (false, Lifetime::Call) => Memory::Allocation(state.allocation(handle)?),
         (false, Lifetime::Held) => Memory::Allocation(state.lasting_allocation(handle)?),
     };

@@ -5,20 +5,16 @@
 
 import json
 import sys
+import types
 
 
 def write_interface(text, address, readonly, spell_strides):
     """The array interface of a `View`."""
-    shape, strides, typestr, descr = json.loads(text)
-    if strides is None and spell_strides:
-        strides, step = [], int(typestr[2:])
-        for extent in reversed(shape):
-            strides.insert(0, step)
-            step *= max(extent, 1)
+    shape, strides, is_contiguous, typestr, descr = json.loads(text)
     interface = {
         "version": 3,
         "shape": tuple(shape),
-        "strides": tuple(strides) if strides else None,
+        "strides": tuple(strides) if spell_strides or not is_contiguous else None,
         "typestr": typestr,
         "data": (address, readonly),
     }
@@ -38,6 +34,11 @@ def as_numpy(view, dtype=None, copy=None):
     if view.__dlpack_device__()[0] == CUDA_DEVICE:
         raise TypeError("use numpy.from_dlpack(view, device='cpu') to copy to the host")
     numpy = import_module("numpy")
+    interface = view.__array_interface__
+    # NumPy would make fields of a record's padding, under names that may be taken.
+    if interface.pop("descr", None):
+        raw = types.SimpleNamespace(__array_interface__=interface, view=view)
+        view = numpy.asarray(raw).view(view.dtype)
     return numpy.asarray(view, dtype) if copy is None else numpy.array(view, dtype, copy=copy)
 
 

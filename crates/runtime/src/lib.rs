@@ -3,12 +3,15 @@
 //! Nothing that a caller says is trusted: a [`Region`] is checked against its memory when it is
 //! made, and every write against the read-only flag.
 
+pub mod batch;
 pub mod dlpack;
+pub mod files;
 pub mod loan;
 pub mod memory;
 mod panic;
 mod region;
 mod registry;
+pub mod take;
 pub mod tokens;
 pub mod transfer;
 

@@ -1,5 +1,6 @@
 //! An array's elements in memory, checked against the size of that memory.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -91,6 +92,40 @@ impl Region {
     /// The bytes in a dense copy.
     pub fn dense_size(&self) -> usize {
         self.geometry().volume() * self.itemsize
+    }
+
+    /// The positions `range` of one axis, which the caller has checked.
+    pub(crate) fn sliced(&self, axis: usize, range: Range<usize>) -> Self {
+        let mut part = self.clone();
+        part.address = self.address.wrapping_add_signed(range.start as isize * self.strides[axis]);
+        part.shape[axis] = range.len();
+        part
+    }
+
+    #[inline]
+    pub(crate) fn is_contiguous(&self) -> bool {
+        let mut step = self.itemsize;
+        self.shape.iter().zip(&self.strides).rev().all(|(&extent, &stride)| {
+            let is_next = extent == 1 || stride == step as isize;
+            step *= extent;
+            is_next
+        })
+    }
+
+    /// The addresses from the lowest byte to the highest.
+    pub(crate) fn addresses(&self) -> Result<Range<usize>> {
+        let span = self.geometry().span()?;
+        Ok(if span.size == 0 {
+            0..0
+        } else {
+            self.address - span.below..self.address - span.below + span.size
+        })
+    }
+
+    /// Whether their addresses meet.
+    pub(crate) fn may_overlap(&self, other: &Self) -> Result<bool> {
+        let (a, b) = (self.addresses()?, other.addresses()?);
+        Ok(a.start < b.end && b.start < a.end)
     }
 
     /// # Panics

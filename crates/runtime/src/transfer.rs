@@ -1,5 +1,7 @@
 //! Checks a copy between two regions, and sends it to the CPU or the GPU.
 
+use std::ops::Range;
+
 use strided_copy::{Affine, Job, Scalar};
 use strided_core::{Result, Space, bail, dense_strides, host};
 use strided_cuda::{Ordering, Side};
@@ -36,32 +38,69 @@ impl Settings {
     pub const fn plain(ordering: Ordering) -> Self {
         Self { conversion: None, parts: None, ordering, blocking: None }
     }
+
+    /// Whether whole items are copied as they are.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.conversion.is_none() && self.parts.is_none()
+    }
+
+    /// The settings for the positions `range` of one of the destination's axes.
+    pub(crate) fn sliced(&self, axis: usize, range: Range<usize>) -> Self {
+        let conversion = self.conversion.as_ref().map(|whole| {
+            let part = |list: &[f64]| match whole.axis == axis && list.len() > 1 {
+                true => list[range.clone()].to_vec(),
+                false => list.to_vec(),
+            };
+            Conversion { scale: part(&whole.scale), bias: part(&whole.bias), ..*whole }
+        });
+        let (parts, ordering) = (self.parts.clone(), self.ordering.clone());
+        Self { conversion, parts, ordering, blocking: self.blocking }
+    }
 }
 
 /// Refuses a copy that cannot be made, and returns the source's strides over the destination's shape.
 pub fn check(dst: &Region, src: &Region, settings: &Settings) -> Result<Axes<isize>> {
+    check_apart_from_shapes(dst, src, settings)?;
+    broadcast(src, &dst.shape)
+}
+
+#[inline]
+pub(crate) fn check_apart_from_shapes(
+    dst: &Region,
+    src: &Region,
+    settings: &Settings,
+) -> Result<()> {
     if let Some(allocation) = &dst.allocation {
         allocation.check_writable()?;
     }
     check_items(dst, src, settings)?;
-    strided_copy::check_destination(&dst.geometry())?;
-    broadcast(src, &dst.shape)
+    strided_copy::check_destination(&dst.geometry())
 }
 
 /// Copies `src`, broadcast to the shape of `dst`.
 pub fn transfer(dst: &Region, src: &Region, settings: &Settings) -> Result<()> {
-    let src_strides = check(dst, src, settings)?;
+    transfer_checked(dst, src, &check(dst, src, settings)?, settings)
+}
+
+/// `src_strides` is what [`check`] gave for these.
+#[inline]
+pub(crate) fn transfer_checked(
+    dst: &Region,
+    src: &Region,
+    src_strides: &[isize],
+    settings: &Settings,
+) -> Result<()> {
     if dst.geometry().is_empty() {
         return Ok(());
     }
     match &settings.parts {
-        None => run(dst, src, &src_strides, (0, dst.itemsize), settings),
+        None => run(dst, src, src_strides, (0, dst.itemsize), settings),
         // One part must not overwrite what a later part has yet to read.
-        Some(_) if spans_overlap(dst, src)? => {
+        Some(_) if dst.may_overlap(src)? => {
             transfer(dst, &duplicate(src, src.space, &settings.ordering)?, settings)
         }
         Some(parts) => {
-            parts.iter().try_for_each(|&part| run(dst, src, &src_strides, part, settings))
+            parts.iter().try_for_each(|&part| run(dst, src, src_strides, part, settings))
         }
     }
 }
@@ -125,12 +164,6 @@ fn broadcast(src: &Region, shape: &[usize]) -> Result<Axes<isize>> {
         }
     }
     Ok(strides)
-}
-
-fn spans_overlap(a: &Region, b: &Region) -> Result<bool> {
-    let (span_a, span_b) = (a.geometry().span()?, b.geometry().span()?);
-    let (start_a, start_b) = (a.address - span_a.below, b.address - span_b.below);
-    Ok(start_a < start_b + span_b.size && start_b < start_a + span_a.size)
 }
 
 fn run(

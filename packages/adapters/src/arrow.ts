@@ -1,5 +1,5 @@
 /**
- * Vectors of Apache Arrow. Each level of lists is one more axis.
+ * Vectors and tables of Apache Arrow. Each level of lists is one more axis.
  *
  * ```ts
  * const table = new Table({ embedding: toArrow(embeddings) });
@@ -9,16 +9,17 @@
  * @module
  */
 
-import { StridedError } from '@strided/layout';
-import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
+import { type DTypeLike, dtype as dtypeOf, StridedError } from '@strided/layout';
+import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
 import * as arrow from 'apache-arrow';
 import { packBits } from './arrow/bits.js';
-import { type Chunk, chunkOf } from './arrow/chunk.js';
+import type { Chunk } from './arrow/chunk.js';
+import { chunksOf, joined, sideBySide } from './arrow/columns.js';
 import {
   type AdapterOptions,
-  closing,
+  type Copy,
+  describe,
   flagOf,
-  listed,
   mustCopy,
   viewing,
   wrongKind,
@@ -45,46 +46,83 @@ const TYPES = {
 
 const NAMES = Object.keys(TYPES) as (keyof typeof TYPES)[];
 
-function concatenated(chunks: Chunk[]): StridedMemoryView {
-  const [{ dtype, shape }] = chunks;
-  const row = shape.slice(1);
-  const odd = chunks.find((chunk) => chunk.shape.slice(1).join() !== row.join());
-  if (odd !== undefined) {
-    const message = `the lists are ragged, with rows of shape ${listed(row)} in one chunk and ${listed(odd.shape.slice(1))} in another; pad them to one length`;
-    throw new StridedError('ERR_LAYOUT', message);
+/** The options of {@link fromArrow}. */
+export interface FromArrowOptions extends AdapterOptions {
+  /** Of a table: which columns, in what order. All by default. */
+  columns?: readonly string[];
+  /** Casts the values. Columns of several dtypes are by default `int64` if all are integers, and else `float64`. */
+  dtype?: DTypeLike;
+  /** The value to put in the place of nulls, which are otherwise refused. */
+  nulls?: number | bigint | boolean;
+}
+
+function columnOf(
+  table: arrow.Table | arrow.RecordBatch,
+  column: string | number,
+  allowsNulls: boolean,
+): Chunk[] {
+  const names = table.schema.fields.map(({ name }) => name);
+  const at = typeof column === 'number' ? column : names.indexOf(column);
+  const label = `column ${describe(names[at] ?? column)}`;
+  if (at === -1)
+    throw new StridedError(
+      'ERR_ARGUMENT',
+      `the table has no ${label}, only ${names.map(describe).join(', ')}`,
+    );
+  try {
+    const chunks = chunksOf(table.getChildAt(at) as arrow.Vector, undefined, allowsNulls);
+    if (chunks[0].shape.length === 1) return chunks;
+    throw new StridedError('ERR_LAYOUT', 'it holds lists; take it alone, with getChild(name)');
+  } catch (cause) {
+    throw cause instanceof StridedError
+      ? new StridedError(cause.code, `${label}: ${cause.message}`)
+      : cause;
   }
-  const rows = chunks.reduce((sum, chunk) => sum + chunk.shape[0], 0);
-  return closing(StridedMemoryView.empty([rows, ...row], dtype), (whole) => {
-    let start = 0;
-    for (const chunk of chunks) {
-      const part = whole.sliced(`${start}:${start + chunk.shape[0]}`);
-      closing(viewOf(chunk.values, { dtype, shape: chunk.shape }), (view) => part.copyFrom(view));
-      start += chunk.shape[0];
-    }
-    return whole.retain();
-  });
+}
+
+function fromTable(
+  table: arrow.Table | arrow.RecordBatch,
+  copy: Copy,
+  { columns, dtype, nulls }: FromArrowOptions,
+): StridedMemoryView {
+  if (
+    columns !== undefined &&
+    !(Array.isArray(columns) && columns.every((name) => typeof name === 'string'))
+  ) {
+    throw wrongKind('the option columns', 'a list of names', columns);
+  }
+  mustCopy(copy, 'ERR_LAYOUT', "a table's columns lie apart");
+  const chosen = columns ?? [...table.schema.fields.keys()];
+  const chunks = chosen.map((column) => columnOf(table, column, nulls !== undefined));
+  return sideBySide(table.numRows, chunks, dtype, nulls);
 }
 
 /**
  * Views a vector of numbers, or of lists that all have one length. Times come as their integers.
- * Booleans are unpacked, and several chunks joined, in a copy. Nulls are refused.
+ * Booleans are unpacked, nulls replaced and several chunks joined, in a copy. A table is copied to
+ * `[rows, columns]`.
  */
 export function fromArrow(
-  vector: arrow.Vector | arrow.Data,
-  options?: AdapterOptions,
+  source: arrow.Vector | arrow.Data | arrow.Table | arrow.RecordBatch,
+  options?: FromArrowOptions,
 ): StridedMemoryView {
   const copy = flagOf(options, 'copy');
+  const { columns, dtype, nulls } = options ?? {};
   // Another copy of Arrow has classes of its own, so `instanceof` would not do.
-  if (typeof vector?.type?.typeId !== 'number') {
-    throw wrongKind('fromArrow', 'a Vector, such as table.getChild(name)', vector);
+  if (Array.isArray((source as arrow.Table)?.schema?.fields)) {
+    return fromTable(source as arrow.Table, copy, { columns, dtype, nulls });
   }
-  const all = 'data' in vector ? vector.data : [vector];
-  const filled = all.filter((data) => data.length > 0);
-  if (filled.length > 1) mustCopy(copy, 'ERR_LAYOUT', `the vector is in ${filled.length} chunks`);
-  const chunks = (filled.length > 0 ? filled : [all[0]]).map((data) => chunkOf(data, copy));
-  if (chunks.length > 1) return concatenated(chunks);
-  const [{ values, dtype, shape }] = chunks;
-  return viewOf(values, { dtype, shape }, copy && dtype !== 'bool');
+  const vector = source as arrow.Vector | arrow.Data;
+  if (typeof vector?.type?.typeId !== 'number')
+    throw wrongKind('fromArrow', 'a Table or a Vector', vector);
+  if (columns !== undefined) throw wrongKind('the option columns', 'a Table', vector);
+  const chunks = chunksOf(vector, copy, nulls !== undefined);
+  const [{ values, dtype: own, shape }] = chunks;
+  const isCast = dtype !== undefined && dtypeOf(dtype).name !== own;
+  if (chunks.length > 1) mustCopy(copy, 'ERR_LAYOUT', `the vector is in ${chunks.length} chunks`);
+  if (isCast) mustCopy(copy, 'ERR_DTYPE', `the vector holds ${own}`);
+  if (chunks.length > 1 || isCast || chunks[0].nulls) return joined(chunks, dtype, nulls);
+  return viewOf(values, { dtype: own, shape }, copy && own !== 'bool');
 }
 
 /**

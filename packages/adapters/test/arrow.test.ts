@@ -113,6 +113,65 @@ test('booleans pack and unpack at every length and bit offset', () => {
 test("a vector of Arrow's CommonJS build is viewed, and a table is not", () => {
   const other = createRequire(import.meta.url)('apache-arrow');
   expect(fromArrow(other.makeVector(Int8Array.of(-1, 2))).toArray()).toEqual([-1, 2]);
-  const table = arrow.tableFromArrays({ a: Int8Array.of(1) });
-  expectError(() => fromArrow(table), 'ERR_ARGUMENT', /getChild.*Table/);
+  expect(fromArrow(other.tableFromArrays({ a: Int8Array.of(1) })).toArray()).toEqual([[1]]);
+  expectError(() => fromArrow([1]), 'ERR_ARGUMENT', /Table or a Vector/);
+});
+
+/** A table as PyArrow sends it, in batches of two rows. */
+function sent(columns) {
+  py.exec(
+    `
+    table, sink = pa.table(eval(columns)), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table, max_chunksize=2)
+    `,
+    { pa, columns },
+  );
+  return arrow.tableFromIPC(py.toJs(py.eval('sink.getvalue().to_pybytes()')));
+}
+
+test('a table becomes rows by columns, in the dtype that holds its columns', () => {
+  const table = sent(
+    '{"n": [1, 2, 3], "x": [0.5, 1.5, 2.5], "flag": [True, False, True], "text": ["a", "b", "c"]}',
+  );
+  const read = (options) => {
+    const view = fromArrow(table, options);
+    return [view.dtype.name, view.sliced(-1).toArray()];
+  };
+  expect(read({ columns: ['x', 'n'] })).toEqual(['float64', [2.5, 3]]);
+  expect(read({ columns: ['n', 'flag'] })).toEqual(['int64', [3n, 1n]]);
+  expect(read({ columns: ['flag'] })).toEqual(['bool', [true]]);
+  expect(read({ columns: ['n', 'x'], dtype: 'float16' })).toEqual(['float16', [3, 2.5]]);
+  expect(fromArrow(table.slice(1, 3).batches[0], { columns: ['n'] }).toArray()).toEqual([[2n]]);
+  expect(fromArrow(table.slice(0, 0), { columns: ['n', 'x'] }).shape).toEqual([0, 2]);
+  expectError(() => fromArrow(table), 'ERR_DTYPE', /column "text"/);
+  expectError(
+    () => fromArrow(table, { columns: ['y'] }),
+    'ERR_ARGUMENT',
+    /no column "y", only "n"/,
+  );
+  expectError(() => fromArrow(table, { columns: ['n'], copy: false }), 'ERR_LAYOUT');
+});
+
+test('nulls are replaced after the cast, in tables, vectors, slices and lists', () => {
+  const table = sent(
+    '{"n": [1, None, 3, None], "pair": pa.array([[1, None], None, [3, 4], [5, 6]], pa.list_(pa.int8(), 2))}',
+  );
+  expectError(() => fromArrow(table, { columns: ['n'] }), 'ERR_DTYPE', /column "n".*nulls/);
+  expectError(() => fromArrow(table, { nulls: 0 }), 'ERR_LAYOUT', /column "pair"/);
+  expect(fromArrow(table, { columns: ['n'], dtype: 'float32', nulls: NaN }).toArray()).toEqual([
+    [1],
+    [NaN],
+    [3],
+    [NaN],
+  ]);
+  expect(fromArrow(table.getChild('n').slice(1), { nulls: -1 }).toArray()).toEqual([-1n, 3n, -1n]);
+  expect(fromArrow(table.getChild('pair'), { nulls: -1 }).toArray()).toEqual([
+    [1, -1],
+    [-1, -1],
+    [3, 4],
+    [5, 6],
+  ]);
+  expect(table.getChild('n').data[0].values[1]).not.toBe(-1n);
+  expectError(() => fromArrow(table.getChild('n'), { nulls: NaN }), 'ERR_ARGUMENT', /whole/);
 });

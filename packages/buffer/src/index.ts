@@ -22,4 +22,4 @@ export type {
   StreamOptions,
   Tensor,
 } from './internal.js';
-export { hostMemory, MemoryBuffer, memoryStats } from './internal.js';
+export { hostMemory, MemoryBuffer, memoryStats, SharedMemoryResource } from './internal.js';

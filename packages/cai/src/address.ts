@@ -1,20 +1,20 @@
 /** Describes memory by its bare address, and holds memory that is described so. */
 
 import type { Location } from '@strided/buffer/internal/backend';
-import { holdOffered, OFFER, type Offer, offerOf } from '@strided/buffer/internal/exchange';
+import {
+  exportedAddresses,
+  holdOffered,
+  OFFER,
+  type Offer,
+  offerOf,
+} from '@strided/buffer/internal/exchange';
 import { adoptMemory, type Storage } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import { descrOf } from '@strided/layout/internal';
 import type { InterfaceContents } from './read.js';
 import type { ArrayInterface } from './types.js';
 
-/**
- * The storage behind each `data` entry that Strided wrote. Keeping a view reachable would not stop
- * it from being closed, so an import of such a dict takes a real reference instead.
- */
-const exported = new WeakMap<object, WeakRef<Storage>>();
-
-/** The same for another installed copy. It is made here so that it does not capture the storage. */
+/** What `exportedAddresses` is to this copy, for another. It is made here so that it does not capture the storage. */
 function offering(reference: WeakRef<Storage>): () => Offer | undefined {
   return () => {
     const storage = reference.deref();
@@ -27,7 +27,7 @@ export function writeInterface({ storage, layout, dtype, readonly }: Region): Ar
   const address = layout.volume === 0 ? 0n : storage.address + BigInt(layout.sliceOffsetInBytes);
   const data: ArrayInterface['data'] = [address, readonly];
   const reference = new WeakRef(storage);
-  exported.set(data, reference);
+  exportedAddresses.set(data, reference);
   Object.defineProperty(data, OFFER, { value: offering(reference) });
   return {
     shape: [...layout.shape],
@@ -48,7 +48,7 @@ function retainWithin(whole: Storage, contents: InterfaceContents): Storage | un
 /** A new hold on the bytes, if any copy of Strided wrote `data` and they lie within its storage. */
 export function retainExported(data: unknown, contents: InterfaceContents): Storage | undefined {
   if (contents.size === 0) return undefined;
-  const own = exported.get(data as object)?.deref();
+  const own = exportedAddresses.get(data as object)?.deref();
   if (own !== undefined) return retainWithin(own, contents);
   const offer = (data as { [OFFER]?: () => Offer | undefined })[OFFER]?.();
   if (offer === undefined) return undefined;

@@ -133,15 +133,6 @@ export function checkedOptions<T extends object>(options: T | undefined): Partia
   throw new StridedError('ERR_ARGUMENT', `options must be an object, got ${describe(options)}`);
 }
 
-/** A `signal` option, from any realm. */
-export function checkedSignal<S extends { aborted: boolean }>(
-  signal: S | undefined,
-): S | undefined {
-  const listen: unknown = (signal as { addEventListener?: unknown } | undefined)?.addEventListener;
-  if (signal === undefined || (typeof listen === 'function' && 'aborted' in signal)) return signal;
-  throw new StridedError('ERR_ARGUMENT', `signal must be an AbortSignal, got ${describe(signal)}`);
-}
-
 /** A boolean option, or `fallback` when left out. */
 export function checkedFlag(value: unknown, what: string, fallback: boolean): boolean {
   if (value === undefined) return fallback;

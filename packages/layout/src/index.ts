@@ -20,6 +20,7 @@ export type {
   DTypeName,
   DTypeNameOf,
   DTypeNameOfArray,
+  DTypeOption,
   ElementValue,
   ErrorCode,
   Field,

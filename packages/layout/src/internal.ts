@@ -5,7 +5,7 @@ export { newBytes } from './bytes.js';
 export {
   checkedInteger,
   checkedOptions,
-  checkedSignal,
+  checkedShape,
   normalizeAxis,
 } from './checks.js';
 export { describe, messageOf } from './describe.js';
@@ -16,6 +16,7 @@ export {
   type DTypeKind,
   type DTypeLike,
   type DTypeNameOf,
+  type DTypeOption,
   dlpackTypeOf,
   type Field,
   type FieldTuple,
@@ -40,6 +41,7 @@ export type {
 export { writeElement } from './dtype/write.js';
 export { StridedError } from './errors.js';
 export type { ErrorCode } from './generated/error-code.js';
+export { MAX_AXES } from './generated/limits.js';
 export { CLASS_MARK, classOfOtherCopy, markClass, newClassMark } from './installed-copies.js';
 export {
   byteOffsetOf,
@@ -51,7 +53,9 @@ export {
   trustedLayout,
 } from './layout/access.js';
 export type { Order } from './layout/geometry.js';
+export { piecesOf } from './layout/pieces.js';
 export type { MaxItemsizeOptions, RepackOptions } from './layout/repack.js';
 export type { FlattenOptions } from './layout/reshape.js';
 export { type Index, Slice, slice } from './layout/slice.js';
 export { asLayout, StridedLayout } from './layout/strided-layout.js';
+export { checkedSignal, onAbort } from './signal.js';

@@ -15,6 +15,7 @@ import {
   copyRegionAsync,
   duplicateRegion,
   type Region,
+  roundsToNearest,
 } from '@strided/buffer/internal/transfer';
 import {
   booleanOption,
@@ -28,7 +29,8 @@ import {
 } from '@strided/layout/internal';
 import type { AllocateOptions, CopyOptions, CopyToNewOptions } from './types.js';
 
-type Plan = [dst: Region, src: Region, settings: CopySettings];
+/** A copy, as the back end takes it. Complex numbers that change type have become pairs. */
+export type Plan = [dst: Region, src: Region, settings: CopySettings];
 
 /** A new dense array. */
 export function allocate(
@@ -45,12 +47,18 @@ export function allocate(
 }
 
 /** A new array is written whole, padding included, so that none of it stays uninitialised. */
-function plan(dst: Region, src: Region, options: CopyOptions | undefined, isNew: boolean): Plan {
+export function plan(
+  dst: Region,
+  src: Region,
+  options: CopyOptions | undefined,
+  isNew: boolean,
+): Plan {
   const given = checkedOptions(options);
   const stream = streamArgument(given.stream);
   const blocking = booleanOption('blocking', given.blocking);
   const mayCast = booleanOption('cast', given.cast) || isNew;
   const isSame = dst.dtype.equals(src.dtype);
+  roundsToNearest(given.round);
   checkWritable(dst);
   if (!isSame && !mayCast) {
     throw new StridedError(

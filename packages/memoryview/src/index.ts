@@ -14,14 +14,22 @@
 export { argsViewableAsStridedMemory, type Viewable } from './arguments.js';
 export type {
   AllocateOptions,
+  ArrayInput,
+  ConcatOptions,
   CopyOptions,
   CopyToNewOptions,
+  Into,
+  IpcDescriptor,
   NameOfSource,
   NestedArray,
+  NestedValues,
   ScaleOptions,
   Shaping,
   ShareToken,
+  StackOptions,
+  TakeOptions,
   TensorLike,
+  ViewJson,
   Writable,
 } from './types.js';
 export { StridedMemoryView } from './view.js';

@@ -12,6 +12,7 @@ import {
   type DTypeLike,
   describe,
   dtype as dtypeOf,
+  MAX_AXES,
   StridedError,
   StridedLayout,
   trustedLayout,
@@ -42,6 +43,13 @@ function wholeShape(size: number, byteOffset: number, dtype: DType): number[] {
   );
 }
 
+function isOpenEnded(shape: readonly number[]): boolean {
+  if (!Array.isArray(shape) || shape.length > MAX_AXES) return false;
+  // A call of `includes` would show in the time to make a view.
+  for (let axis = 0; axis < shape.length; axis++) if (shape[axis] === -1) return true;
+  return false;
+}
+
 function isPlaced({ strides, stridesInBytes, offset, byteOffset }: Shaping): boolean {
   return (strides ?? stridesInBytes ?? offset ?? byteOffset ?? null) !== null;
 }
@@ -66,7 +74,10 @@ function placedLayout(size: number, dtype: DType, shaping: Shaping): StridedLayo
     offset === undefined
       ? checkedInteger(byteOffset ?? 0, 'byteOffset')
       : checkedInteger(offset, 'offset') * itemsize;
-  const extents = shape === undefined ? wholeShape(size, start, dtype) : shape;
+  let extents = shape === undefined ? wholeShape(size, start, dtype) : shape;
+  if (anyStrides === undefined && isOpenEnded(extents)) {
+    extents = StridedLayout.dense(wholeShape(size, start, dtype), itemsize).reshaped(extents).shape;
+  }
   if (stridesInBytes || start % itemsize !== 0) {
     const steps =
       stridesInBytes ?? byteStridesOf(new StridedLayout(extents, strides ?? null, itemsize));
@@ -101,7 +112,11 @@ export function shapedRegion(
     if (booleanOption('readonly', shaping.readonly)) storage.readonly = true;
     // A shape alone is the usual case, and its size alone tells whether it fits.
     const { shape } = shaping;
-    const isDense = shape !== undefined && shaping.layout === undefined && !isPlaced(shaping);
+    const isDense =
+      shape !== undefined &&
+      shaping.layout === undefined &&
+      !isPlaced(shaping) &&
+      !isOpenEnded(shape);
     const layout = isDense
       ? StridedLayout.dense(shape, dtype.itemsize)
       : layoutOf(storage.size, dtype, shaping);

@@ -5,9 +5,11 @@ import type { Region } from '@strided/buffer/internal/transfer';
 import {
   booleanOption,
   checkedOptions,
+  checkedSignal,
   describe,
   dtype as dtypeOf,
   isObject,
+  onAbort,
   StridedError,
 } from '@strided/layout/internal';
 import { copyToNew } from './copy.js';
@@ -27,8 +29,30 @@ function tokenOf({ storage, layout, dtype }: Region, readonly: boolean): ShareTo
 }
 
 /** Shares the memory itself if another thread can use it, and else a copy. */
-export function share(region: Region, options?: { copy?: boolean }): ShareToken {
-  const copy = booleanOption('copy', checkedOptions(options).copy);
+export function share(
+  region: Region,
+  options?: { copy?: boolean; signal?: AbortSignal },
+): ShareToken {
+  const given = checkedOptions(options);
+  const signal = checkedSignal(given.signal);
+  signal?.throwIfAborted();
+  const token = newToken(region, booleanOption('copy', given.copy));
+  onAbort(signal, releaser(token.memory.id));
+  return token;
+}
+
+/** It holds the id alone, since a signal may outlast the token's memory by long. */
+function releaser(id: string): () => void {
+  return () => {
+    try {
+      claimStorage({ id, base: 0, size: 0 }).close();
+    } catch (error) {
+      if ((error as StridedError).code !== 'ERR_CLOSED') throw error;
+    }
+  };
+}
+
+function newToken(region: Region, copy: boolean | undefined): ShareToken {
   region.storage.check();
   if (copy !== true && canShare(region.storage)) return tokenOf(region, region.readonly);
   if (copy === false) {
@@ -76,9 +100,5 @@ export function claim(token: ShareToken): Region {
 /** Lets go of a token's memory, unless the token has been used. */
 export function discard(token: ShareToken): void {
   if (!isToken(token)) throw notAToken(token);
-  try {
-    claimStorage(token.memory).close();
-  } catch (error) {
-    if ((error as StridedError).code !== 'ERR_CLOSED') throw error;
-  }
+  releaser(token.memory.id)();
 }

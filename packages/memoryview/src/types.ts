@@ -12,7 +12,10 @@ import type {
   Complex,
   DTypeLike,
   DTypeNameOfArray,
+  DTypeOption,
+  ElementValue,
   Order,
+  RecordSpec,
   StridedLayout,
   ValueOf,
 } from '@strided/layout';
@@ -24,9 +27,10 @@ export type TensorLike =
 /** How to read bytes as an array. With no `layout` or `shape`, it has one axis over all of them. */
 export interface Shaping<S extends DTypeLike = DTypeLike> {
   /** By default the typed array's own, and `uint8` for plain bytes. */
-  dtype?: S;
+  dtype?: DTypeOption<S>;
   /** It excludes the shape, strides and offset. */
   layout?: StridedLayout;
+  /** Without strides, one extent may be -1, for as many as the bytes allow. */
   shape?: readonly number[];
   /** In elements; C order by default. */
   strides?: readonly number[] | null;
@@ -53,6 +57,8 @@ export interface ScaleOptions {
   bias?: number | ArrayLike<number>;
   /** An axis of the destination. */
   axis?: number;
+  /** How a float becomes an integer: towards zero by default, or to the nearest, with ties to even. */
+  round?: 'truncate' | 'nearest';
 }
 
 /** How to copy into an existing array. */
@@ -69,13 +75,83 @@ export interface CopyToNewOptions<S extends DTypeLike = DTypeLike>
     StreamOptions {
   /** `'C'` by default; `'K'` keeps the source's order of strides. */
   order?: Order | 'K';
-  dtype?: S;
+  dtype?: DTypeOption<S>;
   /** By default the copy is in the source's memory space. */
   memoryResource?: MemoryResource | null;
 }
 
 /** Arrays within arrays, one level for each axis. With no axes it is the element itself. */
 export type NestedArray<T> = T | NestedArray<T>[];
+
+/** Elements in nested lists, as `fromArray` takes them. */
+export type NestedValues =
+  ElementValue | string | ArrayLike<number | bigint> | readonly NestedValues[];
+
+/** Whatever `from` or `fromArray` takes. */
+export type ArrayInput = TensorLike | NestedValues;
+
+/** Where the result of `take`, `concat` or `stack` goes, and how its values change on the way. */
+export interface Into<S extends DTypeLike = DTypeLike>
+  extends Omit<ScaleOptions, 'axis'>,
+    StreamOptions {
+  /** An array to write to, of any real dtype, which is then the result. */
+  out?: TensorLike;
+  /** By default that of the inputs. */
+  dtype?: DTypeOption<S>;
+  /** The axis of the result that lists of `scale` and `bias` run along. */
+  scaleAxis?: number;
+  /** By default the result is in the inputs' memory space. */
+  memoryResource?: MemoryResource | null;
+}
+
+/** The options of `take`. */
+export interface TakeOptions<S extends DTypeLike = DTypeLike> extends Into<S> {
+  /** The axis that the indices run along; 0 by default. */
+  axis?: number;
+}
+
+/** The options of `concat`. */
+export interface ConcatOptions<S extends DTypeLike = DTypeLike> extends Into<S> {
+  /** The axis to join along; 0 by default. */
+  axis?: number;
+}
+
+/** The options of `stack`. */
+export interface StackOptions<S extends DTypeLike = DTypeLike> extends Into<S> {
+  /** Where the new axis goes; 0 by default. */
+  axis?: number;
+  /** Lets the shapes differ: each axis grows to its largest extent, or to that of `out`. */
+  pad?: {
+    /** A value of the result, which is not scaled; 0 by default. */
+    value?: ElementValue;
+    /** Where the padding goes; `'end'` by default. */
+    side?: 'start' | 'end';
+  };
+}
+
+/** What `toJSON` gives. `fromArray(data, dtype)` reads it back. */
+export interface ViewJson {
+  dtype: string | RecordSpec;
+  shape: number[];
+  /** Nested arrays, with 64-bit integers as strings. */
+  data: NestedValues;
+}
+
+/** Plain JSON that names an array in shared memory. It holds nothing. */
+export interface IpcDescriptor {
+  readonly version: 1;
+  /** The segment, as Python's `SharedMemory` names it. */
+  readonly name: string;
+  readonly shape: readonly number[];
+  /** NumPy's typestr. */
+  readonly typestr: string;
+  readonly stridesInBytes: readonly number[];
+  /** Of element zero, from the start of the segment. */
+  readonly byteOffset: number;
+  /** What `typestr` cannot say, such as a record's fields or `bfloat16`. */
+  readonly dtype?: string | RecordSpec;
+  readonly readonly?: boolean;
+}
 
 /** Plain data that `postMessage` can carry. It holds its memory until it is used or discarded. */
 export interface ShareToken<D extends string = string> {

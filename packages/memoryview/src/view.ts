@@ -33,6 +33,8 @@ import {
   type DTypeLike,
   type DTypeNameOf,
   type DTypeNameOfArray,
+  type DTypeOption,
+  dtype as dtypeOf,
   type FlattenOptions,
   type Index,
   markClass,
@@ -41,24 +43,47 @@ import {
   type TypedArrayOf,
   type ValueOf,
 } from '@strided/layout/internal';
+import { dtypeOfLists } from './batch/inputs.js';
+import { isNested, Operation, type Work } from './batch/into.js';
+import { prepareConcat, prepareStack } from './batch/join.js';
+import { regionOfNested } from './batch/nested.js';
+import { prepareTake } from './batch/take.js';
+import { checkExpected, equalsNested, isEqual } from './compare.js';
 import { allocate, copyInto, copyIntoAsync, copyToNew, copyToNewAsync } from './copy.js';
 import { fillElements, getElement, setElement, toNested } from './elements.js';
 import { format, summaryOf } from './format.js';
+import { describeForIpc, openDescribed } from './ipc.js';
+import { jsonOf } from './json.js';
 import { fieldOf, reinterpreted } from './shaping.js';
 import { claim, discard, share } from './share.js';
 import { type Protocol, regionOfBuffer, regionOfBytes, regionOfObject } from './sources.js';
 import { borrow, toTypedArray } from './typed-array.js';
 import type {
   AllocateOptions,
+  ArrayInput,
+  ConcatOptions,
   CopyOptions,
   CopyToNewOptions,
+  Into,
+  IpcDescriptor,
   NameOfSource,
   NestedArray,
+  NestedValues,
   Shaping,
   ShareToken,
+  StackOptions,
+  TakeOptions,
   TensorLike,
+  ViewJson,
   Writable,
 } from './types.js';
+
+/** What iterating a view gives: views, or the elements of a view with one axis. */
+// biome-ignore lint/suspicious/noExplicitAny: the number of axes is not known at compile time.
+type Row = any;
+
+/** The dtype name of the result of joining arrays of type `A`, unless the options name one. */
+type NameOfInput<A> = A extends StridedMemoryView<infer D> ? D : NameOfSource<A>;
 
 /**
  * An N-dimensional array over memory that anything may have allocated: a buffer, a layout and a
@@ -83,7 +108,25 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     }
     this.#region = region;
     this.#isOwner = isOwner;
+    if (region.layout.volume <= 1) this.#showContents();
   }
+
+  /**
+   * Test frameworks compare views by iterating them, and then by their own properties. Iteration tells
+   * nothing of a view with no axes or no elements, so such a view has a property that does.
+   */
+  #showContents(): void {
+    if (this.size === 1 && this.ndim > 0) return;
+    Object.defineProperty(this, 'contents', StridedMemoryView.#contents);
+    if (this.ndim === 0) Object.defineProperty(this, Symbol.iterator, { value: undefined });
+  }
+
+  static readonly #contents: PropertyDescriptor = {
+    enumerable: true,
+    get(this: StridedMemoryView): object {
+      return { shape: this.shape, value: this.size === 0 || this.closed ? null : this.get() };
+    },
+  };
 
   /** A Python proxy is a function, and is ruled out first because a brand check on one is slow. */
   static #isView(value: unknown): value is StridedMemoryView {
@@ -116,6 +159,25 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     } finally {
       region.storage.close();
     }
+  }
+
+  static #regionOfView(value: unknown): Region | undefined {
+    return StridedMemoryView.#isView(value) ? value.#region : undefined;
+  }
+
+  /** Runs an operation whose result is a new owner, or else `out`. */
+  static #into(into: Into, prepare: (operation: Operation) => Work | undefined): unknown {
+    const made = new Operation(StridedMemoryView.#regionOfView, into).run(into, prepare);
+    return made === undefined ? into.out : new StridedMemoryView(made, true);
+  }
+
+  static async #intoAsync(
+    into: Into,
+    prepare: (operation: Operation) => Work | undefined,
+  ): Promise<unknown> {
+    const { out } = into;
+    const made = await new Operation(StridedMemoryView.#regionOfView, into).runAsync(into, prepare);
+    return made === undefined ? out : new StridedMemoryView(made, true);
   }
 
   /** Views anything, without a copy. It tries: view, typed array, capsule, DLPack, CUDA interface, NumPy interface. */
@@ -168,7 +230,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   /** Allocates an array whose elements are not initialised. */
   static empty<const S extends DTypeLike>(
     shape: readonly number[],
-    dtype: S,
+    dtype: DTypeOption<S>,
     options?: AllocateOptions,
   ): StridedMemoryView<DTypeNameOf<S>> {
     return new StridedMemoryView(allocate(shape, dtype, false, options), true);
@@ -177,10 +239,99 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   /** Allocates an array whose bytes are all zero. */
   static zeros<const S extends DTypeLike>(
     shape: readonly number[],
-    dtype: S,
+    dtype: DTypeOption<S>,
     options?: AllocateOptions,
   ): StridedMemoryView<DTypeNameOf<S>> {
     return new StridedMemoryView(allocate(shape, dtype, true, options), true);
+  }
+
+  /**
+   * Copies nested lists into a new array. The dtype is by default `float64`, or `int64` for bigints and
+   * `bool` for booleans. A value that does not fit it is an error.
+   */
+  static fromArray<const S extends DTypeLike = string>(
+    values: NestedValues,
+    dtype?: DTypeOption<S>,
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    const type = dtype === undefined ? dtypeOfLists([values]) : dtypeOf(dtype as DTypeLike);
+    return new StridedMemoryView(copyToNew(regionOfNested(values, type)), true);
+  }
+
+  /** Joins arrays along an axis that they have, in one pass. */
+  static concat<O extends TensorLike>(
+    arrays: readonly ArrayInput[],
+    options: ConcatOptions & { out: O },
+  ): O;
+  static concat<A extends ArrayInput, const S extends DTypeLike = NameOfInput<A>>(
+    arrays: readonly A[],
+    options?: ConcatOptions<S>,
+  ): StridedMemoryView<DTypeNameOf<S>>;
+  static concat(arrays: readonly ArrayInput[], options?: ConcatOptions): unknown {
+    const given = checkedOptions(options);
+    return StridedMemoryView.#into(given, (operation) =>
+      prepareConcat(operation, arrays, given.axis),
+    );
+  }
+
+  /** {@link concat} on another thread. */
+  static concatAsync<O extends TensorLike>(
+    arrays: readonly ArrayInput[],
+    options: ConcatOptions & { out: O },
+  ): Promise<O>;
+  static concatAsync<A extends ArrayInput, const S extends DTypeLike = NameOfInput<A>>(
+    arrays: readonly A[],
+    options?: ConcatOptions<S>,
+  ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
+  static async concatAsync(
+    arrays: readonly ArrayInput[],
+    options?: ConcatOptions,
+  ): Promise<unknown> {
+    const given = checkedOptions(options);
+    return StridedMemoryView.#intoAsync(given, (operation) =>
+      prepareConcat(operation, arrays, given.axis),
+    );
+  }
+
+  /**
+   * Joins arrays along a new axis, in one pass.
+   *
+   * @example
+   * StridedMemoryView.stack([[101, 7, 102], [101, 102]], { dtype: 'int64', pad: { value: 0 } });
+   */
+  static stack<O extends TensorLike>(
+    arrays: readonly ArrayInput[],
+    options: StackOptions & { out: O },
+  ): O;
+  static stack<A extends ArrayInput, const S extends DTypeLike = NameOfInput<A>>(
+    arrays: readonly A[],
+    options?: StackOptions<S>,
+  ): StridedMemoryView<DTypeNameOf<S>>;
+  static stack(arrays: readonly ArrayInput[], options?: StackOptions): unknown {
+    const given = checkedOptions(options);
+    return StridedMemoryView.#into(given, (operation) =>
+      prepareStack(operation, arrays, given.axis, given.pad),
+    );
+  }
+
+  /** {@link stack} on another thread. */
+  static stackAsync<O extends TensorLike>(
+    arrays: readonly ArrayInput[],
+    options: StackOptions & { out: O },
+  ): Promise<O>;
+  static stackAsync<A extends ArrayInput, const S extends DTypeLike = NameOfInput<A>>(
+    arrays: readonly A[],
+    options?: StackOptions<S>,
+  ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
+  static async stackAsync(arrays: readonly ArrayInput[], options?: StackOptions): Promise<unknown> {
+    const given = checkedOptions(options);
+    return StridedMemoryView.#intoAsync(given, (operation) =>
+      prepareStack(operation, arrays, given.axis, given.pad),
+    );
+  }
+
+  /** Opens an array that another process has in shared memory. It outlives that process. */
+  static fromIpcDescriptor(descriptor: IpcDescriptor): StridedMemoryView {
+    return new StridedMemoryView(openDescribed(descriptor), true);
   }
 
   /** Uses up a token from {@link share}, on any thread of this process. */
@@ -273,7 +424,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   /** The same buffer under another layout or dtype. A dtype of another size repacks the last axis. */
   view<const S extends DTypeLike = DType<D>>(options?: {
     layout?: StridedLayout;
-    dtype?: S;
+    dtype?: DTypeOption<S>;
   }): StridedMemoryView<DTypeNameOf<S>> {
     return new StridedMemoryView(reinterpreted(this.#region, options), false);
   }
@@ -327,6 +478,36 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   /** All elements as nested arrays; with no axes, the element itself. */
   toArray(): NestedArray<ValueOf<D>> {
     return toNested(this.#region) as NestedArray<ValueOf<D>>;
+  }
+
+  /** The dtype, the shape and {@link toArray}'s values, with 64-bit integers as strings. */
+  toJSON(): ViewJson {
+    return jsonOf(this.#region);
+  }
+  /** Goes along the first axis. It gives borrowed views, or the elements if there is only that axis. */
+  *[Symbol.iterator](): Generator<Row, void> {
+    for (let at = 0; at < this.shape[0]; at++)
+      yield this.ndim === 1 ? this.get(at) : this.sliced(at);
+  }
+
+  /** Whether `other` has the same shape, dtype and values. NaN equals NaN. Lists are read as this dtype. */
+  equals(other: ArrayInput): boolean {
+    if (isNested(other)) return equalsNested(this.#region, other);
+    return StridedMemoryView.#using(other, undefined, (region) => isEqual(this.#region, region));
+  }
+
+  /**
+   * Returns this view, typed, or throws `ERR_DTYPE` or `ERR_LAYOUT`.
+   *
+   * @example
+   * const embeddings = loaded.expect('float32', [null, 384]); // any number of rows
+   */
+  expect<const S extends DTypeLike>(
+    dtype: DTypeOption<S>,
+    shape?: readonly (number | null)[],
+  ): StridedMemoryView<DTypeNameOf<S>> {
+    checkExpected(this.#region, dtype, shape);
+    return this as never;
   }
 
   /**
@@ -394,6 +575,38 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     return new StridedMemoryView(await copyToNewAsync(this.#region, options), true);
   }
 
+  /**
+   * Copies the rows that `indices` pick along an axis, as `np.take` does: their shape takes that
+   * axis's place. Negative ones count from the end.
+   */
+  take<O extends TensorLike>(indices: ArrayInput, options: TakeOptions & { out: O }): O;
+  take<const S extends DTypeLike = DType<D>>(
+    indices: ArrayInput,
+    options?: TakeOptions<S>,
+  ): StridedMemoryView<DTypeNameOf<S>>;
+  take(indices: ArrayInput, options?: TakeOptions): unknown {
+    const given = checkedOptions(options);
+    return StridedMemoryView.#into(given, (operation) =>
+      prepareTake(operation, this.#region, indices, given.axis),
+    );
+  }
+
+  /** {@link take} on another thread. */
+  takeAsync<O extends TensorLike>(
+    indices: ArrayInput,
+    options: TakeOptions & { out: O },
+  ): Promise<O>;
+  takeAsync<const S extends DTypeLike = DType<D>>(
+    indices: ArrayInput,
+    options?: TakeOptions<S>,
+  ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
+  async takeAsync(indices: ArrayInput, options?: TakeOptions): Promise<unknown> {
+    const given = checkedOptions(options);
+    return StridedMemoryView.#intoAsync(given, (operation) =>
+      prepareTake(operation, this.#region, indices, given.axis),
+    );
+  }
+
   /** Exports a capsule that holds its own reference. */
   __dlpack__(options?: DLPackOptions): Capsule {
     return exportCapsule(this.#region, options);
@@ -419,10 +632,15 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /**
    * A one-use token that `postMessage` can carry, for {@link fromShared}. It aliases native and
-   * `SharedArrayBuffer` memory, and copies other JavaScript memory.
+   * `SharedArrayBuffer` memory, and copies other JavaScript memory. An abort discards it, if unused.
    */
-  share(options?: { copy?: boolean }): ShareToken<D> {
+  share(options?: { copy?: boolean; signal?: AbortSignal }): ShareToken<D> {
     return share(this.#region, options) as ShareToken<D>;
+  }
+
+  /** JSON by which another process opens this array, which must be in a `SharedMemoryResource`. */
+  ipcDescriptor(): IpcDescriptor {
+    return describeForIpc(this.#region);
   }
 
   /** A new owner of the same elements. */

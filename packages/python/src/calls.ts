@@ -1,10 +1,10 @@
 /** Calls that run on other threads, as promises that a signal can abort. */
 
+import { onAbort } from '@strided/layout/internal';
 import { addon, type Encoded, helperCall } from './addon.js';
 import { callHelper, decode, errorOf, isFailure } from './decode.js';
 import { exceptionOf } from './errors.js';
 import { type Reference, referenceOf } from './reference.js';
-import { onAbort } from './signal.js';
 import { resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 import { currentWaiter } from './waiter.js';

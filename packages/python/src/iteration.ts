@@ -1,12 +1,12 @@
 /** `for await` over Python's iterables, off the event loop. An item is read only when it is asked for. */
 
+import { onAbort } from '@strided/layout/internal';
 import { addon, type Encoded } from './addon.js';
 import { discard, type Submit } from './calls.js';
 import { callHelper, decode } from './decode.js';
 import { numberOf, ThreadPool } from './executor.js';
 import { ATTRIBUTE, CALL } from './generated/python-tag.js';
 import { type Reference, referenceOf } from './reference.js';
-import { onAbort } from './signal.js';
 import type { PyObject, PyValue } from './types.js';
 import { currentWaiter } from './waiter.js';
 

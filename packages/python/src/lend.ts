@@ -36,8 +36,14 @@ function lendTensor(tensor: Tensor, loans: number[]): Encoded {
   const { dtype } = tensor;
   const shape = extentsOf(layout);
   const isContiguous = layout.isContiguousC;
-  const strides = isContiguous ? null : byteStridesOf(layout);
-  const entries = JSON.stringify([shape, strides, dtype.typestr, dtype.fields && descrOf(dtype)]);
+  const descr = dtype.fields && descrOf(dtype);
+  const entries = JSON.stringify([
+    shape,
+    byteStridesOf(layout),
+    isContiguous,
+    dtype.typestr,
+    descr,
+  ]);
   const isRun =
     isContiguous && shape.length === 1 && dtype.name === 'uint8' && device[0] !== DLDeviceType.CUDA;
   const start = layout.volume === 0 ? 0n : address;

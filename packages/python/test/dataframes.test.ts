@@ -37,6 +37,15 @@ describe('a View in Python', () => {
     expect(caught(() => value('len(v)', counting([]))).pythonType).toBe('TypeError');
   });
 
+  test.each([
+    "np.array([['a', 'bc'], ['d', 'e']])",
+    "np.arange(4).astype('M8[s]')",
+    "np.ones(2, np.dtype('u1, f8', align=True))",
+  ])('of %s has its elements', (source) => {
+    const a = py.eval(source);
+    expect(py.eval('bool((v[...] == a).all())', { v: StridedMemoryView.from(a), a })).toBe(true);
+  });
+
   test('cannot be written if read-only, and is a buffer only as a run of bytes', () => {
     const v = counting([1]).broadcastTo([2]);
     expect(caught(() => py.exec('v[0] = 1', { v })).message).toMatch(/read-only/);

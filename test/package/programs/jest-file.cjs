@@ -23,3 +23,14 @@ test("Node's own promises, which are of another realm here, are waited for", asy
   );
   expect([await isOpen, file.closed]).toEqual([true, true]);
 });
+
+test('callbacks and files work, and toEqual sees shape and values', async () => {
+  const { encodeNpy, loadNpy, StridedMemoryView, startPython } = await import('strided');
+  const py = startPython();
+  expect(await py.callAsync(py.eval('lambda f: f(1)'), [async (x) => x + 1])).toBe(2);
+  const all = [7, 8, [7], [[7]], [7, 8], [7, 9], [], [[]]];
+  for (const a of all) {
+    const view = expect(loadNpy(encodeNpy(StridedMemoryView.fromArray(a))));
+    for (const b of all) (a === b ? view : view.not).toEqual(StridedMemoryView.fromArray(b));
+  }
+});

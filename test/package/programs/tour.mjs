@@ -1,14 +1,22 @@
 // Uses the part of an installed `strided` that its argument names, on any runtime.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import process from 'node:process';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import {
   Device,
   importDLPack,
+  loadNpyAsync,
   memoryStats,
+  openNpz,
+  openSafetensors,
+  SharedMemoryResource,
   StridedError,
   StridedMemoryView,
+  saveNpyAsync,
+  saveNpz,
+  saveSafetensors,
   startPython,
   toCapsule,
 } from 'strided';
@@ -59,12 +67,33 @@ const parts = {
     await once(new Worker(new URL(import.meta.url), { workerData: view.share() }), 'exit');
     assert.deepEqual(view.toArray(), [7, 7]);
   },
+  async batches() {
+    expectTransposed(StridedMemoryView.stack([...matrix()], { axis: 1 }));
+    expectTransposed(await matrix().flattened().takeAsync([0, 3, 1, 4, 2, 5]));
+  },
+  async files() {
+    const a = matrix().permuted([1, 0]);
+    await saveNpyAsync('tour.npy', a);
+    expectTransposed(await loadNpyAsync('tour.npy'));
+    saveNpz('tour.npz', { a }, { compress: true });
+    expectTransposed(openNpz('tour.npz').get('a'));
+    saveSafetensors('tour.safetensors', { a });
+    writeFileSync('tour.json', JSON.stringify({ weight_map: { a: 'tour.safetensors' } }));
+    expectTransposed(openSafetensors('tour.json', { mmap: true }).get('a'));
+  },
+  'shared memory'() {
+    const view = matrix().copy({ memoryResource: new SharedMemoryResource() });
+    expectTransposed(StridedMemoryView.fromIpcDescriptor(view.permuted([1, 0]).ipcDescriptor()));
+    view.close();
+  },
   async python() {
     const py = startPython();
     const np = py.import('numpy');
     expectTransposed(StridedMemoryView.from(np.from_dlpack(matrix()).T));
     assert.equal((await py.callAsync(np.sum, [matrix()])).item(), 21);
     assert.throws(() => py.eval('1 / 0'), { code: 'ERR_PYTHON' });
+    const call = py.eval('lambda f: f(1)');
+    assert.equal(await py.callAsync(call, [async (x) => x + call((y) => y)]), 2);
   },
   async cuda() {
     const device = new Device(0);

@@ -23,6 +23,8 @@ pub struct Chain {
     pub src_size: usize,
     /// The float type that scale and bias use.
     pub arithmetic: Type,
+    /// The integer type that floats are rounded for.
+    rounded: Option<Type>,
 }
 
 impl Chain {
@@ -34,8 +36,9 @@ impl Chain {
             dst_size: dst.itemsize(),
             src_size: src.itemsize(),
             arithmetic,
+            rounded: dst.rounds.then_some(dst.ty),
         };
-        if dst == src && !affine {
+        if (dst.ty, dst.swapped) == (src.ty, src.swapped) && !affine {
             return chain;
         }
         if src.swapped {
@@ -74,6 +77,9 @@ impl Chain {
     fn cast(&mut self, mut from: Type, to: Type, isa: Isa) {
         use Type::{Bool, F32, F64, I64, U8, U64};
         while from != to {
+            if matches!(from, F32 | F64) && self.rounded == Some(to) {
+                self.push(steps::round(isa, from));
+            }
             let (step, reached) = match from {
                 F32 => (steps::f32_to(isa, to), to),
                 F64 if to.is_small_float() => (steps::f64_to_odd_f32(isa), F32),

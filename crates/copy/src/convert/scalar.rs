@@ -62,9 +62,19 @@ impl Float8 {
 pub struct Scalar {
     pub(crate) ty: Type,
     pub(crate) swapped: bool,
+    /// Whether a float that becomes this type is first rounded to the nearest integer.
+    pub(crate) rounds: bool,
 }
 
 impl Scalar {
+    pub const INT32: Self = Self { ty: Type::I32, swapped: false, rounds: false };
+    pub const INT64: Self = Self { ty: Type::I64, swapped: false, rounds: false };
+
+    /// Whether it is a signed integer.
+    pub fn is_signed(self) -> bool {
+        matches!(self.ty, Type::I8 | Type::I16 | Type::I32 | Type::I64)
+    }
+
     /// The type with this DLPack code and width; `swapped` means the opposite of native byte order.
     /// Fails with `Dtype` for anything but a boolean, an integer or a float of a byte or more.
     #[inline]
@@ -90,7 +100,13 @@ impl Scalar {
                  real floats convert, so view() the data as one of those"
             ),
         };
-        Ok(Self { ty, swapped: swapped && bits > 8 })
+        Ok(Self { ty, swapped: swapped && bits > 8, rounds: false })
+    }
+
+    /// The same type, which floats reach by rounding to nearest even if it is an integer.
+    #[inline]
+    pub fn rounding(self, rounds: bool) -> Self {
+        Self { rounds: rounds && !self.ty.is_float() && self.ty != Type::Bool, ..self }
     }
 
     /// The size of one value in bytes.

@@ -218,6 +218,14 @@ pub fn f32_to(isa: Isa, to: Type) -> Step {
     }
 }
 
+/// From float32 or float64 to the nearest whole number of that type, with ties to even.
+pub fn round(isa: Isa, float: Type) -> Step {
+    match float {
+        Type::F32 => map!(isa, f32::round_ties_even),
+        _ => map!(isa, f64::round_ties_even),
+    }
+}
+
 /// From float64 to an integer or a boolean.
 pub fn f64_to_integer(isa: Isa, to: Type) -> Step {
     to_integer!(isa, f64, to)

@@ -7,7 +7,7 @@ use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-pub use self::system::malloc_bytes;
+pub use self::system::{malloc_bytes, total_memory};
 use crate::{Allocation, Backing, Result, Space, bail};
 
 /// Every block starts on a cache line.

@@ -10,6 +10,8 @@ export interface Chunk {
   values: TypedArray;
   dtype: string;
   shape: number[];
+  /** 1 for each value that is null, or lies in a list that is. */
+  nulls?: Uint8Array;
 }
 
 /** The dtype of a type that has one number to a value. */
@@ -45,16 +47,29 @@ function regularLists({ valueOffsets, length }: Data): [start: number, size: num
 }
 
 /** A slice has moved all its buffers to its start already, but for those that hold bits. */
-export function chunkOf(data: Data, copy: Copy): Chunk {
-  const { type, length } = data;
-  if (length > 0 && data.nullCount > 0) {
-    const message = `${data.nullCount} of ${length} ${type} values are null, which a strided array cannot express; fill or filter them first`;
+export function chunkOf(data: Data, copy: Copy, allowsNulls: boolean): Chunk {
+  const { type, length, nullCount } = data;
+  if (length === 0 || nullCount === 0) return valuesOf(data, copy, allowsNulls);
+  if (!allowsNulls) {
+    const message = `${nullCount} of ${length} ${type} values are null, which a strided array cannot express; give { nulls } a value for them, or filter them first`;
     throw new StridedError('ERR_DTYPE', message);
   }
+  mustCopy(copy, 'ERR_DTYPE', `${nullCount} values are null`);
+  const chunk = valuesOf(data, copy, allowsNulls);
+  const each = chunk.shape.slice(1).reduce((size, extent) => size * extent, 1);
+  const nulls = chunk.nulls ?? new Uint8Array(length * each);
+  for (let row = 0; row < length; row++) {
+    if (!data.getValid(row)) nulls.fill(1, row * each, (row + 1) * each);
+  }
+  return { ...chunk, nulls };
+}
+
+function valuesOf(data: Data, copy: Copy, allowsNulls: boolean): Chunk {
+  const { type, length } = data;
   const isFixed = DataType.isFixedSizeList(type);
   if (isFixed || /^(Large)?List</.test(`${type}`)) {
     const [start, size] = isFixed ? [0, data.stride] : regularLists(data);
-    const inner = chunkOf(data.children[0].slice(start, length * size), copy);
+    const inner = chunkOf(data.children[0].slice(start, length * size), copy, allowsNulls);
     return { ...inner, shape: [length, size, ...inner.shape.slice(1)] };
   }
   if (DataType.isFixedSizeBinary(type)) {

@@ -11,4 +11,5 @@ export {
   retainStorageOf,
   takeStorageOf,
 } from './memory-buffer.js';
+export { SharedMemoryResource } from './shared-memory.js';
 export { importHook, regionOf, type Tensor, tensorOf } from './tensor.js';

@@ -57,6 +57,8 @@ export type Factors = readonly number[] | Float64Array;
 export interface Conversion {
   dst: ScalarType;
   src: ScalarType;
+  /** Whether a float becomes the nearest integer, and is not truncated. */
+  rounds: boolean;
   axis: number;
   scale: Factors;
   bias: Factors;
@@ -71,8 +73,31 @@ export interface CopySettings {
   blocking?: boolean;
 }
 
+/** Copies the rows of `src` that `indices` pick along `axis`. The back end checks each index. */
+export interface Take {
+  dst: Operand;
+  src: Operand;
+  axis: number;
+  indices: Operand;
+  indexType: ScalarType;
+  /** Whether `dst` is dropped after a failure, so that it may be written before the check. */
+  isNew: boolean;
+  settings: CopySettings;
+}
+
+/** Copies into boxes of one destination, which do not meet, as if all sources were read first. */
+export interface Batch {
+  dst: Operand;
+  /** Each is broadcast to its box. */
+  sources: readonly Operand[];
+  /** For each source: a first position and an extent for each axis, and an index into `settings`. */
+  boxes: Float64Array;
+  /** At least one. They have one stream. */
+  settings: readonly CopySettings[];
+}
+
 /**
- * The first four members are all that a back end without native memory needs. It throws
+ * The methods are all that a back end without native memory needs. It throws
  * `ERR_UNAVAILABLE` from the others.
  */
 export interface Backend {
@@ -82,9 +107,14 @@ export interface Backend {
   copy(dst: Operand, src: Operand, settings?: CopySettings): void;
   /** A refusal is thrown. Otherwise the copy holds both sides from the moment that this returns. */
   copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<void>;
+  take(take: Take): void;
+  takeAsync(take: Take): Promise<void>;
+  copyParts(batch: Batch): void;
+  copyPartsAsync(batch: Batch): Promise<void>;
   memoryStats(): { allocations: number; bytes: number };
 
   readonly allocations: Allocations;
+  readonly files: Files;
   readonly streams: Streams;
   readonly exchange: Exchange;
   readonly cuda: Cuda;
@@ -102,12 +132,36 @@ export interface External {
   release?: () => void;
 }
 
+/** What writing to a mapped file does: it is refused, reaches the file, or stays in this process. */
+export type MapMode = 'read' | 'write' | 'copy-on-write';
+
+/** Files that Node has opened. A failure is `ERR_IO`. */
+export interface Files {
+  /** The first `size` bytes. The file may be closed afterwards. */
+  map(descriptor: number, size: number, mode: MapMode): AllocationRef;
+  /** Hints that `size` bytes will be written. */
+  reserve(descriptor: number, size: number): void;
+  /** Reads a dense host array from `position`, or writes it there. */
+  transfer(descriptor: number, position: number, isWrite: boolean, array: Operand): void;
+  transferAsync(
+    descriptor: number,
+    position: number,
+    isWrite: boolean,
+    array: Operand,
+  ): Promise<void>;
+}
+
 /** Native memory. */
 export interface Allocations {
   allocateIn(space: Space, size: number, stream?: StreamArgument): AllocationRef;
   /** In the space of `model`, on `stream` or else on the model's own. */
   allocateLike(model: AllocationRef, size: number, stream?: StreamArgument): AllocationRef;
   adopt(external: External): AllocationRef;
+  /** Zeroed memory that other processes can open. */
+  allocateShared(size: number): AllocationRef;
+  openShared(name: string): { reference: AllocationRef; size: number };
+  /** The name by which {@link openShared} finds it; `null` for any other memory. */
+  segmentOf(reference: AllocationRef): string | null;
   retain(reference: AllocationRef): AllocationRef;
   /** Releasing twice does nothing. */
   release(reference: AllocationRef): void;

@@ -1,5 +1,6 @@
 /** Exchange: the ways into and out of a storage. */
 
+export { exportedAddresses } from './addresses.js';
 export { type Alias, aliasOf, borrowAlias } from './alias.js';
 export { DLDeviceType, dlpackDeviceOf } from './dlpack/device.js';
 export { exportCapsule } from './dlpack/export.js';

@@ -34,7 +34,8 @@ function halfOf(dtype: DType): DType | undefined {
   return name === undefined ? undefined : dtypeOf(name);
 }
 
-function scalarOf(dtype: DType): ScalarType | undefined {
+/** The type of a real dtype, or of each half of a complex one. */
+export function scalarOf(dtype: DType): ScalarType | undefined {
   const type = dlpackTypeOf(halfOf(dtype) ?? nativeOrderOf(dtype));
   if (type === null || type.lanes !== 1) return undefined;
   return { code: type.code, bits: type.bits, swapped: dtype.isByteSwapped };
@@ -83,11 +84,19 @@ function factors(name: string, value: unknown, extent: number | undefined): Fact
   return numbers;
 }
 
+/** Reads a `round` option. */
+export function roundsToNearest(round: unknown): boolean {
+  if (round === undefined || round === 'truncate' || round === 'nearest')
+    return round === 'nearest';
+  const message = `round must be 'truncate' or 'nearest', got ${describe(round)}`;
+  throw new StridedError('ERR_ARGUMENT', message);
+}
+
 /** Plans a copy that changes the dtype or scales the values. */
 export function conversionOf(
   dst: Region,
   src: Region,
-  options: { scale?: unknown; bias?: unknown; axis?: number },
+  options: { scale?: unknown; bias?: unknown; axis?: number; round?: unknown },
 ): ConvertingCopy {
   const { scale, bias } = options;
   const isScaled = scale !== undefined || bias !== undefined;
@@ -109,6 +118,7 @@ export function conversionOf(
     scale: isScaled ? factors('scale', scale === undefined ? 1 : scale, extent) : [],
     // Adding -0 changes nothing, where adding 0 would turn a product of -0 into 0.
     bias: isScaled ? factors('bias', bias === undefined ? -0 : bias, extent) : [],
+    rounds: roundsToNearest(options.round),
     axis: axis ?? 0,
   };
   return isComplex

@@ -7,6 +7,7 @@ import {
   closeOnError,
   forbidTransfer,
   isMovable,
+  type Storage,
   storageOverArray,
 } from '../memory/index.js';
 import type { Region } from './region.js';
@@ -30,6 +31,21 @@ export function copyRegion(dst: Region, src: Region, settings?: CopySettings): v
   backend().copy(dst, src, settings);
 }
 
+/**
+ * Starts work that holds these storages. Memory that can move is safe only while no JavaScript runs,
+ * so work on it is done `now`.
+ */
+export async function holding(
+  storages: Storage[],
+  now: () => void,
+  later: () => Promise<void>,
+): Promise<void> {
+  if (storages.some(isMovable)) return now();
+  const working = later();
+  storages.forEach(forbidTransfer);
+  await working;
+}
+
 /** Copies on another thread. The copy holds its own references from the moment that this returns. */
 export async function copyRegionAsync(
   dst: Region,
@@ -38,14 +54,11 @@ export async function copyRegionAsync(
 ): Promise<void> {
   checkWritable(dst);
   src.storage.check();
-  if (isMovable(dst.storage) || isMovable(src.storage)) {
-    // Such memory is safe only while no JavaScript runs.
-    return copyRegion(dst, src, { ...settings, blocking: true });
-  }
-  const copying = backend().copyAsync(dst, src, settings);
-  forbidTransfer(dst.storage);
-  forbidTransfer(src.storage);
-  await copying;
+  await holding(
+    [dst.storage, src.storage],
+    () => copyRegion(dst, src, { ...settings, blocking: true }),
+    () => backend().copyAsync(dst, src, settings),
+  );
 }
 
 /** Writes the item at the start of `item` to every element of `dst`. */

@@ -38,6 +38,28 @@ export interface RecordSpec {
 /** Whatever names a dtype: a name, a NumPy typestr, a list of fields, a record spec or a `DType`. */
 export type DTypeLike = DTypeName | (string & {}) | DType | readonly FieldTuple[] | RecordSpec;
 
+/**
+ * `S`, unless it is a string literal that names no dtype. The test is in two steps so that an `S`
+ * which is itself a type parameter passes: TypeScript takes `Misspelt` of one to be `never`.
+ */
+export type DTypeOption<S> = S & ([Misspelt<S>] extends [never] ? unknown : DTypeName);
+
+// biome-ignore lint/suspicious/noExplicitAny: only a branch of `any` is left out of a constraint.
+type Misspelt<S> = [UnknownLiteral<S>] extends [never] ? never : any;
+
+/** A record keyed by `string` or by a pattern has no key that it must have. */
+type UnknownLiteral<S> = S extends Spelling
+  ? never
+  : Record<never, never> extends Record<S & string, 1>
+    ? never
+    : S;
+
+type Spelling =
+  | DTypeName
+  | `handle${number}${string}`
+  | `${'' | '<' | '>' | '|' | '='}${'b' | 'i' | 'u' | 'f' | 'c' | 'm' | 'M' | 'S' | 'U' | 'V'}${number}${'' | `[${string}]`}`
+  | object;
+
 /** The name of the dtype that `S` gives; `string` when only the running program can tell. */
 export type DTypeNameOf<S extends DTypeLike> =
   S extends DType<infer N> ? N : S extends DTypeName ? S : string;

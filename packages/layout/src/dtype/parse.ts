@@ -7,6 +7,7 @@ import {
   DType,
   type DTypeLike,
   type DTypeNameOf,
+  type DTypeOption,
   defineDType,
   type Field,
   isAnyDType,
@@ -238,7 +239,7 @@ export function parseSpec(spec: unknown, align: boolean): DType {
  * dtype([['id', 'int32'], ['flag', 'int8']], { align: true }).itemsize; // 8
  */
 export function dtype<const S extends DTypeLike>(
-  spec: S,
+  spec: DTypeOption<S>,
   options?: { align?: boolean },
 ): DType<DTypeNameOf<S>> {
   const align = options !== undefined && checkedFlag(checkedOptions(options).align, 'align', false);

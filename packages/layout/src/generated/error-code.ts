@@ -14,4 +14,6 @@ export type ErrorCode =
   | 'ERR_OUT_OF_MEMORY'
   | 'ERR_CUDA'
   | 'ERR_PYTHON'
-  | 'ERR_UNAVAILABLE';
+  | 'ERR_UNAVAILABLE'
+  | 'ERR_FORMAT'
+  | 'ERR_IO';

@@ -48,6 +48,9 @@ export declare function allocateLike(
   stream?: StreamArgument | undefined | null,
 ): Handle;
 
+/** Allocates memory that other processes can open. */
+export declare function allocateShared(size: number): Handle;
+
 /** The C function table through which loans are used. */
 export declare function bridgeTable(): Address;
 
@@ -70,6 +73,21 @@ export declare function copyAsync(
   dst: AnyValue,
   src: AnyValue,
   settings: AnyValue,
+  stream?: StreamArgument | undefined | null,
+): Promise<Error | null>;
+
+/** Copies sources into boxes of one destination. Further arguments are kept as for `take`. */
+export declare function copyParts(
+  numbers: Float64Array,
+  arrays: object[],
+  stream: StreamArgument | undefined,
+  ...keepAlive: object[]
+): void;
+
+/** The same, on the libuv pool. */
+export declare function copyPartsAsync(
+  numbers: AnyValue,
+  arrays: AnyValue,
   stream?: StreamArgument | undefined | null,
 ): Promise<Error | null>;
 
@@ -192,6 +210,13 @@ export declare function loadGlobally(path: string): void;
 /** The bytes that `malloc` has handed out; 0 where it cannot be asked. */
 export declare function mallocBytes(): number;
 
+/** Maps the first `size` bytes of a file that Node has opened. */
+export declare function mapFile(
+  descriptor: number,
+  size: number,
+  mode: 'read' | 'write' | 'copy-on-write',
+): Handle;
+
 export interface MemoryInfo {
   free: number;
   total: number;
@@ -203,6 +228,9 @@ export interface MemoryStats {
   allocations: number;
   bytes: number;
 }
+
+/** Maps a whole segment, and leaves its size in the scratch array. */
+export declare function openShared(name: string): Handle;
 
 export declare function orderAfter(handle: Handle, stream: StreamArgument): void;
 
@@ -226,10 +254,16 @@ export declare function reportCapsuleSize(capsule: AnyValue): void;
  */
 export declare function reportSize(handle: Handle): number;
 
+/** Asks for room for `size` bytes in a file. */
+export declare function reserveFile(descriptor: number, size: number): void;
+
 export declare function retain(handle: Handle): Handle;
 
 /** A new handle on the allocation behind an alias; `null` if that has ended. */
 export declare function retainAlias(alias: number): Handle | null;
+
+/** The name of the segment that an allocation is, if it is one. */
+export declare function segmentOf(handle: Handle): string | null;
 
 export declare function share(handle: Handle): string;
 
@@ -250,4 +284,39 @@ export interface StreamArgument {
 
 export declare function streamOf(handle: Handle): Address | null;
 
+/** Copies the rows that indices pick. Further arguments are kept from the collector until it returns. */
+export declare function take(
+  numbers: Float64Array,
+  arrays: object[],
+  stream: StreamArgument | undefined,
+  ...keepAlive: object[]
+): void;
+
+/** The same, on the libuv pool. */
+export declare function takeAsync(
+  numbers: AnyValue,
+  arrays: AnyValue,
+  stream?: StreamArgument | undefined | null,
+): Promise<Error | null>;
+
 export declare function threadCount(): number;
+
+/**
+ * Reads operand 0 from a place in a file, or writes it there. Further arguments are kept from the
+ * collector until it returns.
+ */
+export declare function transferFile(
+  descriptor: number,
+  position: number,
+  isWrite: boolean,
+  array: AnyValue,
+  ...keepAlive: object[]
+): void;
+
+/** The same, on the libuv pool. */
+export declare function transferFileAsync(
+  descriptor: number,
+  position: number,
+  isWrite: boolean,
+  array: AnyValue,
+): Promise<Error | null>;

@@ -38,3 +38,9 @@ export function connect(): void {
   scratch = new Float64Array(loaded.initialize(PROTOCOL, makeError));
   addon = loaded;
 }
+
+/** The outcome of the addon's asynchronous work, which gives its error as a value. */
+export async function settled(outcome: Promise<Error | null>): Promise<void> {
+  const error = await outcome;
+  if (error !== null) throw error;
+}

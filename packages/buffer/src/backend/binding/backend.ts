@@ -1,9 +1,19 @@
 /** The addon as a back end. It checks every operand against its memory again. */
 
-import type { Allocations, Backend, CopySettings, Operand, Space, Streams } from '../contract.js';
-import { addon, connect } from './addon.js';
+import type {
+  Allocations,
+  Backend,
+  CopySettings,
+  Files,
+  Operand,
+  Space,
+  Streams,
+} from '../contract.js';
+import { addon, connect, scratch, settled } from './addon.js';
+import { copyParts, copyPartsAsync, take, takeAsync } from './batch.js';
 import { encodeSettings } from './copy-settings.js';
 import { exchange } from './exchange.js';
+import { SIZE } from './generated/scratch.js';
 import { handleOf, referenceOf, writeOperand } from './operands.js';
 import { packSpace, unpackSpace } from './space.js';
 
@@ -21,10 +31,7 @@ function copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<
   writeOperand(0, dst);
   writeOperand(1, src);
   const numbers = encodeSettings(settings);
-  const outcome = addon.copyAsync(dst.storage.array, src.storage.array, numbers, settings.stream);
-  return outcome.then((error) => {
-    if (error !== null) throw error;
-  });
+  return settled(addon.copyAsync(dst.storage.array, src.storage.array, numbers, settings.stream));
 }
 
 const allocations: Allocations = {
@@ -36,6 +43,9 @@ const allocations: Allocations = {
     const [space, held] = [packSpace(location), release ?? keepAlive];
     return referenceOf(addon.adopt(address, size, readonly, space, held, release !== undefined));
   },
+  allocateShared: (size) => referenceOf(addon.allocateShared(size)),
+  openShared: (name) => ({ reference: referenceOf(addon.openShared(name)), size: scratch[SIZE] }),
+  segmentOf: (reference) => addon.segmentOf(handleOf(reference)),
   retain: (reference) => referenceOf(addon.retain(handleOf(reference))),
   release: (reference) => addon.release(handleOf(reference)),
   reportSize: (reference) => addon.reportSize(handleOf(reference)),
@@ -44,6 +54,19 @@ const allocations: Allocations = {
   addressOf: (reference) => addon.addressOf(handleOf(reference)),
   addressOfArray: (array) => addon.addressOfArray(array),
   spaceOf: (reference) => unpackSpace(addon.spaceOf(handleOf(reference))) as Space,
+};
+
+const files: Files = {
+  map: (descriptor, size, mode) => referenceOf(addon.mapFile(descriptor, size, mode)),
+  reserve: (descriptor, size) => addon.reserveFile(descriptor, size),
+  transfer(descriptor, position, isWrite, array) {
+    writeOperand(0, array);
+    addon.transferFile(descriptor, position, isWrite, array.storage.array, array);
+  },
+  transferAsync(descriptor, position, isWrite, array) {
+    writeOperand(0, array);
+    return settled(addon.transferFileAsync(descriptor, position, isWrite, array.storage.array));
+  },
 };
 
 const streams: Streams = {
@@ -63,8 +86,13 @@ export function addonBackend(): Backend {
     allocate: (size, zeroed) => referenceOf(addon.allocate(size, zeroed)),
     copy,
     copyAsync,
+    take,
+    takeAsync,
+    copyParts,
+    copyPartsAsync,
     memoryStats: () => addon.memoryStats(),
     allocations,
+    files,
     streams,
     exchange,
     cuda: addon,

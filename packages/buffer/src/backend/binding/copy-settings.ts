@@ -1,40 +1,65 @@
 /** A copy's options as numbers, because reading an object through N-API costs microseconds. */
 
+import { newBytes } from '@strided/layout/internal';
 import type { CopySettings, ScalarType } from '../contract.js';
 import * as Setting from './generated/copy-settings.js';
 
-const REUSED_LENGTH = 256;
+const [FEWEST_REUSED, MOST_REUSED] = [2 ** 8, 2 ** 16];
 
 let reused: Float64Array | undefined;
 
-function writeScalarType(numbers: Float64Array, at: number, type: ScalarType): void {
+/** At least `length` numbers, which are valid until the next call. */
+export function numbersFor(length: number): Float64Array {
+  if (reused !== undefined && length <= reused.length) return reused;
+  const numbers = new Float64Array(newBytes(8 * Math.max(length, FEWEST_REUSED)).buffer);
+  if (length <= MOST_REUSED) reused = numbers;
+  return numbers;
+}
+
+/** Writes a type from slot `at`, and gives the slot after it. */
+export function writeScalarType(numbers: Float64Array, at: number, type: ScalarType): number {
   numbers[at] = type.code;
   numbers[at + 1] = type.bits;
   numbers[at + 2] = Number(type.swapped);
+  return at + 3;
 }
 
-/** Encodes all but the stream. The result is valid until the next call. */
-export function encodeSettings({ blocking, parts, conversion }: CopySettings): Float64Array {
+/** The slots that settings take. */
+export function lengthOfSettings({ parts, conversion }: CopySettings): number {
   const factors = conversion ? conversion.scale.length + conversion.bias.length : 0;
-  const length = Setting.LISTS + 2 * (parts?.length ?? 0) + factors;
-  reused ??= new Float64Array(REUSED_LENGTH);
-  const numbers = length <= REUSED_LENGTH ? reused : new Float64Array(length);
-  numbers[Setting.BLOCKING] = blocking === undefined ? -1 : Number(blocking);
-  numbers[Setting.PARTS] = parts ? parts.length : -1;
-  numbers[Setting.CONVERTS] = conversion ? 1 : 0;
-  let at = Setting.LISTS;
+  return Setting.LISTS + 2 * (parts?.length ?? 0) + factors;
+}
+
+/** Writes all but the stream from slot `start`, and gives the slot after them. */
+export function writeSettings(
+  numbers: Float64Array,
+  start: number,
+  { blocking, parts, conversion }: CopySettings,
+): number {
+  numbers[start + Setting.BLOCKING] = blocking === undefined ? -1 : Number(blocking);
+  numbers[start + Setting.PARTS] = parts ? parts.length : -1;
+  numbers[start + Setting.CONVERTS] = conversion ? 1 : 0;
+  let at = start + Setting.LISTS;
   for (const [offset, size] of parts ?? []) {
     numbers[at++] = offset;
     numbers[at++] = size;
   }
   if (conversion) {
-    writeScalarType(numbers, Setting.DST_TYPE, conversion.dst);
-    writeScalarType(numbers, Setting.SRC_TYPE, conversion.src);
-    numbers[Setting.AXIS] = conversion.axis;
-    numbers[Setting.SCALES] = conversion.scale.length;
-    numbers[Setting.BIASES] = conversion.bias.length;
+    writeScalarType(numbers, start + Setting.DST_TYPE, conversion.dst);
+    writeScalarType(numbers, start + Setting.SRC_TYPE, conversion.src);
+    numbers[start + Setting.AXIS] = conversion.axis;
+    numbers[start + Setting.ROUNDS] = Number(conversion.rounds);
+    numbers[start + Setting.SCALES] = conversion.scale.length;
+    numbers[start + Setting.BIASES] = conversion.bias.length;
     for (const scale of conversion.scale) numbers[at++] = scale;
     for (const bias of conversion.bias) numbers[at++] = bias;
   }
+  return at;
+}
+
+/** Settings alone, under the terms of {@link numbersFor}. */
+export function encodeSettings(settings: CopySettings): Float64Array {
+  const numbers = numbersFor(lengthOfSettings(settings));
+  writeSettings(numbers, 0, settings);
   return numbers;
 }

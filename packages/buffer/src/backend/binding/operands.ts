@@ -20,19 +20,33 @@ export const handleOf = (reference: AllocationRef): number => reference as unkno
 export const referenceOf = (handle: number): AllocationRef => handle as unknown as AllocationRef;
 
 /** Writes operand 0 or 1. */
-export function writeOperand(operand: number, { storage, layout }: Operand): void {
-  const slots = scratch;
+export function writeOperand(index: number, operand: Operand): void {
+  writeOperandAt(scratch, index * Slot.OPERAND_LENGTH, operand);
+}
+
+/** The slots that an operand takes in a list. */
+export function lengthOfOperand({ layout }: Operand): number {
+  return Slot.AXES + 2 * layout.ndim;
+}
+
+/** Writes an operand from slot `start`, and gives the slot after it. */
+export function writeOperandAt(
+  slots: Float64Array,
+  start: number,
+  { storage, layout }: Operand,
+): number {
   const shape = extentsOf(layout);
   const strides = byteStridesOf(layout);
-  const start = operand * Slot.OPERAND_LENGTH;
   slots[start + Slot.HANDLE] = storage.reference === null ? 0 : handleOf(storage.reference);
   slots[start + Slot.OFFSET] = storage.base + layout.sliceOffsetInBytes;
   slots[start + Slot.ITEMSIZE] = layout.itemsize;
   slots[start + Slot.NDIM] = shape.length;
-  for (let axis = 0, at = start + Slot.AXES; axis < shape.length; axis++) {
+  let at = start + Slot.AXES;
+  for (let axis = 0; axis < shape.length; axis++) {
     slots[at++] = shape[axis];
     slots[at++] = strides[axis];
   }
+  return at;
 }
 
 /** Writes operand 0, with its dtype and read-only flag. */

@@ -1,0 +1,70 @@
+//! Many dense runs of bytes, which are each too short to be shared out or streamed alone.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::kernels::{CACHE_LINE, Kernels};
+use crate::plan::Plan;
+use crate::pool;
+use crate::settings::Settings;
+
+/// The bytes that a thread takes on at a time.
+const SHARE_BYTES: usize = 256 << 10;
+
+/// Runs `work` on ranges that make up `0..count`, on as many threads as `bytes` in all are worth.
+pub fn share_out(count: usize, bytes: usize, work: impl Fn(Range<usize>) + Sync) {
+    let threads = Settings::current().threads_for(bytes);
+    if threads == 1 {
+        return work(0..count);
+    }
+    let (share, next) = (count.div_ceil(bytes / SHARE_BYTES), AtomicUsize::new(0));
+    let take_shares = || {
+        while let Some(start) = Some(next.fetch_add(share, Relaxed)).filter(|&start| start < count)
+        {
+            work(start..count.min(start + share));
+        }
+    };
+    pool::share(threads - 1, &take_shares, take_shares);
+}
+
+/// `size` bytes to copy, between two addresses.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub dst: usize,
+    pub src: usize,
+    pub size: usize,
+}
+
+impl Run {
+    /// A longer run does better as a copy of its own.
+    pub const LONGEST: usize = 8 << 20;
+
+    /// With `streams`, it is written around the caches unless that would mostly be parts of lines.
+    #[inline]
+    pub(crate) unsafe fn copy(self, kernels: &mut Kernels, streams: bool) {
+        let Self { dst, src, size } = self;
+        // SAFETY: the caller gives two valid runs that share no byte.
+        unsafe {
+            if streams && (size >= 16 * CACHE_LINE || (size | dst).is_multiple_of(CACHE_LINE)) {
+                kernels.stream(&Plan::single(dst, src, size), None);
+            } else {
+                (dst as *mut u8).copy_from_nonoverlapping(src as *const u8, size);
+            }
+        }
+    }
+}
+
+/// Copies them all, in any order.
+///
+/// # Safety
+/// Each is valid and not empty, and no destination shares a byte with any other side.
+pub unsafe fn copy_runs(runs: &[Run]) {
+    let (settings, bytes) = (Settings::current(), runs.iter().map(|run| run.size).sum());
+    share_out(runs.len(), bytes, |share| {
+        let mut kernels = Kernels::new(&settings);
+        for run in &runs[share] {
+            // SAFETY: the caller's promise.
+            unsafe { run.copy(&mut kernels, settings.streams(bytes)) };
+        }
+    });
+}

@@ -1,0 +1,104 @@
+//! Bindings for files that Node has opened.
+
+use std::fs::File;
+use std::mem::ManuallyDrop;
+
+use napi::Env;
+use napi::bindgen_prelude::AsyncTask;
+use napi_derive::napi;
+use strided_core::mapping::{self, Mode};
+use strided_core::{Result, bail};
+use strided_runtime::files;
+
+use crate::handles::Handle;
+use crate::js::{AnyValue, count};
+use crate::operand::{self, Lifetime};
+use crate::state::call;
+use crate::task::{CopyTask, on_the_pool};
+
+/// Maps the first `size` bytes of a file that Node has opened.
+#[napi(ts_args_type = "descriptor: number, size: number, mode: 'read' | 'write' | 'copy-on-write'")]
+pub fn map_file(env: &Env, descriptor: u32, size: f64, mode: String) -> napi::Result<Handle> {
+    call(env, |state| {
+        let mode = match mode.as_str() {
+            "read" => Mode::Read,
+            "write" => Mode::Write,
+            "copy-on-write" => Mode::CopyOnWrite,
+            _ => bail!(Argument, "there is no mode {mode}"),
+        };
+        let file = borrow_file(descriptor as i32)?;
+        // SAFETY: the docs list a file that is cut short among the ways to crash.
+        state.insert(unsafe { mapping::map_file(&file, count(size)?, mode) }?)
+    })
+}
+
+/// Asks for room for `size` bytes in a file.
+#[napi]
+pub fn reserve_file(env: &Env, descriptor: u32, size: f64) -> napi::Result<()> {
+    call(env, |_| {
+        mapping::reserve(&*borrow_file(descriptor as i32)?, count(size)?);
+        Ok(())
+    })
+}
+
+/// Reads operand 0 from a place in a file, or writes it there. Further arguments are kept from the
+/// collector until it returns.
+#[napi(
+    ts_args_type = "descriptor: number, position: number, isWrite: boolean, array: AnyValue, ...keepAlive: object[]"
+)]
+pub fn transfer_file(
+    env: &Env,
+    descriptor: u32,
+    position: f64,
+    is_write: bool,
+    array: AnyValue,
+) -> napi::Result<()> {
+    call(env, |state| {
+        let transfer = if is_write { files::write } else { files::read };
+        let region = operand::read(state, 0, array, Lifetime::Call)?;
+        transfer(&*borrow_file(descriptor as i32)?, count(position)? as u64, &region)
+    })
+}
+
+/// The same, on the libuv pool.
+#[napi(ts_return_type = "Promise<Error | null>")]
+pub fn transfer_file_async(
+    env: &Env,
+    descriptor: u32,
+    position: f64,
+    is_write: bool,
+    array: AnyValue,
+) -> napi::Result<AsyncTask<CopyTask>> {
+    call(env, |state| {
+        let transfer = if is_write { files::write } else { files::read };
+        let (region, position) =
+            (operand::read(state, 0, array, Lifetime::Held)?, count(position)?);
+        // A worker that is terminated closes its descriptors, whose numbers are then used again.
+        match borrow_file(descriptor as i32)?.try_clone() {
+            Ok(file) => Ok(on_the_pool(move || transfer(&file, position as u64, &region))),
+            Err(error) => bail!(Io, "{error}"),
+        }
+    })
+}
+
+#[cfg(unix)]
+fn borrow_file(descriptor: i32) -> Result<ManuallyDrop<File>> {
+    // SAFETY: the file is never closed from here, and the system checks the descriptor.
+    Ok(ManuallyDrop::new(unsafe { std::os::fd::FromRawFd::from_raw_fd(descriptor) }))
+}
+
+/// Node's descriptors are those of its own C runtime, so only its libuv knows their handles.
+#[cfg(windows)]
+fn borrow_file(descriptor: i32) -> Result<ManuallyDrop<File>> {
+    use std::os::windows::io::{FromRawHandle, RawHandle};
+
+    type Find = unsafe extern "C" fn(i32) -> RawHandle;
+    // SAFETY: that is the function's type, and the file is never closed from here.
+    unsafe {
+        let node = libloading::os::windows::Library::this();
+        match node.and_then(|node| Ok(node.get::<Find>("uv_get_osfhandle")?(descriptor))) {
+            Ok(handle) => Ok(ManuallyDrop::new(File::from_raw_handle(handle))),
+            Err(error) => bail!(Io, "this runtime does not share its files: {error}"),
+        }
+    }
+}

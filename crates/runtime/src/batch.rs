@@ -1,0 +1,127 @@
+//! Many copies into boxes of one array, as `concat` and `stack` make them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use strided_copy::Run;
+use strided_core::{Allocation, Result, Space, bail};
+use strided_cuda::Ordering;
+
+use crate::Region;
+use crate::region::Axes;
+use crate::transfer::{Settings, check, duplicate, transfer_checked};
+
+/// One copy into a box of the destination.
+struct Part {
+    dst: Region,
+    src: Region,
+    /// An index into [`Batch::settings`].
+    settings: usize,
+}
+
+pub struct Batch {
+    dst: Region,
+    dst_addresses: Range<usize>,
+    settings: Vec<Settings>,
+    parts: Vec<Part>,
+    /// The parts that are plain runs of host memory, which need no plan, and what holds their sources.
+    runs: Vec<Run>,
+    held: Vec<Arc<Allocation>>,
+}
+
+impl Batch {
+    pub fn new(dst: Region, settings: Vec<Settings>) -> Result<Self> {
+        if let Some(allocation) = &dst.allocation {
+            allocation.check_writable()?;
+        }
+        strided_copy::check_destination(&dst.geometry())?;
+        let dst_addresses = dst.addresses()?;
+        Ok(Self { dst, dst_addresses, settings, parts: vec![], runs: vec![], held: vec![] })
+    }
+
+    /// Adds the copy of `src`, broadcast, to the box with this first position and extent along each
+    /// axis. The boxes must not meet. `src` is left as a default region.
+    #[inline]
+    pub fn add(
+        &mut self,
+        src: &mut Region,
+        ranges: &[(usize, usize)],
+        settings: usize,
+    ) -> Result<()> {
+        let Region { shape, strides, itemsize, .. } = &self.dst;
+        if ranges.len() != shape.len() || settings >= self.settings.len() {
+            bail!(Argument, "a part needs a range for each axis, and settings");
+        }
+        let (mut address, mut size, mut is_dense) = (self.dst.address, *itemsize, true);
+        for ((&(start, length), &extent), &stride) in ranges.iter().zip(shape).zip(strides).rev() {
+            if start + length > extent {
+                bail!(
+                    Bounds,
+                    "positions {start} to {} are outside an axis of {extent}",
+                    start + length
+                );
+            }
+            address = address.wrapping_add_signed((start as isize).wrapping_mul(stride));
+            is_dense &= length == 1 || stride == size as isize;
+            size *= length;
+        }
+        let run = Run { dst: address, src: src.address, size };
+        if is_dense && self.settings[settings].is_plain() && self.is_run(src, ranges, run) {
+            self.runs.push(run);
+            self.held.extend(src.allocation.take());
+            src.shape.clear();
+            src.strides.clear();
+            return Ok(());
+        }
+        let shape = ranges.iter().map(|&(_, length)| length).collect();
+        let dst = Region { address, shape, ..self.dst.clone() };
+        self.parts.push(Part { dst, src: std::mem::take(src), settings });
+        Ok(())
+    }
+
+    /// Whether `src` is exactly the bytes of `run`, in the order of a dense box, and apart from it.
+    #[inline]
+    fn is_run(&self, src: &Region, ranges: &[(usize, usize)], run: Run) -> bool {
+        let has_shape = || {
+            src.shape
+                .iter()
+                .rev()
+                .zip(ranges.iter().rev())
+                .all(|(&extent, range)| extent == range.1)
+        };
+        (self.dst.space, src.space, src.itemsize) == (Space::Host, Space::Host, self.dst.itemsize)
+            && (1..Run::LONGEST).contains(&run.size)
+            && src.dense_size() == run.size
+            && has_shape()
+            && src.is_contiguous()
+            && (run.src >= self.dst_addresses.end || run.src + run.size <= self.dst_addresses.start)
+    }
+
+    pub fn order(&mut self, ordering: &Ordering) {
+        self.settings.iter_mut().for_each(|settings| settings.ordering = ordering.clone());
+    }
+
+    /// Makes every copy, as if all the sources were read first. A refusal writes nothing.
+    pub fn run(&mut self) -> Result<()> {
+        let mut strides: Vec<Axes<isize>> = Vec::with_capacity(self.parts.len());
+        for Part { dst, src, settings } in &mut self.parts {
+            let settings = &self.settings[*settings];
+            let is_on_gpu = |region: &Region| matches!(region.space, Space::Device(_));
+            if settings.conversion.is_some() && is_on_gpu(dst) && is_on_gpu(src) {
+                bail!(
+                    Device,
+                    "cannot convert types between two device views; convert on the way to or from host memory"
+                );
+            }
+            if self.dst.may_overlap(src)? {
+                *src = duplicate(src, src.space, &settings.ordering)?;
+            }
+            strides.push(check(dst, src, settings)?);
+        }
+        // SAFETY: each run lies within a checked region that is held, and no source meets the destination.
+        unsafe { strided_copy::copy_runs(&self.runs) };
+        self.parts.iter().zip(&strides).try_for_each(|(part, strides)| {
+            transfer_checked(&part.dst, &part.src, strides, &self.settings[part.settings])
+        })
+    }
+}

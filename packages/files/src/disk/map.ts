@@ -1,0 +1,90 @@
+/** Files as memory. */
+
+import { bufferOver } from '@strided/buffer/internal/api';
+import type { MapMode } from '@strided/buffer/internal/backend';
+import { mapStorage } from '@strided/buffer/internal/memory';
+import {
+  checkedOptions,
+  type DTypeLike,
+  type DTypeNameOf,
+  describe,
+  messageOf,
+  StridedError,
+} from '@strided/layout/internal';
+import { type Shaping, StridedMemoryView } from '@strided/memoryview';
+import { quoted } from '../errors.js';
+import type { MapOptions } from '../types.js';
+import { attempt, fs, pathOf } from './paths.js';
+
+/** A regular file, which the caller closes. */
+export interface Opened {
+  path: string;
+  descriptor: number;
+  size: number;
+}
+
+/** Opens a regular file. */
+export function openFile(path: string, isWritable = false): Opened {
+  const { openSync, fstatSync, closeSync, readSync, constants } = fs();
+  // Opening a pipe would wait for its writer.
+  const flags = (isWritable ? constants.O_RDWR : constants.O_RDONLY) | constants.O_NONBLOCK;
+  return attempt('open', path, () => {
+    const descriptor = openSync(path, flags);
+    try {
+      const facts = fstatSync(descriptor);
+      if (facts.isFile()) return { path, descriptor, size: facts.size };
+      if (facts.isDirectory()) readSync(descriptor, new Uint8Array(1));
+      throw new StridedError(
+        'ERR_IO',
+        `cannot open ${quoted(path)}: it is no regular file; read it into bytes, and pass those`,
+      );
+    } catch (error) {
+      closeSync(descriptor);
+      throw error;
+    }
+  });
+}
+
+/** A view of a mapping of all of an open file. */
+export function mapOpened(
+  { path, descriptor, size }: Opened,
+  mode: MapMode,
+  shaping?: Shaping,
+): StridedMemoryView {
+  let buffer: ReturnType<typeof bufferOver> | undefined;
+  try {
+    buffer = bufferOver(mapStorage(descriptor, size, mode), true);
+    return StridedMemoryView.fromBuffer(buffer, shaping);
+  } catch (cause) {
+    throw cause instanceof StridedError
+      ? new StridedError(cause.code, `${quoted(path)}: ${messageOf(cause)}`)
+      : cause;
+  } finally {
+    buffer?.close();
+  }
+}
+
+/**
+ * Views a raw file in place. If the file is then cut short, using the view kills the process.
+ *
+ * @example
+ * using samples = mapFile('take.pcm', { dtype: 'int16', shape: [-1, 2] });
+ */
+export function mapFile<const S extends DTypeLike = string>(
+  path: string | URL,
+  options?: MapOptions<S>,
+): StridedMemoryView<DTypeNameOf<S>> {
+  const { mode = 'read', ...shaping } = checkedOptions(options);
+  if (mode !== 'read' && mode !== 'write' && mode !== 'copy-on-write') {
+    throw new StridedError(
+      'ERR_ARGUMENT',
+      `mode must be 'read', 'write' or 'copy-on-write', got ${describe(mode)}`,
+    );
+  }
+  const file = openFile(pathOf(path), mode === 'write');
+  try {
+    return mapOpened(file, mode, shaping) as never;
+  } finally {
+    fs().closeSync(file.descriptor);
+  }
+}

@@ -1,0 +1,59 @@
+/** Paths, and failures of the system. */
+
+import { describe, messageOf, StridedError } from '@strided/layout/internal';
+import { quoted } from '../errors.js';
+
+/** Node's modules are asked for on use, so that bytes can be read where there are none. */
+export const fs = (): typeof import('node:fs') => process.getBuiltinModule('node:fs');
+
+/** The same for `node:path`. */
+export const paths = (): typeof import('node:path') => process.getBuiltinModule('node:path');
+
+/** Whether `value` is a string or a URL, from any realm. */
+export function isPath(value: unknown): value is string | URL {
+  return typeof value === 'string' || Object.prototype.toString.call(value) === '[object URL]';
+}
+
+/** The path as a string. */
+export function pathOf(given: unknown): string {
+  const refuse = (remedy: string): Error =>
+    new StridedError(
+      'ERR_ARGUMENT',
+      `expected a path or a file: URL, got ${describe(isPath(given) ? String(given) : given)}${remedy}`,
+    );
+  if (!isPath(given) || given === '' || String(given).includes('\0')) throw refuse('');
+  if (/^https?:\/\//.test(String(given))) throw refuse('; fetch() it, and pass the bytes');
+  try {
+    return typeof given === 'string'
+      ? given
+      : process.getBuiltinModule('node:url').fileURLToPath(given.href);
+  } catch (error) {
+    throw refuse(` (${messageOf(error)})`);
+  }
+}
+
+/** `ERR_IO` for one of Node's errors. Strided's own pass. */
+export function ioError(doing: string, path: string, cause: unknown): unknown {
+  if (cause instanceof StridedError) return cause;
+  // Node's message ends with the path, unescaped.
+  const [reason] = messageOf(cause).split(/, \w+(?: '|$)/);
+  return new StridedError('ERR_IO', `cannot ${doing} ${quoted(path)}: ${reason}`, { cause });
+}
+
+/** Runs calls of the system. */
+export function attempt<T>(doing: string, path: string, call: () => T): T {
+  try {
+    return call();
+  } catch (cause) {
+    throw ioError(doing, path, cause);
+  }
+}
+
+/** One of Node's callback functions, as a promise. */
+export function promised<T = void>(
+  start: (done: (error: Error | null, value?: T) => void) => void,
+): Promise<T> {
+  return new Promise((resolve, reject) =>
+    start((error, value) => (error ? reject(error) : resolve(value as T))),
+  );
+}

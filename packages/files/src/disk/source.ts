@@ -1,0 +1,82 @@
+/** A file as a source of bytes. */
+
+import type { StridedMemoryView } from '@strided/memoryview';
+import { cutShort, quoted } from '../errors.js';
+import type { ByteSource } from '../source.js';
+import { type Steps, step } from '../steps.js';
+import { moveDirectly } from './direct.js';
+import { mapOpened, type Opened, openFile } from './map.js';
+import { fs, ioError, promised } from './paths.js';
+
+/** An open file, and how many sources hold it. */
+interface Shared extends Opened {
+  holders: number;
+}
+
+let dropped: FinalizationRegistry<number> | undefined;
+
+class FileSource implements ByteSource {
+  readonly label: string;
+  readonly size: number;
+  readonly memory: StridedMemoryView | undefined;
+  readonly isMapped: boolean;
+  readonly #file: Shared;
+
+  constructor(file: Shared, memory: StridedMemoryView | undefined) {
+    this.label = quoted(file.path);
+    this.size = file.size;
+    this.memory = memory;
+    this.isMapped = memory !== undefined;
+    this.#file = file;
+    file.holders++;
+  }
+
+  /** Even a mapped file is read by the system, where one that has shrunk is no crash. */
+  *read(target: Uint8Array, position: number): Steps<void> {
+    const { descriptor, path } = this.#file;
+    try {
+      for (let at = 0; at < target.length; ) {
+        const where = [descriptor, target, at, target.length - at, position + at] as const;
+        const count = yield* step(
+          () => fs().readSync(...where),
+          () => promised<number>((done) => fs().read(...where, done)),
+        );
+        if (count === 0)
+          throw cutShort(this.label, position + at, 'what it held when it was opened', this.size);
+        at += count;
+      }
+    } catch (cause) {
+      throw ioError('read', path, cause);
+    }
+  }
+
+  readInto(array: StridedMemoryView, position: number): Steps<boolean> {
+    return moveDirectly(this.#file.descriptor, position, 'read', array);
+  }
+
+  retain(): ByteSource {
+    return new FileSource(this.#file, this.memory?.retain());
+  }
+
+  close(): void {
+    this.memory?.close();
+    if (--this.#file.holders > 0) return;
+    dropped?.unregister(this.#file);
+    fs().closeSync(this.#file.descriptor);
+  }
+}
+
+/** Opens a file, which is closed at the latest when it is collected. */
+export function sourceOfFile(path: string, isMapped: boolean): ByteSource {
+  const file = { ...openFile(path), holders: 0 };
+  let memory: StridedMemoryView | undefined;
+  try {
+    memory = isMapped ? mapOpened(file, 'read') : undefined;
+  } catch (error) {
+    fs().closeSync(file.descriptor);
+    throw error;
+  }
+  dropped ??= new FinalizationRegistry((descriptor) => fs().closeSync(descriptor));
+  dropped.register(file, file.descriptor, file);
+  return new FileSource(file, memory);
+}

@@ -1,0 +1,127 @@
+/** Reads the header of a .npy file, or of a member of an archive. */
+
+import {
+  type DType,
+  type DTypeLike,
+  dtype as dtypeOf,
+  MAX_AXES,
+  StridedError,
+  StridedLayout,
+} from '@strided/layout/internal';
+import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
+import { LONGEST_NPY_HEADER } from '../limits.js';
+import { type ByteSource, bytesAt, dataOf } from '../source.js';
+import { type Stored, sizeOf } from '../stored.js';
+import type { TensorInfo } from '../types.js';
+import { type Literal, parseLiteral } from './literal.js';
+
+/** The bytes of a .npy file, as far as its header needs them. */
+export interface Npy {
+  label: string;
+  size: number;
+  /** The first `length`, which are there. */
+  start(length: number): Uint8Array;
+}
+
+/** A header that has been checked against the size of its file. */
+export interface NpyHeader {
+  info: TensorInfo;
+  order: 'C' | 'F';
+  /** Its own size, which is where the data starts. */
+  size: number;
+}
+
+function latin1(bytes: Uint8Array): string {
+  // The label 'latin1' means Windows-1252, which differs.
+  return new TextDecoder('utf-16le').decode(Uint16Array.from(bytes));
+}
+
+function readDict({ label, size, start }: Npy): [dict: Literal, end: number] {
+  if (size < 10) throw cutShort(label, size, 'its header', 10);
+  const first = start(Math.min(size, 12));
+  if (latin1(first.subarray(0, 6)) !== '\x93NUMPY')
+    throw malformed(label, 'at byte 0', 'this is not a .npy file');
+  const [major, minor] = first.subarray(6);
+  if (major < 1 || major > 3 || minor !== 0) {
+    throw malformed(
+      label,
+      'at byte 6',
+      `version ${major}.${minor} of .npy is unknown; 1.0 to 3.0 are read`,
+    );
+  }
+  const from = major === 1 ? 10 : 12;
+  if (size < from) throw cutShort(label, size, 'its header', from);
+  const length = major === 1 ? dataOf(first).getUint16(8, true) : dataOf(first).getUint32(8, true);
+  if (from + length > size) throw cutShort(label, size, 'its header', from + length);
+  if (length > LONGEST_NPY_HEADER)
+    throw pastLimit(label, 'at byte 8', `${LONGEST_NPY_HEADER} bytes of header`);
+  const bytes = start(from + length).subarray(from);
+  const dict = parseLiteral(
+    major === 3 ? new TextDecoder().decode(bytes) : latin1(bytes),
+    (at, cause) => {
+      throw malformed(label, `at character ${at} of its header`, cause);
+    },
+  );
+  return [dict, from + length];
+}
+
+function dtypeOfDescr(label: string, descr: Literal | undefined): DType {
+  try {
+    return dtypeOf(descr as DTypeLike);
+  } catch (cause) {
+    const { message } = cause as Error;
+    if (message.includes('holds Python objects')) {
+      const remedy = 'which are never loaded; save numbers or fixed-width strings instead';
+      throw new StridedError(
+        'ERR_DTYPE',
+        `${label} is an object array, of pickled Python objects, ${remedy}`,
+      );
+    }
+    throw malformed(label, "in its header's descr", message);
+  }
+}
+
+/** Dates and durations are counts of their unit. */
+function infoOf(dtype: DType, shape: number[]): TensorInfo {
+  const [, order] = /^([<>])[mM]8/.exec(dtype.name) ?? [];
+  return order ? { dtype: dtypeOf(`${order}i8`), shape, storedAs: dtype.name } : { dtype, shape };
+}
+
+/** The header. Bytes may follow the data, as when several arrays were saved to one file. */
+export function readNpyHeader(npy: Npy): NpyHeader {
+  const { label } = npy;
+  const [dict, size] = readDict(npy);
+  const refuse = (cause: string): StridedError => malformed(label, 'in its header', cause);
+  if (typeof dict !== 'object' || dict === null || Array.isArray(dict))
+    throw refuse('expected a dict');
+  const keys = ['descr', 'fortran_order', 'shape'];
+  const odd =
+    keys.find((key) => !dict.has(key)) ??
+    [...dict.keys()].find((key) => !keys.includes(key as string));
+  if (odd !== undefined)
+    throw refuse(`the key ${quoted(String(odd))} is ${dict.has(odd) ? 'unknown' : 'missing'}`);
+  const [descr, isFortran, shape] = keys.map((key) => dict.get(key));
+  if (typeof isFortran !== 'boolean') throw refuse('fortran_order must be True or False');
+  const isExtent = (extent: Literal): extent is number =>
+    Number.isSafeInteger(extent) && (extent as number) >= 0;
+  if (!Array.isArray(shape) || shape.length > MAX_AXES || !shape.every(isExtent)) {
+    throw refuse(`shape must be a tuple of up to ${MAX_AXES} integers from 0 to 2^53`);
+  }
+  const dtype = dtypeOfDescr(label, descr);
+  const end = BigInt(size) + sizeOf(shape, dtype.itemsize);
+  if (end > npy.size)
+    throw cutShort(label, npy.size, `its ${dtype.name} data of shape [${shape.join(', ')}]`, end);
+  try {
+    StridedLayout.dense(shape, dtype.itemsize);
+  } catch (cause) {
+    throw refuse((cause as Error).message);
+  }
+  return { info: infoOf(dtype, shape), order: isFortran ? 'F' : 'C', size };
+}
+
+/** The one tensor of a .npy file. */
+export function storedNpy(source: ByteSource): Stored {
+  const start = (length: number): Uint8Array => bytesAt(source, 0, length, 'its header');
+  const { info, order, size } = readNpyHeader({ label: source.label, size: source.size, start });
+  return { source, info, order, position: size };
+}

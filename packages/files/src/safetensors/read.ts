@@ -1,0 +1,122 @@
+/** Finds the tensors in a safetensors file. */
+
+import { type DType, describe, MAX_AXES, StridedError } from '@strided/layout/internal';
+import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
+import { LONGEST_DIRECTORY } from '../limits.js';
+import { type ByteSource, bytesAt, dataOf } from '../source.js';
+import { type Stored, sizeOf } from '../stored.js';
+import type { Contents } from '../tensor-file.js';
+import { dtypeNamed } from './dtypes.js';
+import { isJsonObject, parseObject } from './json.js';
+
+/** The key of the header that is no tensor. */
+export const METADATA = '__metadata__';
+
+interface Entry {
+  name: string;
+  dtype: DType;
+  /** It counts values, of which an element may hold several. */
+  shape: number[];
+  start: number;
+  end: number;
+}
+
+function isCounts(list: unknown): list is number[] {
+  return Array.isArray(list) && list.every((count) => Number.isSafeInteger(count) && count >= 0);
+}
+
+function entryOf(label: string, name: string, fields: unknown): Entry {
+  const refuse = (cause: string): Error =>
+    malformed(label, `in the header of tensor ${quoted(name)}`, cause);
+  if (!isJsonObject(fields)) throw refuse(`expected an object, got ${describe(fields)}`);
+  const { shape, data_offsets: offsets } = fields;
+  const dtype = dtypeNamed(fields.dtype);
+  if (dtype === undefined) throw refuse(`the dtype ${describe(fields.dtype)} is unknown`);
+  if (!isCounts(shape) || shape.length > MAX_AXES)
+    throw refuse(`shape must be up to ${MAX_AXES} integers from 0 to 2^53, got ${describe(shape)}`);
+  if (!isCounts(offsets) || offsets.length !== 2)
+    throw refuse(`data_offsets must be two integers from 0 to 2^53, got ${describe(offsets)}`);
+  const [start, end] = offsets;
+  if (sizeOf(shape, dtype.itemsize) !== BigInt(end - start) * BigInt(dtype.lanes)) {
+    throw refuse(
+      `${fields.dtype} of shape ${describe(shape)} does not take the ${end - start} bytes that data_offsets give it`,
+    );
+  }
+  if (start === end && sizeOf(shape.filter(Boolean), dtype.itemsize) > Number.MAX_SAFE_INTEGER) {
+    throw refuse(`shape ${describe(shape)} spans 2^53 bytes or more`);
+  }
+  return { name, dtype, shape, start, end };
+}
+
+function metadataOf(label: string, given: unknown): Record<string, string> {
+  const metadata = given ?? {};
+  if (
+    isJsonObject(metadata) &&
+    Object.values(metadata).every((value) => typeof value === 'string')
+  ) {
+    return metadata as Record<string, string>;
+  }
+  throw malformed(label, `in its ${METADATA}`, 'expected an object of strings');
+}
+
+function storedOf(
+  source: ByteSource,
+  { name, dtype, shape, start }: Entry,
+  dataStart: number,
+): Stored {
+  const last = (shape.at(-1) ?? 1) / dtype.lanes;
+  if (!Number.isInteger(last)) {
+    const message = `tensor ${quoted(name)} of ${source.label} has shape ${describe(shape)}, whose rows are no whole number of ${dtype}`;
+    throw new StridedError('ERR_DTYPE', message);
+  }
+  const info = { dtype, shape: dtype.lanes === 1 ? shape : shape.with(-1, last) };
+  return { source, info, order: 'C', position: dataStart + start };
+}
+
+function readHeader(source: ByteSource): [header: Record<string, unknown>, end: number] {
+  const { label } = source;
+  const length = Number(dataOf(bytesAt(source, 0, 8, 'its header')).getBigUint64(0, true));
+  if (length > LONGEST_DIRECTORY)
+    throw pastLimit(label, 'at byte 0', `${LONGEST_DIRECTORY} bytes of header`);
+  const bytes = bytesAt(source, 8, length, 'its header');
+  let text: string;
+  try {
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw malformed(label, 'in its header', 'it is not UTF-8');
+  }
+  return [parseObject(text, label, 'in its header'), 8 + length];
+}
+
+/** As the format demands, the tensors fill the file with no gap and no overlap. */
+export function safetensorsContents(source: ByteSource): Contents {
+  const { label, size } = source;
+  const [header, dataStart] = readHeader(source);
+  const names = Object.keys(header).filter((name) => name !== METADATA);
+  const entries = names.map((name) => entryOf(label, name, header[name]));
+  entries.sort((a, b) => a.start - b.start || a.end - b.end);
+  const tensors = new Map<string, () => Stored>();
+  let end = dataStart;
+  for (const entry of entries) {
+    if (dataStart + entry.start !== end) {
+      const fault =
+        dataStart + entry.start < end ? 'overlaps the tensor before it' : 'leaves a gap';
+      throw malformed(
+        label,
+        `at byte ${end}`,
+        `tensor ${quoted(entry.name)}, at byte ${dataStart + entry.start}, ${fault}`,
+      );
+    }
+    end = dataStart + entry.end;
+    if (end > size) throw cutShort(label, size, `tensor ${quoted(entry.name)}`, end);
+    tensors.set(entry.name, () => storedOf(source, entry, dataStart));
+  }
+  if (end < size)
+    throw malformed(label, `at byte ${end}`, `${size - end} bytes follow the last tensor`);
+  return {
+    label,
+    tensors,
+    metadata: metadataOf(label, header[METADATA]),
+    close: () => source.close(),
+  };
+}

@@ -1,0 +1,221 @@
+// What holds for every format: wrong files, lifetimes, mappings and damage.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { memoryStats } from '@strided/buffer';
+import {
+  encodeNpy,
+  encodeSafetensors,
+  loadNpy,
+  loadNpyAsync,
+  mapFile,
+  openNpz,
+  openSafetensors,
+  openTensors,
+  saveNpy,
+} from '@strided/files';
+import { StridedError } from '@strided/layout';
+import { StridedMemoryView as View } from '@strided/memoryview';
+import { describe, expect, test } from 'vitest';
+import { seeded } from '../../../bench/lib/random.mjs';
+import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { caught, collect } from '../../python/test/setup.mjs';
+import { file, newDirectory, py, written } from './support.js';
+
+const numbers = Int32Array.from({ length: 40 }, (_, i) => i);
+const SAMPLES = {
+  npy: readFileSync(
+    written(
+      'a.npy',
+      "np.save(path, np.zeros((2, 3), [('a', '<i2', (2,)), ('b', [('c', '>f4')])]))",
+    ),
+  ),
+  npz: readFileSync(written('a.npz', 'np.savez(path, a=numbers, b=np.eye(2))', { numbers })),
+  compressed: readFileSync(
+    written('a.npz', 'np.savez_compressed(path, a=numbers, b=np.eye(2))', { numbers }),
+  ),
+  safetensors: Buffer.from(
+    encodeSafetensors(
+      { a: numbers, b: View.zeros([2, 1], 'float4_e2m1fn_x2') },
+      { metadata: { k: 'v' } },
+    ),
+  ),
+};
+const OPENERS = [loadNpy, openNpz, openSafetensors, openTensors];
+const openFiles = () => readdirSync('/dev/fd').length;
+
+test.each([
+  ['version https://git-lfs.github.com/spec/v1\noid sha256:abc\nsize 12\n', /Git LFS pointer/],
+  ['\n<!DOCTYPE html><title>404</title>', /HTML/],
+  ['{"error": "Unauthorized"}', /JSON/],
+  ['Entry not found', /text/],
+  ['', /empty/],
+  [gzipSync(SAMPLES.npy), /gzip/],
+  [Buffer.from(String(SAMPLES.npy)), /handled as text/],
+  [py.toJs(py.eval("__import__('pickle').dumps([1])")), /pickle/],
+  [SAMPLES.npy.subarray(0, 4), /cut short/],
+])('wrong file %# is named for what it is', (content, message) => {
+  const path = file('model', content);
+  for (const open of OPENERS) expectError(() => open(path), 'ERR_FORMAT', message);
+});
+
+test('a file of another format says which function opens it', () => {
+  expectError(() => loadNpy(file('a.npy', SAMPLES.npz)), 'ERR_FORMAT', /\.npz.*openNpz/);
+  expectError(() => openNpz(SAMPLES.safetensors), 'ERR_FORMAT', /openSafetensors/);
+  expectError(() => openSafetensors(SAMPLES.npy), 'ERR_FORMAT', /loadNpy/);
+  const pickled = written(
+    'a.pt',
+    "with zipfile.ZipFile(path, 'w') as z: z.writestr('a/data.pkl', '')",
+  );
+  expectError(() => openTensors(pickled), 'ERR_FORMAT', /PyTorch's pickle/);
+});
+
+test("a failed system call is ERR_IO, with Node's error as its cause", async () => {
+  const [missing, pipe] = [file('no\x1b.npy'), file('pipe')];
+  for (const open of [...OPENERS, mapFile]) {
+    const error = caught(() => open(missing));
+    expect([error.code, error.cause.code, error.message.includes('\x1b')]).toEqual([
+      'ERR_IO',
+      'ENOENT',
+      false,
+    ]);
+  }
+  expect(caught(() => loadNpy(newDirectory())).cause.code).toBe('EISDIR');
+  execFileSync('mkfifo', [pipe]);
+  expectError(() => loadNpy(pipe), 'ERR_IO', /no regular file/);
+  await expectRejection(loadNpyAsync(missing), 'ERR_IO');
+});
+
+test.each([5, null, {}, '', 'a\0b', new URL('https://example.com/a.npy')])(
+  'the source %o is refused',
+  async (source) => {
+    for (const open of OPENERS) expectError(() => open(source), 'ERR_ARGUMENT');
+    await expectRejection(loadNpyAsync(source), 'ERR_ARGUMENT');
+  },
+);
+
+test('bytes are aliased, within their own window', () => {
+  const whole = Buffer.concat([Buffer.alloc(3), encodeNpy(numbers)]);
+  const view = loadNpy(new DataView(whole.buffer, whole.byteOffset + 3, whole.length - 3));
+  view.set([39], 7);
+  expect([view.get(38), whole.readInt32LE(whole.length - 4)]).toEqual([38, 7]);
+});
+
+describe.each(['npz', 'compressed', 'safetensors'])('an open %s file', (format) => {
+  test.each([false, true])(
+    'gives owners that outlive it, and leaves nothing open (mmap: %s)',
+    async (mmap) => {
+      await collect(py);
+      const [path, before] = [file('a', SAMPLES[format]), [memoryStats(), openFiles()]];
+      const opened = openTensors(path, { mmap });
+      const [now, later] = [opened.get('a'), opened.getAsync('a')];
+      expectError(() => opened.get('c'), 'ERR_ARGUMENT', /no tensor .c.; it has "a", "b"/);
+      expectError(() => opened.get('a', { dtype: 'complex64' }), 'ERR_DTYPE');
+      opened.close();
+      opened.close();
+      await expectRejection(opened.getAsync('a'), 'ERR_CLOSED');
+      for (const view of [now, await later]) {
+        expect([view.equals(numbers), view.readonly]).toEqual([
+          true,
+          mmap && format !== 'compressed',
+        ]);
+        view.close();
+      }
+      expect([memoryStats(), openFiles()]).toEqual(before);
+    },
+  );
+
+  test('is closed when it is collected, and is no crash if it is cut meanwhile', async () => {
+    await collect(py);
+    const [path, before] = [file('a', SAMPLES[format]), openFiles()];
+    (() => {
+      const opened = openTensors(path);
+      truncateSync(path, 70);
+      expectError(() => opened.get('a'), 'ERR_FORMAT', /cut short/);
+    })();
+    await collect(py);
+    expect(openFiles()).toBe(before);
+  });
+});
+
+describe('mapFile', () => {
+  test.each([
+    [undefined, 'ERR_READONLY', 1],
+    ['write', undefined, 9],
+    ['copy-on-write', undefined, 1],
+  ])('in mode %s', (mode, refusal, inFile) => {
+    const path = file('raw', Int16Array.of(0, 1, 2, 3, 4));
+    using view = mapFile(path, { mode, dtype: 'int16', shape: [-1, 2], byteOffset: 2 });
+    expect(view.toArray()).toEqual([
+      [1, 2],
+      [3, 4],
+    ]);
+    if (refusal) expectError(() => view.fill(9), refusal);
+    else expect(view.fill(9).get(0, 0)).toBe(9);
+    // Ignoring the read-only flag, as PyTorch does, must neither crash nor reach the file.
+    view.borrow((values) => values.fill(9), { copy: false });
+    expect(readFileSync(path).readInt16LE(2)).toBe(inFile);
+  });
+
+  test('checks its shaping against the file', () => {
+    const path = file('raw', new Uint8Array(5));
+    expectError(() => mapFile(path, { shape: [6] }), 'ERR_BOUNDS', path);
+    expectError(() => mapFile(path, { dtype: 'int16' }), 'ERR_LAYOUT');
+    expectError(() => mapFile(path, { mode: 'r' }), 'ERR_ARGUMENT');
+    expect(mapFile(file('empty', '')).shape).toEqual([0]);
+  });
+
+  test('a mapped array may be saved over its own file', () => {
+    const path = file('a.npy', encodeNpy(numbers));
+    using view = loadNpy(path, { mmap: true });
+    saveNpy(path, view.sliced('::-1'));
+    expect([view.get(0), loadNpy(path).get(0)]).toEqual([0, 39]);
+  });
+});
+
+describe.each(Object.entries(SAMPLES))('a damaged %s file', (_, sample) => {
+  /** The errors from reading all of it. Any that is not Strided's fails the test. */
+  function errorsOf(bytes) {
+    const errors = [];
+    const attempt = (action) => {
+      try {
+        action();
+      } catch (error) {
+        if (!(error instanceof StridedError)) throw error;
+        errors.push(error.code);
+      }
+    };
+    attempt(() => {
+      using opened = openTensors(bytes);
+      for (const name of opened.names) attempt(() => opened.get(name).copy().close());
+    });
+    return errors;
+  }
+
+  test('is refused wherever it is cut', () => {
+    for (let length = 0; length < sample.length; length++) {
+      expect(errorsOf(sample.subarray(0, length)), `${length} bytes`).toEqual(['ERR_FORMAT']);
+    }
+  });
+
+  test('is read or refused, after seeded changes', () => {
+    const random = seeded(14);
+    const below = (count) => Math.floor(random() * count);
+    const marks = Buffer.from('\0\x01\xff\x7f09-,:()[]{}\'"\\O', 'latin1');
+    const codes = new Set();
+    for (let round = 0; round < Number(process.env.STRIDED_FUZZ_ROUNDS ?? 4000); round++) {
+      const bytes = Buffer.from(sample);
+      for (let changes = 1 + below(3); changes > 0; changes--) {
+        const at = below(bytes.length);
+        bytes.fill(
+          below(2) ? below(256) : marks[below(marks.length)],
+          at,
+          Math.min(at + [1, 1, 2, 4, 8][below(5)], bytes.length),
+        );
+      }
+      for (const code of errorsOf(bytes)) codes.add(code);
+    }
+    codes.delete('ERR_DTYPE');
+    expect([...codes]).toEqual(['ERR_FORMAT']);
+  });
+});

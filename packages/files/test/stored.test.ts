@@ -1,0 +1,30 @@
+// Files that earlier versions of Strided saved. They are never made again.
+import { openTensors } from '@strided/files';
+import { expect, test } from 'vitest';
+
+const MATRIX = [
+  '>i2',
+  [
+    [1, 2, 3],
+    [4, 5, 6],
+  ],
+];
+const ARCHIVE = { matrix: MATRIX, 'α/records': ['record', [{ id: 7n, é: [0.5, 1.5] }]] };
+
+test.each([
+  ['first.npy', { arr_0: MATRIX }, {}],
+  ['first.npz', ARCHIVE, {}],
+  ['first-compressed.npz', ARCHIVE, {}],
+  [
+    'first.safetensors',
+    { weight: ['bfloat16', [1.5, -2]], packed: ['float4_e2m1fn_x2', [[0.5, 6]]] },
+    { step: '1' },
+  ],
+])('%s opens whole', (name, tensors, metadata) => {
+  using file = openTensors(new URL(`stored/${name}`, import.meta.url));
+  const found = file.names.map((each) => [
+    each,
+    [file.info(each).dtype.name, file.get(each).toArray()],
+  ]);
+  expect([Object.fromEntries(found), file.metadata]).toEqual([tensors, metadata]);
+});

@@ -1,0 +1,72 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratchDirectories } from '../../../test/examples/support.js';
+import { python } from '../../python/test/setup.mjs';
+
+export const py = python();
+py.exec('import io, json, zipfile, numpy as np, ml_dtypes, safetensors, safetensors.numpy');
+
+export const newDirectory = scratchDirectories();
+
+/** A path in a new directory, with this content if any is given. */
+export function file(name, content?) {
+  const path = join(newDirectory(), name);
+  if (content !== undefined) writeFileSync(path, content);
+  return path;
+}
+
+/** Runs Python statements that write to `path`, and gives the path. */
+export function written(name, source, variables = {}) {
+  const path = file(name);
+  py.exec(source, { path, ...variables });
+  return path;
+}
+
+/** The value of a Python expression. */
+export const value = (source, variables = {}) => py.toJs(py.eval(source, variables));
+
+/** A .npy file with exactly this header. */
+export function npy(header, data = new Uint8Array(0), version = 1) {
+  const text = Buffer.from(header, version === 3 ? 'utf8' : 'latin1');
+  const length = Buffer.alloc(version === 1 ? 2 : 4);
+  length.writeUIntLE(text.length, 0, length.length);
+  return Buffer.concat([
+    Buffer.from([0x93, ...Buffer.from('NUMPY'), version, 0]),
+    length,
+    text,
+    new Uint8Array(data.buffer),
+  ]);
+}
+
+/** A safetensors file with exactly this header, which may be an object. */
+export function safetensors(header, data = new Uint8Array(0)) {
+  const text = Buffer.from(typeof header === 'string' ? header : JSON.stringify(header));
+  return Buffer.concat([
+    new Uint8Array(BigUint64Array.of(BigInt(text.length)).buffer),
+    text,
+    new Uint8Array(data.buffer),
+  ]);
+}
+
+/** A safetensors header's entry. */
+export const entry = (dtype, shape, start, end) => ({ dtype, shape, data_offsets: [start, end] });
+
+/** Names that must stay names. */
+export const ODD_NAMES = [
+  'α',
+  '',
+  'a b',
+  "it's",
+  '"q"',
+  'a/b',
+  '../up',
+  '/root',
+  'c:\\d',
+  'line\nbreak',
+  '\x1b[31m',
+  '😀',
+  '__proto__',
+  '10',
+  '2',
+  '\ufeffx',
+];

@@ -1,0 +1,114 @@
+/** Joins arrays along an axis that they have, or along a new one. */
+
+import type { Region } from '@strided/buffer/internal/transfer';
+import { describe, extentsOf, normalizeAxis, StridedError } from '@strided/layout/internal';
+import { checkedArrays, regionsOf } from './inputs.js';
+import type { Operation, Work } from './into.js';
+import { paddedShape, paddingItem, paddingOf } from './padding.js';
+import { Parts } from './parts.js';
+import { stackShortLists } from './short-lists.js';
+
+/** The result goes where the first array is that a GPU can reach, if any is. */
+function modelOf(regions: Region[]): Region {
+  return regions.find(({ storage }) => storage.isDeviceAccessible) ?? regions[0];
+}
+
+function mismatch(regions: Region[], at: number, rule: string): StridedError {
+  const [first, other] = [regions[0], regions[at]].map(({ layout }) => describe(layout.shape));
+  return new StridedError(
+    'ERR_LAYOUT',
+    `array ${at} has shape ${other}, and array 0 has ${first}; ${rule}`,
+  );
+}
+
+/** The work of `concat`. */
+export function prepareConcat(operation: Operation, arrays: unknown, givenAxis = 0): Work {
+  const regions = regionsOf(operation, checkedArrays(arrays));
+  const whole = [...extentsOf(regions[0].layout)];
+  const axis = normalizeAxis(givenAxis, whole.length);
+  let total = 0;
+  for (let at = 0; at < regions.length; at++) {
+    const shape = extentsOf(regions[at].layout);
+    let fits = shape.length === whole.length;
+    for (let other = 0; other < whole.length; other++)
+      fits &&= other === axis || shape[other] === whole[other];
+    if (!fits) throw mismatch(regions, at, `they may differ only along axis ${axis}`);
+    total += shape[axis];
+  }
+  whole[axis] = total;
+  const parts = new Parts(
+    operation,
+    operation.destination(whole, modelOf(regions)),
+    regions,
+    regions.length,
+  );
+  const start = whole.map(() => 0);
+  for (const region of regions) {
+    const shape = extentsOf(region.layout);
+    parts.add(region, start, shape);
+    start[axis] += shape[axis];
+  }
+  return parts.work;
+}
+
+/** The work of `stack`; none if it is done already. */
+export function prepareStack(
+  operation: Operation,
+  given: unknown,
+  givenAxis = 0,
+  pad?: unknown,
+): Work | undefined {
+  const arrays = checkedArrays(given);
+  const padding = paddingOf(pad);
+  if (givenAxis === 0 && stackShortLists(operation, arrays, padding)) return undefined;
+  const regions = regionsOf(operation, arrays);
+  const largest = [...extentsOf(regions[0].layout)];
+  const axis = normalizeAxis(givenAxis, largest.length + 1);
+  for (let at = 0; at < regions.length; at++) {
+    const shape = extentsOf(regions[at].layout);
+    if (shape.length !== largest.length) throw mismatch(regions, at, 'they need as many axes');
+    for (let each = 0; each < shape.length; each++) {
+      if (!padding && shape[each] !== largest[each])
+        throw mismatch(regions, at, 'give { pad: {} } to pad them');
+      largest[each] = Math.max(largest[each], shape[each]);
+    }
+  }
+  const least = largest.toSpliced(axis, 0, regions.length);
+  const whole = padding ? paddedShape(least, operation.out) : least;
+  const dst = operation.destination(whole, modelOf(regions));
+  const item = padding && paddingItem(padding, dst.dtype);
+  const parts = new Parts(operation, dst, regions, regions.length * (item ? whole.length : 1) + 1);
+  const [start, shape] = [whole.map(() => 0), whole.with(axis, 1)];
+  for (let at = 0; at < regions.length; at++) {
+    const region = regions[at];
+    const own = extentsOf(region.layout);
+    start[axis] = at;
+    if (item) {
+      start.fill(0)[axis] = at;
+      for (let each = 0; each < whole.length; each++) shape[each] = each === axis ? 1 : whole[each];
+      // Axis by axis, the box shrinks to the array's, and what it leaves is padding.
+      for (let from = 0; from < own.length; from++) {
+        const each = from < axis ? from : from + 1;
+        const spare = whole[each] - own[from];
+        start[each] = padding.isAtStart ? 0 : own[from];
+        shape[each] = spare;
+        if (spare > 0) parts.fill(item, start, shape);
+        start[each] = padding.isAtStart ? spare : 0;
+        shape[each] = own[from];
+      }
+    }
+    // A leading axis is added by broadcasting.
+    parts.add(
+      axis === 0 ? region : { ...region, layout: region.layout.unsqueezed(axis) },
+      start,
+      shape,
+    );
+  }
+  if (item)
+    parts.fill(
+      item,
+      start.fill(0).with(axis, regions.length),
+      whole.with(axis, whole[axis] - regions.length),
+    );
+  return parts.work;
+}
