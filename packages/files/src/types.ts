@@ -54,7 +54,9 @@ export interface TensorInfo {
 export interface TensorFile extends Disposable {
   /** In the file's order. */
   readonly names: string[];
+  /** A safetensors file's or index's own strings; empty for the other formats. */
   readonly metadata: Record<string, string>;
+  /** Whether {@link names} has it. */
   has(name: string): boolean;
   /** Reads no data. */
   info(name: string): TensorInfo;
