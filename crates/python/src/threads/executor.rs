@@ -26,11 +26,28 @@ thread_local! {
     static OPEN: RefCell<BTreeMap<i64, Arc<Executor>>> = RefCell::default();
 }
 
-type Work = Box<dyn FnOnce() + Send>;
+/// The queue is searched for needless work when it is this long, or twice what the last search left.
+const FEWEST_PRUNED: usize = 64;
+
+pub(super) trait Work: Send + 'static {
+    fn perform(self: Box<Self>);
+
+    /// Whether it has been aborted, or done elsewhere. A long call would else leave such work to pile up.
+    fn is_needless(&self) -> bool {
+        false
+    }
+}
+
+impl<F: FnOnce() + Send + 'static> Work for F {
+    fn perform(self: Box<Self>) {
+        self();
+    }
+}
 
 #[derive(Default)]
 struct State {
-    queue: VecDeque<Work>,
+    queue: VecDeque<Box<dyn Work>>,
+    prune_at: usize,
     threads: usize,
     busy: usize,
     is_closed: bool,
@@ -48,8 +65,12 @@ impl Executor {
     }
 
     /// Queues `work`, and starts a thread if none is free. Returns whether it must wait its turn.
-    pub(super) fn queue(self: &Arc<Self>, work: impl FnOnce() + Send + 'static) -> Result<bool> {
+    pub(super) fn queue(self: &Arc<Self>, work: impl Work) -> Result<bool> {
         let mut state = lock(&self.state);
+        if state.queue.len() >= state.prune_at.max(FEWEST_PRUNED) {
+            state.queue.retain(|work| !work.is_needless());
+            state.prune_at = 2 * state.queue.len();
+        }
         let ahead = state.busy + state.queue.len();
         if ahead >= state.threads && state.threads < self.most_threads {
             let executor = self.clone();
@@ -69,12 +90,12 @@ impl Executor {
     fn serve(&self) {
         let _python = ThreadState::join();
         while let Some(work) = self.next() {
-            let _ = catch_unwind(AssertUnwindSafe(work));
+            let _ = catch_unwind(AssertUnwindSafe(|| work.perform()));
             lock(&self.state).busy -= 1;
         }
     }
 
-    fn next(&self) -> Option<Work> {
+    fn next(&self) -> Option<Box<dyn Work>> {
         let is_idle = |state: &mut State| state.queue.is_empty() && !state.is_closed;
         let state = self.changed.wait_while(lock(&self.state), is_idle);
         let mut state = state.unwrap_or_else(PoisonError::into_inner);

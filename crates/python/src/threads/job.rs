@@ -12,7 +12,7 @@ use napi::Result;
 use pyo3::prelude::*;
 use strided_core::Code;
 
-use super::executor::{CHORES, Executor, INTERRUPTS};
+use super::executor::{CHORES, Executor, INTERRUPTS, Work};
 use super::task::Task;
 use super::{JsThread, Kept, interrupt, lock, unique_number};
 use crate::runtime::{self, helpers};
@@ -72,13 +72,24 @@ pub fn submit(expression: Input, executor: Option<Arc<Executor>>, on_end: Kept) 
         is_interrupted: false.into(),
         has_ended: false.into(),
     });
-    let queued = job.clone();
-    let must_wait = executor.as_ref().unwrap_or(&CHORES).queue(move || queued.run())?;
+    let must_wait = executor.as_ref().unwrap_or(&CHORES).queue(Queued(job.clone()))?;
     job.was_queued_behind.store(must_wait, SeqCst);
     job.home.keep_alive(true);
     let number = job.number;
     PENDING.with_borrow_mut(|pending| pending.insert(number, (job, on_end)));
     Ok(number)
+}
+
+struct Queued(Arc<Job>);
+
+impl Work for Queued {
+    fn perform(self: Box<Self>) {
+        self.0.run();
+    }
+
+    fn is_needless(&self) -> bool {
+        lock(&self.0.expression).is_none()
+    }
 }
 
 pub fn find(number: i64) -> Option<Arc<Job>> {
