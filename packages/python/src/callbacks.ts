@@ -13,6 +13,9 @@ import { asCallback } from './waiter.js';
 
 const callables = new WeakMap<Callback, Encoded>();
 
+/** What `has_stack_for` in `callback.rs` looks through. */
+const STACK_PROBE = new Proxy(Function.prototype, {});
+
 /** The expression for a function's callable. Python holds the function for as long as it has that. */
 export function callableOf(callback: Callback): Encoded {
   let expression = callables.get(callback);
@@ -25,6 +28,7 @@ export function callableOf(callback: Callback): Encoded {
       else asCallback(undefined, (end) => settle(decode(to), run, end));
       return undefined;
     };
+    Object.setPrototypeOf(invoke, STACK_PROBE);
     const name = (typeof callback.name === 'string' && callback.name) || 'callback';
     expression = helperCall('callable_for', [KEPT, invoke], addon.uniqueNumber(), name);
     callables.set(callback, expression);

@@ -103,7 +103,8 @@ export function errorOf(failure: Encoded[]): unknown {
 }
 
 function remedyFor(traceback: string): string {
-  if (!/version .(?:GLIBCXX|CXXABI)_[\d.]+. not found/.test(traceback)) return '';
+  // A regular expression would be compiled here, and with the stack full that is a SyntaxError.
+  if (!['`GLIBCXX_', '`CXXABI_'].some((name) => traceback.includes(`version ${name}`))) return '';
   const prefix = addon.evaluate(helper('base_prefix'));
   const found = typeof prefix === 'string' ? libstdcxxProblem(prefix) : undefined;
   return found === undefined ? '' : `\n\n${found.problem}; ${found.fix}`;

@@ -2,7 +2,7 @@
 
 import { backend } from '@strided/buffer/internal/backend';
 import { heapRoom, LITTLE_HEAP, nodeTypes } from '@strided/buffer/internal/memory';
-import { describe, Slice, StridedError } from '@strided/layout/internal';
+import { classOfOtherCopy, describe, Slice, StridedError } from '@strided/layout/internal';
 import { type Encoded, helperCall } from './addon.js';
 import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
 import { CALL, DICT, FLOAT, LIST, SET } from './generated/python-tag.js';
@@ -87,6 +87,10 @@ class Encoder {
 
   #function(value: Callback): Encoded {
     const reference = referenceOf(value);
+    // Another copy's proxy is a function too, but Python must not get a callback in its place.
+    if (reference === undefined && classOfOtherCopy(value) !== undefined) {
+      throw refusal(value, 'pass an object that this copy made');
+    }
     this.#spend(0, 0, reference === undefined ? CALLBACK : ARRAY);
     return reference === undefined ? callableOf(value) : reference.expression;
   }

@@ -3,6 +3,7 @@
  * every `Mock` and polars' `when()` have, is no such method, but programs must still be able to call it.
  */
 
+import { classOfOtherCopy } from '@strided/layout/internal';
 import { referenceOf } from './reference.js';
 
 /** Whether proxies now answer that they have no `then`. */
@@ -34,7 +35,7 @@ export function isCallByPromise(args: unknown[]): args is [(value: unknown) => v
 
 /** Whether `value` is a promise of any realm or library. */
 export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  if (referenceOf(value) !== undefined) return false;
+  if (referenceOf(value) !== undefined || classOfOtherCopy(value) !== undefined) return false;
   const then = (value as PromiseLike<unknown> | undefined)?.then;
   return typeof then === 'function';
 }

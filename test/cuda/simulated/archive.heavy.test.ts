@@ -35,7 +35,7 @@ test('it is under 50 MiB, and holds no driver', () => {
 test('it runs the device tests on one GPU, and names the libraries that it could not', async () => {
   const { code, stdout, stderr } = await launch(['test', '-t', '^(?!268,435,457)'], { DEVICES: 1 });
   expect(code, stdout + stderr).toBe(0);
-  expect(stdout).toMatch(/Test Files +8 passed/);
+  expect(stdout).toMatch(/Test Files +10 passed/);
   expect(stdout).toMatch('Exchange with cuda.core: included');
   expect(stdout).toMatch('Exchange with CuPy: NOT TESTED');
 });

@@ -89,4 +89,5 @@ first.exec('lent = view', { view: A.from(array).sliced('::-1') });
 assert.equal(B.from(second.eval('lent')).ptr, seen.ptr + 16n);
 asksForDedupe(() => second.import('numpy').sum(array));
 asksForDedupe(() => second.import('numpy').zeros(1, first.kwargs({})));
+asksForDedupe(() => second.eval('lambda f: f()')(() => array));
 console.log('mixed');

@@ -29,6 +29,8 @@ thread_local! {
     static IS_DEFERRING: Cell<bool> = const { Cell::new(false) };
     /// An address in the frame of the outermost callback, or 0.
     static OUTERMOST: Cell<usize> = const { Cell::new(0) };
+    /// The lowest address at which JavaScript was found to have stack left.
+    static DEEPEST: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 /// Runs `work`, during which this thread's own functions are queued and not called.
@@ -157,6 +159,11 @@ fn call_here(function: &Kept, arguments: &[Output]) -> PyResult<Input> {
     // One synchronous call may make millions of these, so each has a scope of its own.
     let outcome = Env::from_raw(env).run_in_scope(|| {
         // SAFETY: this is the environment's thread, a scope is open, and the GIL is not held.
+        if !unsafe { has_stack_for(env, function) } {
+            // SAFETY: as above.
+            return Ok(Err(unsafe { cut_short(env) }));
+        }
+        // SAFETY: as above.
         Ok(unsafe {
             let answer = function.call(env, &Output::Missing, arguments);
             answer
@@ -165,6 +172,27 @@ fn call_here(function: &Kept, arguments: &[Output]) -> PyResult<Input> {
         })
     });
     outcome.unwrap_or_else(|error| Err(PyRuntimeError::new_err(error.to_string())))
+}
+
+/// Python's frames may have passed V8's limit, and Node 24 crashes if JavaScript is entered far
+/// beyond it. A lookup through the proxy that is the function's prototype tests the limit from C++.
+///
+/// # Safety
+/// `env` is the environment of this thread, which is the function's, and a scope is open.
+unsafe fn has_stack_for(env: napi_env, function: &Kept) -> bool {
+    let mut found = false;
+    let here = &raw const found as usize;
+    if here < DEEPEST.get() {
+        // SAFETY: the caller's promise, and the output is writable. N-API refuses a null object.
+        let status = unsafe {
+            sys::napi_has_element(env, function.value().unwrap_or(null_mut()), 0, &mut found)
+        };
+        if status != sys::Status::napi_ok {
+            return false;
+        }
+        DEEPEST.set(here);
+    }
+    true
 }
 
 /// JavaScript catches all that a callback throws, unless it has no stack left or is being stopped.

@@ -28,6 +28,17 @@ const SYNCHRONOUS = {
   'mostly Python': function mostly() {
     return py.eval('deep')(100, mostly);
   },
+  "Python, from just short of JavaScript's limit": () => {
+    const deep = py.eval('deep');
+    (function descend() {
+      try {
+        descend();
+      } catch (error) {
+        if (!(error instanceof RangeError)) throw error;
+        deep(130, forever);
+      }
+    })();
+  },
 };
 const asynchronous = () => py.callAsync(call, [asynchronous]);
 
