@@ -3,6 +3,7 @@
 //! Each takes one `Float64Array`, laid out as its reader says, and an array of the typed arrays of
 //! those operands that have no handle, in order.
 
+use std::cell::Cell;
 use std::ptr::null_mut;
 
 use napi::bindgen_prelude::AsyncTask;
@@ -16,7 +17,8 @@ use strided_runtime::take::Take;
 use strided_runtime::transfer::Settings;
 
 use crate::copy_settings::{read_scalar, read_settings};
-use crate::js::{AnyValue, check};
+use crate::handles::Handle;
+use crate::js::{AnyValue, check, integer};
 use crate::numbers::Numbers;
 use crate::operand::{self, Lifetime};
 use crate::state::{State, call};
@@ -46,23 +48,25 @@ impl<'a> Reader<'a> {
 
     fn operand(&mut self) -> Result<Region> {
         let mut region = Region::default();
-        self.read_operand(&mut region).map(|()| region)
+        self.read_operand(&mut region).map(|_| region)
     }
 
-    #[inline]
-    fn read_operand(&mut self, region: &mut Region) -> Result<()> {
-        let Self { state, numbers, arrays, arrays_read, .. } = self;
-        let next_array = || {
-            let mut array = null_mut();
-            // SAFETY: the value is live, and the output is writable. A plain array has no getters.
-            let status =
-                unsafe { sys::napi_get_element(state.env, arrays.0, *arrays_read, &mut array) };
-            *arrays_read += 1;
-            check(status, "read an operand").map(|()| AnyValue(array))
-        };
-        operand::read_next(region, state, numbers, next_array, self.lifetime)?;
+    /// Gives the operand's slots.
+    fn read_operand(&mut self, region: &mut Region) -> Result<&'a [Cell<f64>]> {
+        let (state, lifetime) = (self.state, self.lifetime);
+        let cells = operand::next_cells(&mut self.numbers)?;
+        operand::read_cells(region, state, cells, || self.next_array(), lifetime)?;
         self.on_device |= region.space().is_device_accessible();
-        Ok(())
+        Ok(cells)
+    }
+
+    fn next_array(&mut self) -> Result<AnyValue> {
+        let (env, mut array) = (self.state.env, null_mut());
+        // SAFETY: the value is live, and the output is writable. A plain array has no getters.
+        let status =
+            unsafe { sys::napi_get_element(env, self.arrays.0, self.arrays_read, &mut array) };
+        self.arrays_read += 1;
+        check(status, "read an operand").map(|()| AnyValue(array))
     }
 
     /// Call it after the last operand.
@@ -88,23 +92,51 @@ impl<'a> Reader<'a> {
         Ok(Take { dst, src, axis, indices, index_type, settings, is_new })
     }
 
-    /// The destination; a count of settings; the settings; a count of parts; and for each its source,
-    /// a start and an extent for each axis of the destination, and the index of its settings.
+    /// The destination; a count of settings; the settings; the axis; a count of series; the series.
     fn batch(mut self, stream: Option<StreamArgument>) -> Result<Batch> {
         let dst = self.operand()?;
         let mut ranges = vec![(0, 0); dst.geometry().shape.len()];
         let settings = (0..self.numbers.next_count()?).map(|_| self.settings(Ordering::Own));
         let mut batch = Batch::new(dst, settings.collect::<Result<_>>()?)?;
-        let mut src = Region::default();
+        let axis = self.numbers.next_count()?;
         for _ in 0..self.numbers.next_count()? {
-            self.read_operand(&mut src)?;
-            for range in &mut ranges {
-                *range = (self.numbers.next_count()?, self.numbers.next_count()?);
-            }
-            batch.add(&mut src, &ranges, self.numbers.next_count()?)?;
+            self.series(&mut batch, &mut ranges, axis)?;
         }
         batch.order(&self.ordering(stream)?);
         Ok(batch)
+    }
+
+    /// The first source; a start and an extent for each axis of the destination; the index of the
+    /// settings; a count of sources; and the handle and offset of each but the first.
+    fn series(
+        &mut self,
+        batch: &mut Batch,
+        ranges: &mut [(usize, usize)],
+        axis: usize,
+    ) -> Result<()> {
+        let (state, lifetime, mut src) = (self.state, self.lifetime, Region::default());
+        let layout = self.read_operand(&mut src)?;
+        for range in &mut *ranges {
+            *range = (self.numbers.next_count()?, self.numbers.next_count()?);
+        }
+        let settings = self.numbers.next_count()?;
+        let first = batch.add(&mut src, ranges, settings, axis)?;
+        for later in 1..self.numbers.next_count()? {
+            let place = self.numbers.next_list(2)?;
+            let (handle, offset) = (Handle(place[0].get()), integer(place[1].get())?);
+            let memory = operand::memory_of(state, handle, || self.next_array(), lifetime)?;
+            ranges[axis].0 += ranges[axis].1;
+            let left = match &first {
+                Some(first) => batch.add_run(first, later, memory, offset),
+                None => Some(memory),
+            };
+            if let Some(memory) = left {
+                operand::set_region(&mut src, state, layout, handle, memory, offset)?;
+                self.on_device |= src.space().is_device_accessible();
+                batch.add(&mut src, ranges, settings, axis)?;
+            }
+        }
+        Ok(())
     }
 }
 

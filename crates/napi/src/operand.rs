@@ -45,21 +45,16 @@ pub fn read_into(
     read_cells(region, state, state.scratch.operand(operand), || Ok(array), lifetime)
 }
 
-/// Like [`read_into`], from a list, where an operand takes only the slots that its axes need.
+/// The next operand in a list, where it takes only the slots that its axes need.
 #[inline]
-pub fn read_next(
-    region: &mut Region,
-    state: &State,
-    numbers: &mut Numbers,
-    array: impl FnOnce() -> Result<AnyValue>,
-    lifetime: Lifetime,
-) -> Result<()> {
+pub fn next_cells<'a>(numbers: &mut Numbers<'a>) -> Result<&'a [Cell<f64>]> {
     let ndim = count(numbers.rest().get(NDIM).map_or(0.0, Cell::get))?;
-    read_cells(region, state, numbers.next_list(AXES + 2 * ndim)?, array, lifetime)
+    numbers.next_list(AXES + 2 * ndim)
 }
 
+/// Like [`read_into`], from an operand's slots.
 #[inline(always)]
-fn read_cells(
+pub fn read_cells(
     region: &mut Region,
     state: &State,
     cells: &[Cell<f64>],
@@ -67,13 +62,18 @@ fn read_cells(
     lifetime: Lifetime,
 ) -> Result<()> {
     let (handle, offset) = (Handle(cells[HANDLE].get()), integer(cells[OFFSET].get())?);
-    let (itemsize, ndim) = (count(cells[ITEMSIZE].get())?, count(cells[NDIM].get())?);
-    if ndim > MAX_AXES {
-        bail!(Layout, "{ndim} axes are more than the {MAX_AXES} allowed");
-    }
-    let axes = cells[AXES..][..2 * ndim].chunks_exact(2);
-    let axes = axes.map(|axis| Ok((count(axis[0].get())?, integer(axis[1].get())?)));
-    let memory = match (handle == Handle::NONE, lifetime) {
+    set_region(region, state, cells, handle, memory_of(state, handle, array, lifetime)?, offset)
+}
+
+/// What an operand lies in.
+#[inline(always)]
+pub fn memory_of(
+    state: &State,
+    handle: Handle,
+    array: impl FnOnce() -> Result<AnyValue>,
+    lifetime: Lifetime,
+) -> Result<Memory> {
+    Ok(match (handle == Handle::NONE, lifetime) {
         (true, Lifetime::Call) => {
             let (address, size) = array_bytes(state.env, array()?)?;
             Memory::Borrowed { address, size }
@@ -81,7 +81,25 @@ fn read_cells(
         (true, Lifetime::Held) => Memory::Allocation(hold_array(state, array()?)?),
         (false, Lifetime::Call) => Memory::Allocation(state.allocation(handle)?),
         (false, Lifetime::Held) => Memory::Allocation(state.lasting_allocation(handle)?),
-    };
+    })
+}
+
+/// Gives a default region the layout in `cells`, at `offset` in the [`memory_of`] `handle`.
+#[inline(always)]
+pub fn set_region(
+    region: &mut Region,
+    state: &State,
+    cells: &[Cell<f64>],
+    handle: Handle,
+    memory: Memory,
+    offset: isize,
+) -> Result<()> {
+    let (itemsize, ndim) = (count(cells[ITEMSIZE].get())?, count(cells[NDIM].get())?);
+    if ndim > MAX_AXES {
+        bail!(Layout, "{ndim} axes are more than the {MAX_AXES} allowed");
+    }
+    let axes = cells[AXES..][..2 * ndim].chunks_exact(2);
+    let axes = axes.map(|axis| Ok((count(axis[0].get())?, integer(axis[1].get())?)));
     // SAFETY: an array is borrowed only while no JavaScript runs, and the caller heeds a failure.
     unsafe { region.set(memory, offset, itemsize, axes) }?;
     if region.space().is_device_accessible() {

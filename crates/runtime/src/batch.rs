@@ -7,9 +7,9 @@ use strided_copy::Run;
 use strided_core::{Allocation, Result, Space, bail};
 use strided_cuda::Ordering;
 
-use crate::Region;
 use crate::region::Axes;
 use crate::transfer::{Settings, check, duplicate, transfer_checked};
+use crate::{Memory, Region};
 
 /// One copy into a box of the destination.
 struct Part {
@@ -29,6 +29,15 @@ pub struct Batch {
     held: Vec<Arc<Allocation>>,
 }
 
+/// The box of a plain run, from which those of sources with the same layout follow.
+pub struct RunBox {
+    address: usize,
+    size: usize,
+    /// The bytes from one box to the next, and how many more the destination has room for.
+    step: isize,
+    room: usize,
+}
+
 impl Batch {
     pub fn new(dst: Region, settings: Vec<Settings>) -> Result<Self> {
         if let Some(allocation) = &dst.allocation {
@@ -40,16 +49,18 @@ impl Batch {
     }
 
     /// Adds the copy of `src`, broadcast, to the box with this first position and extent along each
-    /// axis. The boxes must not meet. `src` is left as a default region.
+    /// axis. The boxes must not meet. `src` is left as a default region. If the copy is a plain run,
+    /// the result lets [`Self::add_run`] go on along `axis`.
     #[inline]
     pub fn add(
         &mut self,
         src: &mut Region,
         ranges: &[(usize, usize)],
         settings: usize,
-    ) -> Result<()> {
+        axis: usize,
+    ) -> Result<Option<RunBox>> {
         let Region { shape, strides, itemsize, .. } = &self.dst;
-        if ranges.len() != shape.len() || settings >= self.settings.len() {
+        if ranges.len() != shape.len() || axis >= shape.len() || settings >= self.settings.len() {
             bail!(Argument, "a part needs a range for each axis, and settings");
         }
         let (mut address, mut size, mut is_dense) = (self.dst.address, *itemsize, true);
@@ -71,12 +82,53 @@ impl Batch {
             self.held.extend(src.allocation.take());
             src.shape.clear();
             src.strides.clear();
-            return Ok(());
+            let (start, length) = ranges[axis];
+            let step = strides[axis].wrapping_mul(length as isize);
+            let room = (shape[axis] - start) / length - 1;
+            return Ok(Some(RunBox { address, size, step, room }));
         }
         let shape = ranges.iter().map(|&(_, length)| length).collect();
         let dst = Region { address, shape, ..self.dst.clone() };
         self.parts.push(Part { dst, src: std::mem::take(src), settings });
-        Ok(())
+        Ok(None)
+    }
+
+    /// Adds a source with the layout of the one that gave `first`, to the box `later` boxes after it.
+    /// The memory comes back if that is no plain run.
+    #[inline]
+    pub fn add_run(
+        &mut self,
+        first: &RunBox,
+        later: usize,
+        memory: Memory,
+        offset: isize,
+    ) -> Option<Memory> {
+        let (base, room) = match &memory {
+            Memory::Borrowed { address, size } => (*address, *size),
+            Memory::Allocation(held) if held.known_space() == Some(Space::Host) => {
+                (held.address(), held.size())
+            }
+            Memory::Allocation(_) => return Some(memory),
+        };
+        let run = Run {
+            dst: first.address.wrapping_add_signed(first.step.wrapping_mul(later as isize)),
+            src: base.wrapping_add_signed(offset),
+            size: first.size,
+        };
+        let fits = later <= first.room && offset >= 0 && offset as usize + run.size <= room;
+        if !(fits && self.is_apart(run)) {
+            return Some(memory);
+        }
+        self.runs.push(run);
+        if let Memory::Allocation(held) = memory {
+            self.held.push(held);
+        }
+        None
+    }
+
+    #[inline]
+    fn is_apart(&self, run: Run) -> bool {
+        run.src >= self.dst_addresses.end || run.src + run.size <= self.dst_addresses.start
     }
 
     /// Whether `src` is exactly the bytes of `run`, in the order of a dense box, and apart from it.
@@ -94,7 +146,7 @@ impl Batch {
             && src.dense_size() == run.size
             && has_shape()
             && src.is_contiguous()
-            && (run.src >= self.dst_addresses.end || run.src + run.size <= self.dst_addresses.start)
+            && self.is_apart(run)
     }
 
     pub fn order(&mut self, ordering: &Ordering) {

@@ -193,6 +193,43 @@ describe('concat and stack', () => {
     expect([...rows]).toEqual([7, 6, 5, 4, 3, 2, 1, 0]);
   });
 
+  test.each(['stack', 'stackAsync'])('%s places like arrays, wherever each lies', async (stack) => {
+    const rows = [
+      [0, 1],
+      [2, 3],
+      [4, 5],
+      [6, 7],
+      [8, 9],
+      [10, 11],
+    ];
+    for (const step of [1, -1]) {
+      const out = View.fromArray(rows.toReversed(), 'int32').sliced(`::${step}`);
+      const inOut = out.sliced(step === 1 ? 3 : 2);
+      const arrays = [
+        View.fromArray(rows[0], 'int32'),
+        Int32Array.of(-1, 2, 3).subarray(1),
+        inOut,
+        View.fromArray([-1, -1, 6, 7], 'int32').sliced('2:'),
+        View.fromArray([9, 8], 'int32').sliced('::-1'),
+        View.fromArray([11, 10], 'int32').sliced('::-1'),
+      ];
+      await View[stack](arrays, { out });
+      expect(out.toArray()).toEqual(rows);
+    }
+  });
+
+  test('a stack that a getter starts leaves the outer one whole', () => {
+    let inner = null;
+    const list = Object.defineProperty([0, 4], 0, {
+      get() {
+        inner = View.stack([[7, 8]], { dtype: 'int32' });
+        return 3;
+      },
+    });
+    const outer = View.stack([[1, 2], list], { dtype: 'int32' });
+    expect([`${outer.toArray()}`, `${inner.toArray()}`]).toEqual(['1,2,3,4', '7,8']);
+  });
+
   test('pad records with zero bytes', () => {
     const one = View.fromArray([{ id: 5n, tag: Uint8Array.of(1, 2) }], RECORD);
     expect(

@@ -90,8 +90,13 @@ export interface Batch {
   dst: Operand;
   /** Each is broadcast to its box. */
   sources: readonly Operand[];
-  /** For each source: a first position and an extent for each axis, and an index into `settings`. */
+  /**
+   * For each series of sources: a first position and an extent for each axis, an index into
+   * `settings`, and a count. Its sources have one shape, strides and item size. The first goes to
+   * that box, and each other to the next box along `axis`.
+   */
   boxes: Float64Array;
+  axis: number;
   /** At least one. They have one stream. */
   settings: readonly CopySettings[];
 }

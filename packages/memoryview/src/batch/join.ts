@@ -36,16 +36,11 @@ export function prepareConcat(operation: Operation, arrays: unknown, givenAxis =
     total += shape[axis];
   }
   whole[axis] = total;
-  const parts = new Parts(
-    operation,
-    operation.destination(whole, modelOf(regions)),
-    regions,
-    regions.length,
-  );
+  const parts = new Parts(operation, operation.destination(whole, modelOf(regions)), regions, axis);
   const start = whole.map(() => 0);
   for (const region of regions) {
     const shape = extentsOf(region.layout);
-    parts.add(region, start, shape);
+    if (!parts.addNext(region)) parts.add(region, start, shape);
     start[axis] += shape[axis];
   }
   return parts.work;
@@ -77,7 +72,7 @@ export function prepareStack(
   const whole = padding ? paddedShape(least, operation.out) : least;
   const dst = operation.destination(whole, modelOf(regions));
   const item = padding && paddingItem(padding, dst.dtype);
-  const parts = new Parts(operation, dst, regions, regions.length * (item ? whole.length : 1) + 1);
+  const parts = new Parts(operation, dst, regions, axis);
   const [start, shape] = [whole.map(() => 0), whole.with(axis, 1)];
   for (let at = 0; at < regions.length; at++) {
     const region = regions[at];
@@ -98,11 +93,8 @@ export function prepareStack(
       }
     }
     // A leading axis is added by broadcasting.
-    parts.add(
-      axis === 0 ? region : { ...region, layout: region.layout.unsqueezed(axis) },
-      start,
-      shape,
-    );
+    const src = axis === 0 ? region : { ...region, layout: region.layout.unsqueezed(axis) };
+    if (!parts.addNext(src)) parts.add(src, start, shape);
   }
   if (item)
     parts.fill(

@@ -7,7 +7,7 @@ import {
   copyPartsAsync,
   type Region,
 } from '@strided/buffer/internal/transfer';
-import { type DType, newBytes, partsOf } from '@strided/layout/internal';
+import { byteStridesOf, type DType, extentsOf, newBytes, partsOf } from '@strided/layout/internal';
 import type { Operation, Work } from './into.js';
 
 /** The settings for one box, if its scales or biases are not those of the whole. */
@@ -27,6 +27,20 @@ function settingsWithin(
   return { ...whole, conversion: { ...conversion, scale: cut(scale), bias: cut(bias) } };
 }
 
+/** Whether two regions differ only in where they lie. */
+function areAlike(a: Region, b: Region): boolean {
+  if (a.dtype !== b.dtype) return false;
+  const shape = extentsOf(a.layout);
+  const otherShape = extentsOf(b.layout);
+  const strides = byteStridesOf(a.layout);
+  const otherStrides = byteStridesOf(b.layout);
+  if (shape.length !== otherShape.length) return false;
+  for (let axis = 0; axis < shape.length; axis++) {
+    if (shape[axis] !== otherShape[axis] || strides[axis] !== otherStrides[axis]) return false;
+  }
+  return true;
+}
+
 /** A box is given as its first position and its extent along each axis, in arrays that may be reused. */
 export class Parts {
   readonly #whole: Region;
@@ -34,15 +48,18 @@ export class Parts {
   #dst: Region;
   readonly #settings: CopySettings[] = [];
   readonly #settingsByDType = new Map<DType, number>();
-  readonly #sources: Region[];
-  readonly #boxes: Float64Array;
-  #count = 0;
+  readonly #sources: Region[] = [];
+  /** They are outside the heap, since a million padded arrays need many. */
+  #boxes = new Float64Array(0);
   #length = 0;
+  readonly #axis: number;
+  /** The region of the last copy, if one like it could use its settings. */
+  #model: Region | undefined;
 
-  /** There will be at most `count` copies, of `regions` and of padding. */
-  constructor(operation: Operation, whole: Region, regions: readonly Region[], count: number) {
+  /** The copies will be of `regions`, which are joined along `axis`, and of padding. */
+  constructor(operation: Operation, whole: Region, regions: readonly Region[], axis: number) {
     this.#whole = this.#dst = whole;
-    this.#sources = new Array(count);
+    this.#axis = axis;
     let last: DType | undefined;
     for (const region of regions) {
       if (region.dtype === last || this.#settingsByDType.has(region.dtype)) continue;
@@ -53,7 +70,6 @@ export class Parts {
     }
     const parts = whole === operation.made ? undefined : partsOf(whole.dtype);
     this.#settings.push({ stream: this.#settings[0].stream, parts });
-    this.#boxes = new Float64Array(newBytes(8 * count * (2 * this.#dst.layout.ndim + 1)).buffer);
   }
 
   /** Copies one of the regions. */
@@ -62,6 +78,15 @@ export class Parts {
     const index = byDType.size === 1 ? 0 : (byDType.get(src.dtype) as number);
     const own = settingsWithin(this.#settings[index], start, shape);
     this.#push(src, start, shape, own === undefined ? index : this.#settings.push(own) - 1);
+    if (own === undefined) this.#model = src;
+  }
+
+  /** Copies a region to the next box along the axis, if it is like the last. That is much quicker. */
+  addNext(src: Region): boolean {
+    if (this.#model === undefined || !areAlike(this.#model, src)) return false;
+    this.#boxes[this.#length - 1]++;
+    this.#pushSource(src);
+    return true;
   }
 
   /** Fills a box with an item of the result's dtype, unscaled. */
@@ -70,28 +95,38 @@ export class Parts {
   }
 
   #push(src: Region, start: readonly number[], shape: readonly number[], settings: number): void {
-    const boxes = this.#boxes;
-    const isPairs = this.#dst !== this.#whole;
     let at = this.#length;
+    this.#length += 2 * this.#dst.layout.ndim + 2;
+    if (this.#length > this.#boxes.length) {
+      const larger = new Float64Array(newBytes(8 * Math.max(2 * this.#length, 64)).buffer);
+      larger.set(this.#boxes);
+      this.#boxes = larger;
+    }
+    const boxes = this.#boxes;
     for (let axis = 0; axis < start.length; axis++) {
       boxes[at++] = start[axis];
       boxes[at++] = shape[axis];
     }
-    if (isPairs) {
+    if (this.#dst !== this.#whole) {
       boxes[at++] = 0;
       boxes[at++] = 2;
     }
     boxes[at++] = settings;
-    this.#length = at;
-    this.#sources[this.#count++] = isPairs ? conversionOf(this.#whole, src, {}).src : src;
+    boxes[at] = 1;
+    this.#pushSource(src);
+    this.#model = undefined;
+  }
+
+  #pushSource(src: Region): void {
+    this.#sources.push(this.#dst === this.#whole ? src : conversionOf(this.#whole, src, {}).src);
   }
 
   get work(): Work {
-    this.#sources.length = this.#count;
     const job = {
       dst: this.#dst,
       sources: this.#sources,
-      boxes: this.#boxes,
+      boxes: this.#boxes.subarray(0, this.#length),
+      axis: this.#axis,
       settings: this.#settings,
     };
     return { run: () => copyParts(job), runAsync: () => copyPartsAsync(job) };

@@ -8,7 +8,7 @@ import { type DType, type TypedArray, typedArrayTypeOf } from '@strided/layout/i
  */
 export type RowWriter = (list: ArrayLike<unknown>, length: number, at: number) => boolean;
 
-type Loop<A> = (to: A, list: ArrayLike<unknown>, length: number, at: number) => boolean;
+type Loop<A> = (to: A) => RowWriter;
 
 function isInt32(value: unknown): value is number {
   return typeof value === 'number' && (value | 0) === value;
@@ -16,7 +16,7 @@ function isInt32(value: unknown): value is number {
 
 // Each loop is written out, so that the compiler sees few types of array in it.
 
-const floats: Loop<Float32Array | Float64Array> = (to, list, length, at) => {
+const floats: Loop<Float32Array | Float64Array> = (to) => (list, length, at) => {
   for (let i = 0; i < length; i++) {
     const value = list[i];
     if (typeof value !== 'number') return false;
@@ -25,7 +25,7 @@ const floats: Loop<Float32Array | Float64Array> = (to, list, length, at) => {
   return true;
 };
 
-const int32s: Loop<Int32Array> = (to, list, length, at) => {
+const int32s: Loop<Int32Array> = (to) => (list, length, at) => {
   let i = 0;
   // Four at a time, since the loop's own checks cost as much as a store.
   for (; i + 4 <= length; i += 4) {
@@ -47,7 +47,7 @@ const int32s: Loop<Int32Array> = (to, list, length, at) => {
   return true;
 };
 
-const integers: Loop<Uint8Array> = (to, list, length, at) => {
+const integers: Loop<Uint8Array> = (to) => (list, length, at) => {
   for (let i = 0; i < length; i++) {
     const value = list[i];
     if (typeof value !== 'number') return false;
@@ -58,7 +58,7 @@ const integers: Loop<Uint8Array> = (to, list, length, at) => {
 };
 
 /** As two halves, which spares making a `bigint` of each. */
-const int64s: Loop<Int32Array> = (to, list, length, at) => {
+const int64s: Loop<Int32Array> = (to) => (list, length, at) => {
   for (let i = 0, half = 2 * at; i < length; i++, half += 2) {
     const value = list[i];
     if (!isInt32(value)) return false;
@@ -68,7 +68,7 @@ const int64s: Loop<Int32Array> = (to, list, length, at) => {
   return true;
 };
 
-const bigints: Loop<BigInt64Array> = (to, list, length, at) => {
+const bigints: Loop<BigInt64Array> = (to) => (list, length, at) => {
   for (let i = 0; i < length; i++) {
     const value = list[i];
     if (typeof value !== 'bigint' || BigInt.asIntN(64, value) !== value) return false;
@@ -97,14 +97,12 @@ export function hasRowWriter({ name }: DType): boolean {
 /** The writer for the first `count` elements of a buffer. */
 export function rowWriter(dtype: DType, buffer: ArrayBuffer, count: number): RowWriter {
   const to: TypedArray = new (typedArrayTypeOf(dtype))(buffer, 0, count);
-  const loop = LOOPS[dtype.name] as Loop<TypedArray>;
-  const halves = loop === bigints ? new Int32Array(buffer, 0, 2 * count) : undefined;
+  const loop = (LOOPS[dtype.name] as Loop<TypedArray>)(to);
+  const halves = dtype.name === 'int64' ? int64s(new Int32Array(buffer, 0, 2 * count)) : undefined;
   const tag = to[Symbol.toStringTag];
   return (list, length, at) => {
     if (Array.isArray(list) || (list as TypedArray)[Symbol.toStringTag] !== tag) {
-      return (
-        (halves !== undefined && int64s(halves, list, length, at)) || loop(to, list, length, at)
-      );
+      return halves?.(list, length, at) || loop(list, length, at);
     }
     to.set(list as never, at);
     return list.length === length;

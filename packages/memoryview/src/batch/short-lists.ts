@@ -13,13 +13,16 @@ import {
 import { dtypeOfLists } from './inputs.js';
 import type { Operation } from './into.js';
 import { type Padding, paddedShape } from './padding.js';
-import { hasRowWriter, rowWriter } from './rows.js';
+import { hasRowWriter, type RowWriter, rowWriter } from './rows.js';
 
 /** More than this would not stay in the cache on its way. */
 const MOST_BYTES = 2 ** 20;
 
-/** Where the rows are written first, so that a bad value leaves `out` as it was. */
-let idle: ArrayBuffer | undefined;
+/** Its writers are kept too, so that the compiler can take their arrays as constants. */
+let scratch: { buffer: ArrayBuffer; writers: Record<string, RowWriter> } | undefined;
+
+/** A getter or a memory resource may start another `stack`, which must leave the buffer alone. */
+let isWriting = false;
 
 /** The result's dtype, if the lists may be written straight as that. */
 function dtypeFor(operation: Operation, lists: readonly unknown[]): DType | undefined {
@@ -29,17 +32,22 @@ function dtypeFor(operation: Operation, lists: readonly unknown[]): DType | unde
   return own ?? dtypeOfLists(lists);
 }
 
-/** The padded array in `buffer`; `undefined` at a value that needs more than a plain store. */
+/**
+ * The padded array, written apart so that a bad value leaves `out` as it was; `undefined` at a value
+ * that needs more than a plain store.
+ */
 function written(
-  buffer: ArrayBuffer,
   lists: readonly ArrayLike<unknown>[],
   shape: readonly number[],
   dtype: DType,
   padding: Padding | undefined,
 ): Region | undefined {
   const layout = StridedLayout.dense(shape, dtype.itemsize);
+  scratch ??= { buffer: newBytes(MOST_BYTES).buffer, writers: {} };
+  const { buffer, writers } = scratch;
   const bytes = new Uint8Array(buffer, 0, layout.volume * dtype.itemsize);
-  const write = rowWriter(dtype, buffer, layout.volume);
+  writers[dtype.name] ??= rowWriter(dtype, buffer, MOST_BYTES / dtype.itemsize);
+  const write = writers[dtype.name];
   if (padding?.value !== undefined) {
     const values = new (typedArrayTypeOf(dtype))(buffer, 0, layout.volume);
     if (!write([padding.value], 1, 0)) return undefined;
@@ -62,7 +70,7 @@ export function stackShortLists(
   lists: readonly unknown[],
   padding: Padding | undefined,
 ): boolean {
-  if (operation.isScaled) return false;
+  if (operation.isScaled || isWriting) return false;
   let longest = 0;
   for (const list of lists) {
     // A typed array with no elements may be a detached one, which is an error.
@@ -78,18 +86,18 @@ export function stackShortLists(
   if (dtype === undefined || !hasRowWriter(dtype)) return false;
   const size = shape[0] * shape[1] * dtype.itemsize;
   if (size === 0 || size > MOST_BYTES) return false;
-  const buffer = idle !== undefined && idle.byteLength >= size ? idle : newBytes(size).buffer;
-  // A getter or a memory resource may start another.
-  idle = undefined;
   const writtenAs = (type: DType): Region | undefined =>
-    written(buffer, lists as ArrayLike<unknown>[], shape, type, padding);
-  // Widening in the copy is quicker than writing two halves here.
-  const region =
-    (dtype.name === 'int64' ? writtenAs(dtypeOf('int32')) : undefined) ?? writtenAs(dtype);
-  if (region) {
+    written(lists as ArrayLike<unknown>[], shape, type, padding);
+  isWriting = true;
+  try {
+    // Widening in the copy is quicker than writing two halves here.
+    const region =
+      (dtype.name === 'int64' ? writtenAs(dtypeOf('int32')) : undefined) ?? writtenAs(dtype);
+    if (region === undefined) return false;
     operation.dtype = dtype;
     copyRegion(...operation.plan(operation.destination(shape, region), region));
+    return true;
+  } finally {
+    isWriting = false;
   }
-  idle = buffer;
-  return region !== undefined;
 }

@@ -3,7 +3,7 @@
 import type { Batch, Operand, StreamArgument, Take } from '../contract.js';
 import { addon, settled } from './addon.js';
 import { lengthOfSettings, numbersFor, writeScalarType, writeSettings } from './copy-settings.js';
-import { lengthOfOperand, writeOperandAt } from './operands.js';
+import { handleOf, lengthOfOperand, writeOperandAt } from './operands.js';
 
 type Encoded = [numbers: Float64Array, arrays: object[], stream: StreamArgument | undefined];
 
@@ -24,20 +24,28 @@ function encodeTake({ dst, src, axis, indices, indexType, isNew, settings }: Tak
   return encoded;
 }
 
-function encodeBatch({ dst, sources, boxes, settings }: Batch): Encoded {
-  const each = 2 * dst.layout.ndim + 1;
-  let length = lengthOfOperand(dst) + 2 + each * sources.length;
+function encodeBatch({ dst, sources, boxes, axis, settings }: Batch): Encoded {
+  const each = 2 * dst.layout.ndim + 2;
+  let length = lengthOfOperand(dst) + 3 + boxes.length + 2 * sources.length;
   for (const one of settings) length += lengthOfSettings(one);
-  for (const src of sources) length += lengthOfOperand(src);
+  for (let end = each, first = 0; end <= boxes.length; first += boxes[end - 1], end += each)
+    length += lengthOfOperand(sources[first]);
   const numbers = numbersFor(length);
   const encoded: Encoded = [numbers, [], settings[0].stream];
   let at = addOperand(encoded, 0, dst);
   numbers[at++] = settings.length;
   for (const one of settings) at = writeSettings(numbers, at, one);
-  numbers[at++] = sources.length;
-  for (let part = 0, from = 0; part < sources.length; part++) {
-    at = addOperand(encoded, at, sources[part]);
+  numbers[at++] = axis;
+  numbers[at++] = boxes.length / each;
+  for (let part = 0, from = 0; from < boxes.length; ) {
+    at = addOperand(encoded, at, sources[part++]);
     for (const end = from + each; from < end; ) numbers[at++] = boxes[from++];
+    for (const end = part + boxes[from - 1] - 1; part < end; part++) {
+      const { storage, layout } = sources[part];
+      if (storage.reference === null) encoded[1].push(storage.array as object);
+      numbers[at++] = storage.reference === null ? 0 : handleOf(storage.reference);
+      numbers[at++] = storage.base + layout.sliceOffsetInBytes;
+    }
   }
   return encoded;
 }
