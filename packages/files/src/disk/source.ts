@@ -10,6 +10,7 @@ import { fs, ioError, promised } from './paths.js';
 
 /** An open file, and how many sources hold it. */
 interface Shared extends Opened {
+  readonly label: string;
   holders: number;
 }
 
@@ -23,7 +24,7 @@ class FileSource implements ByteSource {
   readonly #file: Shared;
 
   constructor(file: Shared, memory: StridedMemoryView | undefined) {
-    this.label = quoted(file.path);
+    this.label = file.label;
     this.size = file.size;
     this.memory = memory;
     this.isMapped = memory !== undefined;
@@ -68,7 +69,7 @@ class FileSource implements ByteSource {
 
 /** Opens a file, which is closed at the latest when it is collected. */
 export function sourceOfFile(path: string, isMapped: boolean): ByteSource {
-  const file = { ...openFile(path), holders: 0 };
+  const file = { ...openFile(path), label: quoted(path), holders: 0 };
   let memory: StridedMemoryView | undefined;
   try {
     memory = isMapped ? mapOpened(file, 'read') : undefined;
