@@ -7,6 +7,7 @@ const roots = ['packages/*/test', 'test'];
 const shared = {
   pool: 'forks',
   execArgv: ['--expose-gc'],
+  env: { STRIDED_CACHE_DIR: `${import.meta.dirname}/.cache` },
   testTimeout: 120_000,
   hookTimeout: 300_000,
   // Node loads the built packages itself, as it does for users, so each exists once.

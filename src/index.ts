@@ -40,14 +40,25 @@ export {
   readInterface,
 } from '@strided/cai';
 export {
+  type ArgumentOf,
+  type CompileOptions,
   Device,
   DeviceMemoryResource,
+  type DeviceProperties,
   Event,
   type EventOptions,
+  type Extents,
+  type Fitting,
   isAvailable,
+  type Kernel,
+  type LaunchOptions,
   ManagedMemoryResource,
   type MemoryInfo,
+  ObjectCode,
+  type ParameterType,
   PinnedMemoryResource,
+  Program,
+  type ProgramOptions,
   Stream,
 } from '@strided/cuda';
 export {

@@ -1,6 +1,7 @@
 """Times the cases of run.mjs with one peer, in a process of its own.
 
-`python peers.py PEER` reads the cases as JSON, and prints the seconds that each copy takes.
+`python peers.py PEER` reads the cases as JSON, and prints the seconds that each takes, or
+null where the peer has no such work.
 """
 
 import ctypes
@@ -10,12 +11,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-Copy = Callable[[], object]
+Work = Callable[[], object]
 
 
-def driver(case: dict) -> Iterator[tuple[Copy, Copy] | None]:
+def driver(case: dict) -> Iterator[tuple[Work, Work] | None]:
     """A plain device copy of as many bytes as the case writes."""
-    if {case["from"], case["to"]} != {"device"}:
+    if case["work"] != "take" and {case.get("from"), case.get("to")} != {"device"}:
         yield None
         return
     cuda = ctypes.CDLL("libcuda.so.1")
@@ -39,19 +40,31 @@ def driver(case: dict) -> Iterator[tuple[Copy, Copy] | None]:
         call("cuMemFree_v2", pointer)
 
 
-def pytorch(case: dict) -> Iterator[tuple[Copy, Copy] | None]:
+def pytorch(case: dict) -> Iterator[tuple[Work, Work] | None]:
     import torch
 
-    def zeros(shape, space: str):
+    def zeros(shape, dtype: str, space: str):
         place = {"device": "cuda"} if space == "device" else {"pin_memory": space == "pinned"}
-        return torch.zeros(shape, dtype=getattr(torch, case["dtype"]), **place)
+        return torch.zeros(shape, dtype=getattr(torch, dtype), **place)
 
-    src = zeros(case["shape"], case["from"]).permute(case["axes"])[:, :: case["step"]]
-    dst = zeros(src.shape, case["to"])
-    yield lambda: dst.copy_(src), torch.cuda.synchronize
+    shape, dtype, wait = case["shape"], case["dtype"], torch.cuda.synchronize
+    if case["work"] == "copy":
+        src = zeros(shape, dtype, case["from"]).permute(case["axes"])[:, case["start"] :: case["step"]]
+        dst = zeros(src.shape, case["into"], case["to"])
+        yield lambda: dst.copy_(src), wait
+    elif case["work"] == "take":
+        table, indices = zeros(shape, dtype, "device"), torch.randint(shape[0], [shape[0] // 4], device="cuda")
+        out = table[indices]
+        yield lambda: torch.index_select(table, 0, indices, out=out), wait
+    elif case["work"] == "normalise":
+        pixels = zeros(shape, dtype, "host")
+        mean, deviation = (torch.tensor(case[name], device="cuda").view(3, 1, 1) for name in ("mean", "deviation"))
+        yield lambda: ((pixels.cuda().permute(0, 3, 1, 2).contiguous() / 255 - mean) / deviation).half(), wait
+    else:
+        yield None
 
 
-def cupy(case: dict) -> Iterator[tuple[Copy, Copy] | None]:
+def cupy_copy(case: dict) -> Work:
     import cupy
     import cupyx
     import numpy
@@ -59,24 +72,40 @@ def cupy(case: dict) -> Iterator[tuple[Copy, Copy] | None]:
     make = {"device": cupy.empty, "pinned": cupyx.empty_pinned, "host": numpy.empty}
     whole = make[case["from"]](case["shape"], case["dtype"])
     whole.fill(0)
-    src = whole.transpose(case["axes"])[:, :: case["step"]]
-    dst = make[case["to"]](src.shape, case["dtype"])
-    wait = cupy.cuda.Device().synchronize
+    src = whole.transpose(case["axes"])[:, case["start"] :: case["step"]]
+    dst = make[case["to"]](src.shape, case["into"])
     if case["from"] != "device":
-        yield lambda: dst.set(src), wait
-    elif case["to"] != "device":
-        yield lambda: src.get(out=dst), wait
+        return lambda: dst.set(src)
+    if case["to"] != "device":
+        return lambda: src.get(out=dst)
+    return lambda: cupy.copyto(dst, src)
+
+
+def cupy(case: dict) -> Iterator[tuple[Work, Work] | None]:
+    import cupy
+
+    shape, dtype, wait = case["shape"], case["dtype"], cupy.cuda.Device().synchronize
+    if case["work"] == "copy":
+        yield cupy_copy(case), wait
+    elif case["work"] == "take":
+        table, indices = cupy.zeros(shape, dtype), cupy.random.randint(shape[0], size=shape[0] // 4)
+        out = table[indices]
+        yield lambda: table.take(indices, axis=0, out=out), wait
+    elif case["work"] == "launch":
+        kernel = cupy.RawKernel(case["source"], "copy_first")
+        first, second = cupy.zeros(shape, dtype), cupy.zeros(shape, dtype)
+        yield lambda: kernel((1,), (1,), (first, second)), wait
     else:
-        yield lambda: cupy.copyto(dst, src), wait
+        yield None
 
 
-def seconds(copy: Copy, wait: Copy, rounds: int, repeats: int) -> float:
+def seconds(work: Work, wait: Work, rounds: int, repeats: int) -> float:
     """The median over the rounds, after one more that warms up. run.mjs does the same."""
     times = []
     for _ in range(rounds + 1):
         start = time.perf_counter()
         for _ in range(repeats):
-            copy()
+            work()
         wait()
         times.append((time.perf_counter() - start) / repeats)
     return statistics.median(times[1:])

@@ -11,3 +11,5 @@ declare const held: unique symbol;
 type HeldStream = { readonly [held]: 'stream' };
 type HeldEvent = { readonly [held]: 'event' };
 type Outcome = { readonly [held]: 'outcome' };
+type HeldCode = { readonly [held]: 'code' };
+type HeldKernel = { readonly [held]: 'kernel' };

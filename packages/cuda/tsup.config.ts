@@ -1,3 +1,4 @@
 import { packageBuild } from '../../tsup.base.js';
 
-export default packageBuild();
+// The header is part of the code, so that a bundle of it needs no file.
+export default { ...packageBuild(), loader: { '.h': 'text' } };

@@ -17,7 +17,7 @@ import { driverCallAddon } from '../../test/support/cuda.mjs';
 import { python } from '../lib/cache.mjs';
 import { fail, root, run } from '../lib/run.mjs';
 
-const MOST_MIB = 50;
+const MOST_MIB = 55;
 const NAME = 'strided-gpu';
 
 const LAUNCHER = `#!/bin/sh
@@ -60,6 +60,9 @@ const files = [
   ...[
     'LICENSE',
     'bench/gpu',
+    'examples/gpu-kernel',
+    'examples/gpu-pytorch',
+    'lib',
     'test/cuda',
     'test/examples/support.ts',
     'scripts/cuda',
@@ -75,7 +78,8 @@ include(driverCallAddon());
 include(process.execPath, 'node');
 const nodeLicense = join(process.execPath, '../../LICENSE');
 if (existsSync(nodeLicense)) include(nodeLicense, 'LICENSE-node');
-writeFileSync(join(stage, 'package.json'), '{ "type": "module", "private": true }\n');
+const manifest = { name: 'strided', type: 'module', private: true, exports: './lib/index.js' };
+writeFileSync(join(stage, 'package.json'), JSON.stringify(manifest));
 writeFileSync(join(stage, 'run'), LAUNCHER, { mode: 0o755 });
 
 // Python's tarfile, which can also unpack it on a host that has no xz.

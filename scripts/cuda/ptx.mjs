@@ -1,7 +1,7 @@
 // Builds the PTX that crates/cuda embeds. With --check it changes nothing, and fails unless the
 // committed PTX is current. Either way ptxas must accept it, with every value kept in registers.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -12,43 +12,48 @@ import { toolkit } from './toolkit.mjs';
 // The oldest and the newest architecture of CUDA 12.0. Later drivers compile for later ones.
 const architectures = [50, 90];
 
-const { values } = parseArgs({
+const { check, kernels } = parseArgs({
   options: {
     check: { type: 'boolean' },
     kernels: { type: 'string', default: join(root, 'crates/cuda/kernels') },
   },
-});
-const target = join(values.kernels, 'copy.ptx');
+}).values;
 
 function fail(message) {
   console.error(message);
   process.exit(1);
 }
 
-const libraries = join(toolkit('nvrtc'), 'lib');
-const compiler = [join(root, 'scripts/cuda/nvrtc.py'), join(libraries, 'libnvrtc.so.12')];
-const options = ['--std=c++17', `--gpu-architecture=compute_${architectures[0]}`];
-const ptx = execFileSync(python, [...compiler, 'copy.cu', ...options], {
-  input: readFileSync(join(values.kernels, 'copy.cu')),
-  env: { ...process.env, LD_LIBRARY_PATH: libraries },
-  encoding: 'utf8',
-  maxBuffer: 2 ** 26,
-});
-
-if (!values.check) writeFileSync(target, ptx);
-else if (readFileSync(target, 'utf8') !== ptx) {
-  fail('copy.ptx is not what copy.cu compiles to; run node scripts/cuda/ptx.mjs');
+function compile(source) {
+  const libraries = join(toolkit('nvrtc'), 'lib');
+  const compiler = [join(root, 'scripts/cuda/nvrtc.py'), join(libraries, 'libnvrtc.so.12')];
+  const options = ['--std=c++17', `--gpu-architecture=compute_${architectures[0]}`, `-I${kernels}`];
+  return execFileSync(python, [...compiler, source, ...options], {
+    input: readFileSync(join(kernels, source)),
+    env: { ...process.env, LD_LIBRARY_PATH: libraries },
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+  });
 }
 
-for (const architecture of architectures) {
+function assemble(name, architecture) {
   const flags = [`--gpu-name=sm_${architecture}`, '--verbose', '--warning-as-error'];
   flags.push('--warn-on-spills', '--warn-on-local-memory-usage', `--output-file=${devNull}`);
-  const ptxas = join(toolkit('nvcc'), 'bin/ptxas');
-  const { status, stderr, error } = spawnSync(ptxas, [...flags, target], { encoding: 'utf8' });
-  if (status !== 0) fail(`ptxas refuses copy.ptx for sm_${architecture}:\n${error ?? stderr}`);
+  const [ptxas, args] = [join(toolkit('nvcc'), 'bin/ptxas'), [...flags, join(kernels, name)]];
+  const { status, stderr, error } = spawnSync(ptxas, args, { encoding: 'utf8' });
+  if (status !== 0) fail(`ptxas refuses ${name} for sm_${architecture}:\n${error ?? stderr}`);
   const registers = [...stderr.matchAll(/Used (\d+) registers/g)].map(([, count]) => Number(count));
   const range = `${Math.min(...registers)} to ${Math.max(...registers)}`;
   console.log(
-    `sm_${architecture}: ptxas accepts ${registers.length} kernels, in ${range} registers`,
+    `${name}, sm_${architecture}: ptxas accepts ${registers.length} kernels, in ${range} registers`,
   );
+}
+
+for (const source of readdirSync(kernels).filter((file) => file.endsWith('.cu'))) {
+  const [name, ptx] = [source.replace(/cu$/, 'ptx'), compile(source)];
+  if (!check) writeFileSync(join(kernels, name), ptx);
+  else if (readFileSync(join(kernels, name), 'utf8') !== ptx) {
+    fail(`${name} is not what ${source} compiles to; run node scripts/cuda/ptx.mjs`);
+  }
+  for (const architecture of architectures) assemble(name, architecture);
 }

@@ -7,15 +7,15 @@ import { root } from '../lib/run.mjs';
 /** Where downloads and builds for CUDA are kept. */
 export const cache = join(root, '.cache/cuda');
 
-// CUDA 12.0, because a driver compiles only PTX that is as old as itself.
-const versions = { nvrtc: '12.0.76', nvcc: '12.0.76', runtime: '12.0.107' };
+// The compilers are CUDA 12.0's, because a driver compiles only PTX that is as old as itself.
+const versions = { nvrtc: '12.0.76', nvcc: '12.0.76', runtime: '12.9.79' };
 
 /** The directory of `nvrtc`, `nvcc` (which holds ptxas) or `runtime` (which holds cuda.h). */
 export function toolkit(part) {
   const directory = cached(join(cache, `${part}-${versions[part]}`), (draft) => {
     const options = ['--quiet', '--disable-pip-version-check', '--no-deps', '--only-binary=:all:'];
-    // Headers suit any host, and 12.0 was published for this platform alone.
-    options.push('--platform=manylinux1_x86_64', `--target=${draft}`);
+    // Headers suit any host, and 12.0 was published for x64 alone.
+    options.push('--platform=manylinux2014_x86_64', `--target=${draft}`);
     const requirement = `nvidia-cuda-${part}-cu12==${versions[part]}`;
     execFileSync(python, ['-m', 'pip', 'install', ...options, requirement]);
   });

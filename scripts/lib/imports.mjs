@@ -15,8 +15,8 @@ const LAYERS = {
   '@strided/buffer': ['layout', 'native'],
   '@strided/dlpack': OVER_BUFFER,
   '@strided/cai': OVER_BUFFER,
-  '@strided/cuda': OVER_BUFFER,
   '@strided/memoryview': UNDER_VIEW,
+  '@strided/cuda': [...OVER_BUFFER, 'native', 'memoryview'],
   '@strided/files': [...OVER_BUFFER, 'memoryview'],
   '@strided/python': [...UNDER_VIEW, 'native', 'memoryview'],
   '@strided/adapters': ['layout', 'memoryview'],
@@ -29,7 +29,10 @@ const PARTS = ['backend', 'memory', 'transfer', 'exchange', 'api'];
 /** Beside the binding, only these load an addon or ask it about the machine. */
 const USERS_OF_NATIVE = [
   'packages/buffer/src/backend/',
+  'packages/cuda/src/compiler/places.ts',
+  'packages/python/src/inspect.ts',
   'packages/python/src/load.ts',
+  'packages/python/src/start.ts',
   'src/doctor/examine.ts',
 ];
 

@@ -3,7 +3,6 @@ import { ManagedMemoryResource } from '@strided/cuda';
 import { StridedMemoryView } from '@strided/memoryview';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { expectError } from '../support/errors.js';
 import { device, lastDevice, pinned, settled } from './harness.js';
 import { bytesIn, copiesBetween, expectCopy, layoutOf } from './layouts.js';
 
@@ -177,11 +176,6 @@ describe('conversions', () => {
       expect([...result.toTypedArray()]).toEqual([1.5, 1.5, 10.5, 10.5, 100.5, 100.5]);
     },
   );
-
-  test('are refused between two device views, with the remedy', () => {
-    using view = settled([1]);
-    expectError(() => view.copy({ dtype: 'float32' }), 'ERR_DEVICE', 'hostMemory');
-  });
 });
 
 test('managed memory that is also known as host memory may overlap itself', () => {

@@ -5,6 +5,7 @@ import { closeCapsule } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { expect } from 'vitest';
 import { device, lastDevice, outside, pinned, settled } from './harness.js';
+import { add } from './user-kernels.js';
 
 const LEGACY = 1n;
 const PER_THREAD = 2n;
@@ -183,6 +184,78 @@ export const scenarios = {
     outside.stall(stream);
     view.fill(7);
     expect(outside.read(ptr, 4, producer)).toEqual(sevens);
+  },
+
+  'an import by a CUDA interface that names no stream waits for the legacy one'() {
+    const ptr = outside.zeros(4);
+    using stream = device.createStream();
+    outside.writeLate(ptr, 4, 7, LEGACY);
+    using view = StridedMemoryView.from(outside.array(ptr, 4, { stream: null }), { stream });
+    expect(view.toArray()).toEqual(sevens);
+  },
+
+  'a launch waits for each of its arrays'() {
+    using sum = settled(zeros);
+    using dense = aboutToBeSevens();
+    using any = aboutToBeSevens(pinned);
+    add.launch({ grid: 1, block: 4 }, sum, dense, any);
+    expect(sum.toArray()).toEqual([14, 14, 14, 14]);
+  },
+
+  'later work on an array waits for a launch on another stream'() {
+    using stream = device.createStream();
+    using sum = settled(zeros);
+    using input = settled(sevens);
+    outside.stall(stream);
+    add.launch({ grid: 1, block: 4, stream }, sum, input, input);
+    input.fill(0);
+    expect([input.toArray(), sum.toArray()]).toEqual([zeros, [14, 14, 14, 14]]);
+  },
+
+  "a launch waits for an imported array's producer, and the producer for it"() {
+    const [ptr, producer] = [outside.zeros(4), outside.stream()];
+    using stream = device.createStream();
+    const array = outside.array(ptr, 4, { stream: producer });
+    outside.writeLate(ptr, 4, 7, producer);
+    add.launch({ grid: 1, block: 4, stream }, array, array, array);
+    expect(outside.read(ptr, 4, producer)).toEqual([14, 14, 14, 14]);
+  },
+
+  'freeing waits for a launch'() {
+    using stream = device.createStream();
+    using sum = settled(zeros, { stream });
+    const input = settled(sevens);
+    outside.stall(stream);
+    add.launch({ grid: 1, block: 4 }, sum, input, input);
+    input.close();
+    settled(zeros).close();
+    expect(sum.toArray()).toEqual([14, 14, 14, 14]);
+  },
+
+  'a cast that narrows on its way to another device waits for the source'() {
+    using source = aboutToBeSevens();
+    using result = source.copy({ dtype: 'uint8', memoryResource: lastDevice.memoryResource });
+    expect(result.toArray()).toEqual(sevens);
+  },
+
+  'take waits for its indices'() {
+    using table = settled([0, 1, 2, 3, 4, 5, 6, 7]);
+    using indices = aboutToBeSevens();
+    using result = table.take(indices);
+    expect(result.toArray()).toEqual(sevens);
+  },
+
+  'concat waits for each of its arrays'() {
+    using first = settled([1]);
+    using second = aboutToBeSevens();
+    using result = StridedMemoryView.concat([first, second]);
+    expect(result.toArray()).toEqual([1, ...sevens]);
+  },
+
+  'equals waits for both arrays'() {
+    using first = settled(sevens);
+    using second = aboutToBeSevens();
+    expect(first.equals(second)).toBe(true);
   },
 
   'orderAfter makes the library wait for outside work'() {

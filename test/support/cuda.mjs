@@ -19,14 +19,24 @@ const strict = ['-shared', '-fPIC', '-Wall', '-Wextra', '-Werror'];
 /** The directory that holds the simulated `libcuda.so.1`. The first call compiles it. */
 export function simulatedDriver() {
   const [directory, kernels] = [join(root, 'test/cuda/driver'), join(root, 'crates/cuda/kernels')];
-  const files = readdirSync(directory).map((file) => join(directory, file));
-  return built('driver', [...files, join(kernels, 'copy.cu')], (draft) => {
+  const [tests, include] = [join(root, 'test/cuda'), join(root, 'packages/cuda/include')];
+  const filesIn = (folder) => readdirSync(folder).map((file) => join(folder, file));
+  const files = filesIn(directory);
+  const included = [
+    ...filesIn(kernels),
+    join(tests, 'user-kernels.cu'),
+    join(include, 'strided/view.h'),
+  ];
+  return built('driver', [...files, ...included], (draft) => {
     const flags = [...strict, '-std=c++17', '-O2', '-pthread', '-Wno-unknown-pragmas'];
     // Kernel threads are fibers, and the fortified longjmp refuses to cross stacks.
     flags.push('-U_FORTIFY_SOURCE');
+    // The kernels round each product, as the device's intrinsics do.
+    flags.push('-ffp-contract=off');
     // With this, an entry point that cuda.h does not declare in just that form is an error.
     flags.push('-Wmissing-declarations', '-isystem', join(toolkit('runtime'), 'include'));
-    flags.push('-I', kernels, '-Wl,-soname,libcuda.so.1', '-o', join(draft, 'libcuda.so.1'));
+    flags.push(...[kernels, tests, include].map((folder) => `-I${folder}`));
+    flags.push('-Wl,-soname,libcuda.so.1', '-o', join(draft, 'libcuda.so.1'));
     // One translation unit compiles faster than several.
     const sources = files.filter((file) => file.endsWith('.cpp'));
     const input = sources.map((file) => `#include ${JSON.stringify(file)}\n`).join('');
@@ -37,8 +47,9 @@ export function simulatedDriver() {
 /**
  * The environment in which a child process finds the simulated driver, with two devices.
  *
- * `settings` may hold `DEVICES` (0 to 2), `VERSION` (as in 12000), `STUB` (1: the toolkit's stub) and
- * `BASIC` (1: no memory pools, and no concurrent access to managed memory).
+ * `settings` may hold `DEVICES` (0 to 2), `VERSION` (as in 12000), `STUB` (1: the toolkit's stub),
+ * `BASIC` (1: no memory pools, and no concurrent access to managed memory) and `PEERS` (1: the devices
+ * can address each other).
  */
 export function simulatedDriverEnv(settings = {}, base = process.env) {
   const path = [simulatedDriver(), base.LD_LIBRARY_PATH].filter(Boolean).join(delimiter);

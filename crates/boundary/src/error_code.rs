@@ -36,4 +36,5 @@ codes! {
     Unavailable = "ERR_UNAVAILABLE",
     Format = "ERR_FORMAT",
     Io = "ERR_IO",
+    Compile = "ERR_COMPILE",
 }

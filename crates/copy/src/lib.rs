@@ -17,7 +17,7 @@ mod tests;
 mod tiling;
 
 pub use aliasing::check_destination;
-pub use convert::{Affine, Scalar};
+pub use convert::{Affine, Scalar, Specials, Type};
 pub use runs::{Run, copy_runs, share_out};
 pub use settings::{instruction_set, leaving_a_core_free, thread_count};
 use strided_core::Result;

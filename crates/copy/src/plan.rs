@@ -91,14 +91,21 @@ impl Plan {
         self.widen();
     }
 
-    /// Plans all but one axis of a job that is not empty, leaving the items as they are.
-    pub(crate) fn without(job: &Job, itemsize: usize, omitted: Option<usize>) -> Self {
+    /// Plans a job that is not empty, leaving the items as they are. The axis `apart` is merged with
+    /// no other; the result tells where it went, and whether the plan runs it backwards.
+    pub fn by_element(
+        job: &Job,
+        itemsize: usize,
+        apart: Option<usize>,
+    ) -> (Self, Option<(usize, bool)>) {
         let mut plan = Self::single(job.dst as usize, job.src as usize, itemsize);
-        for index in (0..job.shape.len()).rev().filter(|&index| Some(index) != omitted) {
+        for index in (0..job.shape.len()).rev().filter(|&index| Some(index) != apart) {
             plan.insert(job.axis(index));
         }
         plan.merge();
-        plan
+        let apart = apart.map(|axis| job.axis(axis));
+        let place = apart.and_then(|axis| Some((plan.insert(axis)?, axis.dst < 0)));
+        (plan, place)
     }
 
     /// The loops, innermost first.
@@ -296,13 +303,9 @@ impl Plan {
         }
     }
 
+    /// The addresses that items of `size` bytes take up, from `base` with these strides.
     #[inline]
-    pub(crate) fn span(
-        &self,
-        base: usize,
-        size: usize,
-        stride: impl Fn(&Axis) -> isize,
-    ) -> Range<usize> {
+    pub fn span(&self, base: usize, size: usize, stride: impl Fn(&Axis) -> isize) -> Range<usize> {
         let (mut start, mut end) = (base, base.wrapping_add(size));
         for axis in &self.axes {
             let reach = stride(axis) * (axis.extent as isize - 1);
@@ -312,8 +315,9 @@ impl Plan {
         start..end
     }
 
+    /// Like [`Self::overlaps`], for sides whose items differ in size.
     #[inline]
-    pub(crate) fn overlaps_with_sizes(&self, dst_size: usize, src_size: usize) -> bool {
+    pub fn overlaps_with_sizes(&self, dst_size: usize, src_size: usize) -> bool {
         let dst = self.span(self.dst, dst_size, |axis| axis.dst);
         let src = self.span(self.src, src_size, |axis| axis.src);
         dst.start < src.end && src.start < dst.end && !self.sides_alternate(dst_size, src_size)

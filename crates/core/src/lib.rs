@@ -4,6 +4,7 @@ mod allocation;
 mod backing;
 pub mod bridge;
 pub mod capsule;
+pub mod consumer;
 pub mod dlpack;
 mod error;
 pub mod fork;

@@ -24,6 +24,11 @@ impl Space {
         !matches!(self, Self::Host)
     }
 
+    /// Whether work on it is a GPU's by choice.
+    pub const fn is_on_gpu(self) -> bool {
+        matches!(self, Self::Device(_) | Self::Managed(_))
+    }
+
     /// DLPack numbers only device memory; its id is 0 for the other spaces.
     pub const fn to_dlpack(self) -> DLDevice {
         match self {

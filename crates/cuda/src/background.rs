@@ -9,6 +9,7 @@ use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use crate::capture::BesideCaptures;
 use crate::context::Context;
 use crate::lock;
 
@@ -23,6 +24,16 @@ pub enum Queue {
     Waits { context: Context, stream: usize },
     /// Frees of memory ordered on a stream. They run foreign deleters, which promises must not wait for.
     Releases { stream: usize },
+    /// Frees that wait for a whole context first, on drivers that cannot mark one with an event.
+    ContextWaits,
+    /// The driver's own frees, which may wait for the whole device.
+    Frees,
+}
+
+impl Queue {
+    fn is_for_releases(self) -> bool {
+        !matches!(self, Self::Waits { .. })
+    }
 }
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -41,7 +52,7 @@ static RELEASED: Condvar = Condvar::new();
 /// Runs `job` after the earlier jobs of `queue`.
 pub fn submit(queue: Queue, job: impl FnOnce() + Send + 'static) {
     let mut state = lock(&STATE);
-    state.pending_releases += usize::from(matches!(queue, Queue::Releases { .. }));
+    state.pending_releases += usize::from(queue.is_for_releases());
     let served = state.queues.contains_key(&queue);
     state.queues.entry(queue).or_default().push_back(Box::new(job));
     drop(state);
@@ -54,6 +65,7 @@ pub fn submit(queue: Queue, job: impl FnOnce() + Send + 'static) {
 }
 
 fn serve(queue: Queue, linger: Duration) {
+    let _beside = BesideCaptures::new();
     loop {
         let is_empty = |state: &mut State| state.queues.get(&queue).is_some_and(VecDeque::is_empty);
         let waited = SUBMITTED.wait_timeout_while(lock(&STATE), linger, is_empty);
@@ -65,7 +77,7 @@ fn serve(queue: Queue, linger: Duration) {
         drop(state);
         // The jobs behind this one must run whatever it does.
         let _ = catch_unwind(AssertUnwindSafe(job));
-        if let Queue::Releases { .. } = queue {
+        if queue.is_for_releases() {
             lock(&STATE).pending_releases -= 1;
             RELEASED.notify_all();
         }

@@ -4,12 +4,14 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 use std::sync::{Mutex, OnceLock};
 
-use strided_core::{Result, bail};
+use strided_core::{Result, Space, bail};
 use sys::CUdevice_attribute::{self as Attribute, *};
 
 use crate::context::Context;
 use crate::driver::{call, sys, system};
-use crate::{Stream, background, lock};
+use crate::memory::device_id_of;
+use crate::release::start_postponed;
+use crate::{Limits, Stream, lock, trim_pinned};
 
 /// The pool keeps freed memory up to this fraction of the device's. Keeping none would remap it
 /// after every wait, and keeping all would starve the other libraries in the process.
@@ -46,7 +48,8 @@ pub struct Device {
     id: i32,
     context: Lazy<Context>,
     pool: Lazy<Option<usize>>,
-    pub(crate) kernels: crate::kernel::Module,
+    limits: Lazy<Limits>,
+    pub(crate) kernels: crate::kernel::Modules,
 }
 
 impl Device {
@@ -82,6 +85,11 @@ impl Device {
         (0..Self::count().unwrap_or(0)).find(is_current).unwrap_or(0)
     }
 
+    /// The device that serves a space. Host memory belongs to none, and gets the current one.
+    pub fn of(space: Space) -> Result<&'static Self> {
+        Self::get(device_id_of(space))
+    }
+
     /// The ordinal.
     pub fn id(&self) -> i32 {
         self.id
@@ -104,6 +112,11 @@ impl Device {
         ))
     }
 
+    /// What a launch must keep within.
+    pub fn limits(&self) -> Result<&Limits> {
+        self.limits.get_or_make(|| Limits::of(self))
+    }
+
     /// The free and the total bytes.
     pub fn memory_info(&self) -> Result<(usize, usize)> {
         let _entered = self.context()?.enter()?;
@@ -120,13 +133,14 @@ impl Device {
 
     /// Waits for all work on the device.
     pub fn synchronize(&self) -> Result<()> {
+        start_postponed();
         self.context()?.synchronize()
     }
 
-    /// Finishes the pending frees, and gives the pool's unused memory back to the system.
+    /// Finishes the pending frees, and gives unused pool and pinned memory back to the system.
     pub fn trim(&self) -> Result<()> {
         self.synchronize()?;
-        background::wait_for_releases();
+        trim_pinned();
         let Some(pool) = self.pool()? else { return Ok(()) };
         let _entered = self.context()?.enter()?;
         // SAFETY: the pool is never destroyed.
@@ -172,10 +186,7 @@ impl Device {
             // "Pinned" is the driver's word for memory that does not migrate.
             allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
             handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
-            location: sys::CUmemLocation {
-                type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
-                id: self.id,
-            },
+            location: location_of(self.id),
             win32SecurityAttributes: null_mut(),
             reserved: [0; 64],
         };
@@ -189,6 +200,27 @@ impl Device {
             call!(cuMemPoolSetAttribute(pool, threshold, (&raw mut kept).cast()))
                 .inspect_err(|_| drop(call!(cuMemPoolDestroy(pool))))?;
         }
+        // A pool ignores `cuCtxEnablePeerAccess`. A device that is refused can still be copied to.
+        for peer in (0..Self::count().unwrap_or(0)).filter(|&peer| peer != self.id) {
+            let _ = self.open_pool_to(pool, peer);
+        }
         Ok(pool as usize)
     }
+
+    fn open_pool_to(&self, pool: sys::CUmemoryPool, peer: i32) -> Result<()> {
+        let access = sys::CUmemAccessDesc {
+            location: location_of(peer),
+            flags: sys::CUmemAccess_flags::CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+        };
+        let (mut can_reach, from, to) = (0, Self::get(peer)?.raw()?, self.raw()?);
+        // SAFETY: the pointers are valid for the calls, and the pool is alive.
+        unsafe {
+            call!(cuDeviceCanAccessPeer(&mut can_reach, from, to))?;
+            if can_reach == 0 { Ok(()) } else { call!(cuMemPoolSetAccess(pool, &access, 1)) }
+        }
+    }
+}
+
+fn location_of(id: i32) -> sys::CUmemLocation {
+    sys::CUmemLocation { type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE, id }
 }

@@ -11,8 +11,10 @@ pub use cudarc::driver::sys;
 use libloading::Library;
 use strided_core::{Code, Error, Result, bail};
 use sys::{
-    CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUmemPool_attribute,
-    CUmemPoolProps, CUmemoryPool, CUmodule, CUpointer_attribute, CUresult, CUstream,
+    CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction,
+    CUfunction_attribute, CUjit_option, CUmemAccessDesc, CUmemPool_attribute, CUmemPoolProps,
+    CUmemoryPool, CUmodule, CUpointer_attribute, CUresult, CUstream, CUstreamCaptureMode,
+    CUstreamCaptureStatus,
 };
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
@@ -28,12 +30,27 @@ pub struct Status(c_uint);
 impl Status {
     pub const SUCCESS: Self = Self(CUresult::CUDA_SUCCESS as c_uint);
     pub const NOT_INITIALIZED: Self = Self(CUresult::CUDA_ERROR_NOT_INITIALIZED as c_uint);
+    pub const CAPTURE_IMPLICIT: Self = Self(CUresult::CUDA_ERROR_STREAM_CAPTURE_IMPLICIT as c_uint);
+    pub const NOT_SUPPORTED: Self = Self(CUresult::CUDA_ERROR_NOT_SUPPORTED as c_uint);
     const NOT_READY: Self = Self(CUresult::CUDA_ERROR_NOT_READY as c_uint);
     const OUT_OF_MEMORY: Self = Self(CUresult::CUDA_ERROR_OUT_OF_MEMORY as c_uint);
     const STUB_LIBRARY: Self = Self(CUresult::CUDA_ERROR_STUB_LIBRARY as c_uint);
 
     pub fn check(self, function: &str) -> Result<()> {
         if self == Self::SUCCESS { Ok(()) } else { Err(self.to_error(function)) }
+    }
+
+    /// Whether a module was refused for what it holds.
+    pub fn is_about_code(self) -> bool {
+        use CUresult::*;
+        let refusals = [
+            CUDA_ERROR_INVALID_IMAGE,
+            CUDA_ERROR_NO_BINARY_FOR_GPU,
+            CUDA_ERROR_INVALID_PTX,
+            CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+            CUDA_ERROR_INVALID_SOURCE,
+        ];
+        refusals.map(|status| Self(status as c_uint)).contains(&self)
     }
 
     /// Reads the answer to a query: whether the work is done.
@@ -47,7 +64,7 @@ impl Status {
         Error::new(code, format!("{function} failed with {}", self.describe()))
     }
 
-    fn describe(self) -> String {
+    pub fn describe(self) -> String {
         let text = |describe: Describe| {
             let mut text = std::ptr::null();
             // SAFETY: `text` is writable, and on success it points to a static C string.
@@ -65,6 +82,36 @@ impl Status {
 
 type Describe = unsafe extern "C" fn(Status, *mut *const c_char) -> Status;
 
+/// The entry points that came with CUDA 12.5.
+#[allow(non_snake_case)]
+pub struct NewerApi {
+    pub cuCtxRecordEvent: unsafe extern "C" fn(CUcontext, CUevent) -> Status,
+    pub cuCtxFromGreenCtx: unsafe extern "C" fn(*mut CUcontext, *mut c_void) -> Status,
+    pub cuStreamGetCtx_v2:
+        unsafe extern "C" fn(CUstream, *mut CUcontext, *mut *mut c_void) -> Status,
+}
+
+impl NewerApi {
+    /// # Safety
+    /// `library` is the CUDA driver, and is never unloaded.
+    unsafe fn resolve(library: &Library) -> Option<Self> {
+        // SAFETY: the signatures are those of cuda.h.
+        unsafe {
+            Some(Self {
+                cuCtxRecordEvent: *library.get("cuCtxRecordEvent").ok()?,
+                cuCtxFromGreenCtx: *library.get("cuCtxFromGreenCtx").ok()?,
+                cuStreamGetCtx_v2: *library.get("cuStreamGetCtx_v2").ok()?,
+            })
+        }
+    }
+}
+
+/// `None` on an older driver.
+pub fn newer_api() -> Option<&'static NewerApi> {
+    let is_newer = system().is_ok_and(|system| system.version >= (12, 5));
+    loaded().ok()?.newer.as_ref().filter(|_| is_newer)
+}
+
 macro_rules! functions {
     ($($name:ident($($argument:ty),*);)*) => {
         /// The driver's entry points.
@@ -73,6 +120,7 @@ macro_rules! functions {
             $(pub $name: unsafe extern "C" fn($($argument),*) -> Status,)*
             error_name: Describe,
             error_string: Describe,
+            newer: Option<NewerApi>,
         }
 
         impl Api {
@@ -87,6 +135,7 @@ macro_rules! functions {
                         $($name: *library.get(stringify!($name))?,)*
                         error_name: *library.get("cuGetErrorName")?,
                         error_string: *library.get("cuGetErrorString")?,
+                        newer: NewerApi::resolve(library),
                     })
                 }
             }
@@ -101,6 +150,7 @@ functions! {
     cuDeviceGet(*mut CUdevice, c_int);
     cuDeviceGetName(*mut c_char, c_int, CUdevice);
     cuDeviceGetAttribute(*mut c_int, CUdevice_attribute, CUdevice);
+    cuDeviceCanAccessPeer(*mut c_int, CUdevice, CUdevice);
     cuDevicePrimaryCtxRetain(*mut CUcontext, CUdevice);
     cuCtxGetCurrent(*mut CUcontext);
     cuCtxGetDevice(*mut CUdevice);
@@ -110,6 +160,8 @@ functions! {
     cuStreamCreate(*mut CUstream, c_uint);
     cuStreamDestroy_v2(CUstream);
     cuStreamGetCtx(CUstream, *mut CUcontext);
+    cuStreamIsCapturing(CUstream, *mut CUstreamCaptureStatus);
+    cuThreadExchangeStreamCaptureMode(*mut CUstreamCaptureMode);
     cuStreamQuery(CUstream);
     cuStreamSynchronize(CUstream);
     cuStreamWaitEvent(CUstream, CUevent, c_uint);
@@ -129,6 +181,7 @@ functions! {
     cuMemPoolCreate(*mut CUmemoryPool, *const CUmemPoolProps);
     cuMemPoolDestroy(CUmemoryPool);
     cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, *mut c_void);
+    cuMemPoolSetAccess(CUmemoryPool, *const CUmemAccessDesc, usize);
     cuMemPoolTrimTo(CUmemoryPool, usize);
     cuMemAllocFromPoolAsync(*mut CUdeviceptr, usize, CUmemoryPool, CUstream);
     cuMemFreeAsync(CUdeviceptr, CUstream);
@@ -140,6 +193,10 @@ functions! {
     cuMemsetD16Async(CUdeviceptr, u16, usize, CUstream);
     cuMemsetD32Async(CUdeviceptr, c_uint, usize, CUstream);
     cuModuleLoadData(*mut CUmodule, *const c_void);
+    cuModuleLoadDataEx(*mut CUmodule, *const c_void, c_uint, *mut CUjit_option, *mut *mut c_void);
+    cuModuleUnload(CUmodule);
+    cuFuncGetAttribute(*mut c_int, CUfunction_attribute, CUfunction);
+    cuFuncSetAttribute(CUfunction, CUfunction_attribute, c_int);
     cuModuleGetFunction(*mut CUfunction, CUmodule, *const c_char);
     cuLaunchKernel(
         CUfunction, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, CUstream,

@@ -9,7 +9,7 @@ use sys::CUevent_flags::{CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING};
 use crate::Stream;
 use crate::background::{self, Queue};
 use crate::context::Context;
-use crate::driver::{api, call, sys};
+use crate::driver::{api, call, newer_api, sys};
 
 /// The work that was on a stream at one moment. It is recorded once, so its meaning never changes.
 pub struct Event {
@@ -31,18 +31,35 @@ impl Event {
         Self::with_flags(stream, CU_EVENT_DISABLE_TIMING as u32)
     }
 
+    /// Captures the work now on every stream of `context`; `None` if the driver is too old to.
+    pub(crate) fn of_context(context: Context) -> Result<Option<Self>> {
+        let Some(newer) = newer_api() else { return Ok(None) };
+        let _entered = context.enter()?;
+        let flags = CU_EVENT_BLOCKING_SYNC as u32 | CU_EVENT_DISABLE_TIMING as u32;
+        let event = Self::create(context, Stream::LEGACY.queue(context), flags)?;
+        // SAFETY: both handles are alive.
+        unsafe { (newer.cuCtxRecordEvent)(context.raw(), event.raw()) }
+            .check("cuCtxRecordEvent")?;
+        Ok(Some(event))
+    }
+
     fn with_flags(stream: &Stream, flags: u32) -> Result<Self> {
         // An event can be recorded only on a stream of its own context.
         let context = stream.context()?;
         let _entered = context.enter()?;
+        let event = Self::create(context, stream.queue(context), flags)?;
+        // SAFETY: both handles are alive.
+        unsafe { call!(cuEventRecord(event.raw(), stream.raw())) }?;
+        Ok(event)
+    }
+
+    /// `context` is current.
+    fn create(context: Context, queue: Queue, flags: u32) -> Result<Self> {
         let mut raw = null_mut();
         // SAFETY: `raw` is writable.
         unsafe { call!(cuEventCreate(&mut raw, flags)) }?;
         let timed = flags & CU_EVENT_DISABLE_TIMING as u32 == 0;
-        let event = Self { handle: raw as usize, context, queue: stream.queue(context), timed };
-        // SAFETY: both handles are alive.
-        unsafe { call!(cuEventRecord(raw, stream.raw())) }?;
-        Ok(event)
+        Ok(Self { handle: raw as usize, context, queue, timed })
     }
 
     pub(crate) fn raw(&self) -> sys::CUevent {

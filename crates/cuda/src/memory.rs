@@ -1,21 +1,24 @@
 //! Allocating device, pinned and managed memory, and asking where a pointer lives.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use strided_core::{Allocation, Backing, Code, DriverMemory, Error, Result, Space, host};
 use sys::CUpointer_attribute::{self as Attribute, *};
 
+use crate::background::{self, Queue};
 use crate::driver::{Status, call, loaded, sys};
 use crate::order::attach;
-use crate::release::Freeing;
-use crate::{Device, Stream, availability};
+use crate::release::{Freeing, start_postponed};
+use crate::{Device, Stream, availability, pinned};
 
 /// Memory that the driver gave. Whoever holds it must free it.
 #[derive(Clone, Copy)]
 pub struct RawMemory {
     pub address: usize,
+    pub size: usize,
     /// Whether it can be freed in stream order.
     pub pooled: bool,
     space: Space,
@@ -30,6 +33,9 @@ impl RawMemory {
         device: &'static Device,
         stream: &Stream,
     ) -> Result<Self> {
+        if let Some(block) = (space == Space::Pinned).then(|| pinned::take(size)).flatten() {
+            return Ok(block);
+        }
         let is_full = |error: &Error| error.code == Code::OutOfMemory;
         let mut result = Self::attempt(space, size, device, stream);
         if result.as_ref().is_err_and(is_full) {
@@ -72,12 +78,26 @@ impl RawMemory {
             }
         }?;
         let address = if pinned.is_null() { address as usize } else { pinned as usize };
-        Ok(Self { address, pooled: pool.is_some(), space, device })
+        Ok(Self { address, size, pooled: pool.is_some(), space, device })
     }
 
+    /// Gives the memory up without waiting.
+    ///
     /// # Safety
     /// No stream can still touch the memory, and nothing else frees it.
     pub unsafe fn free(self) {
+        let unwanted = if self.space == Space::Pinned { pinned::keep(self) } else { vec![self] };
+        for memory in unwanted {
+            // SAFETY: the caller's promise, which also held for each block that was kept.
+            background::submit(Queue::Frees, move || unsafe { memory.free_now() });
+        }
+    }
+
+    /// The driver waits for all work on the device, whatever memory it uses.
+    ///
+    /// # Safety
+    /// As for [`Self::free`].
+    unsafe fn free_now(self) {
         let _entered = self.device.context().and_then(|context| context.enter());
         // SAFETY: the caller's promise. `cuMemFree` also takes pool memory.
         let _ = unsafe {
@@ -95,6 +115,14 @@ impl RawMemory {
         // SAFETY: the caller's promise.
         unsafe { call!(cuMemFreeAsync(self.address as u64, stream.raw())) }
     }
+}
+
+/// Gives the pinned blocks that are kept for reuse back to the system, once pending frees have ended.
+pub fn trim_pinned() {
+    start_postponed();
+    background::wait_for_releases();
+    // SAFETY: no stream can touch a block that was kept, and the cache has given it up.
+    pinned::take_all().into_iter().for_each(|block| unsafe { block.free_now() });
 }
 
 impl DriverMemory for RawMemory {
@@ -125,13 +153,14 @@ pub fn allocate(space: Space, size: usize, stream: Option<Stream>) -> Result<Arc
     if space == Space::Host {
         return host::allocate(size, false);
     }
-    let device = Device::get(device_id_of(space))?;
+    let device = Device::of(space)?;
     if size == 0 {
         // SAFETY: there are no bytes to keep valid. The driver refuses this size.
         return Ok(unsafe { Allocation::new(0, 0, false, Some(space), Backing::Nothing) });
     }
     let stream = stream.unwrap_or(Stream::LEGACY).on_device(device.id());
     stream.context()?;
+    start_postponed();
     let memory = RawMemory::new(space, size, device, &stream)?;
     // SAFETY: the memory stays valid until the release, which the order holds back until no stream
     // can touch it.
@@ -171,6 +200,14 @@ fn locate(address: usize) -> Result<Space> {
         HOST if on_host == 0 || on_host == address as u64 => Space::Pinned,
         _ => Space::Device(id),
     })
+}
+
+/// Whether the addresses lie in one block of host memory that the driver has pinned.
+pub fn is_page_locked(span: Range<usize>) -> Result<bool> {
+    let asked = [CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE];
+    let holds =
+        |[start, size]: [u64; 2]| start <= span.start as u64 && span.end as u64 <= start + size;
+    Ok(locate(span.start)? == Space::Pinned && attributes(span.start, asked)?.is_some_and(holds))
 }
 
 /// Gives `None` if the process can hold no CUDA memory. That needs no `cuInit`, which is slow and

@@ -6,6 +6,7 @@ use strided_core::{Allocation, Result, Space};
 use crate::context::Context;
 use crate::memory::{RawMemory, device_id_of};
 use crate::order::Order;
+use crate::release::start_postponed;
 use crate::{Device, Ordering, Stream, prepare_host_access, space_of};
 
 /// A stream of a device's primary context, on which one operation queues its work.
@@ -34,6 +35,7 @@ impl Operation {
     ) -> Result<()> {
         let orders = operands.into_iter().filter_map(|operand| Order::of(operand).transpose());
         let orders: SmallVec<[&Order; 4]> = orders.collect::<Result<_>>()?;
+        start_postponed();
         let mut operation = Self::legacy(device)?;
         let _entered = operation.context.enter()?;
         let wanted = match ordering {

@@ -8,7 +8,7 @@ use strided_core::{Result, bail};
 
 use crate::background::Queue;
 use crate::context::Context;
-use crate::driver::{api, call, sys};
+use crate::driver::{Status, api, call, newer_api, sys};
 use crate::{Device, Event, lock};
 
 const LEGACY: usize = 1;
@@ -141,6 +141,27 @@ impl Stream {
         unsafe { (api()?.cuStreamQuery)(self.raw()) }.is_ready("cuStreamQuery")
     }
 
+    /// Whether work put on the stream now would become part of a CUDA graph, or ruin its capture.
+    pub(crate) fn is_capturing(&self) -> bool {
+        let Ok(_entered) = self.context().and_then(Context::enter) else { return false };
+        let mut status = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        // SAFETY: the handle is alive, and `status` is writable.
+        let asked = api().map(|api| unsafe { (api.cuStreamIsCapturing)(self.raw(), &mut status) });
+        // That is the legacy stream's answer while a stream that synchronises with it is captured.
+        asked == Ok(Status::CAPTURE_IMPLICIT)
+            || status != sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE
+    }
+
+    /// The device that it runs on, unless it is a default stream that is tied to none.
+    pub fn device_id(&self) -> Result<Option<i32>> {
+        match &self.0 {
+            Kind::Default { device, .. } => Ok(*device),
+            Kind::Named(named) => {
+                named.context()?.enter().map(|_entered| Some(Device::current_id()))
+            }
+        }
+    }
+
     /// Whether both are certainly one stream.
     pub(crate) fn is(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
@@ -193,13 +214,31 @@ impl Named {
         if let Some(&context) = self.context.get() {
             return Ok(context);
         }
-        let (handle, mut context) = (self.handle, null_mut());
-        api()?;
+        let (handle, api) = (self.handle, api()?);
         if handle < LOWEST_HANDLE {
             bail!(Argument, "{handle} is not a CUDA stream; pass 0, 1, 2 or a stream's handle");
         }
-        // SAFETY: `context` is writable, and whoever gave the handle vouches for it.
-        unsafe { call!(cuStreamGetCtx(handle as sys::CUstream, &mut context)) }?;
+        let (raw, mut context, mut green) = (handle as sys::CUstream, null_mut(), null_mut());
+        // SAFETY: the outputs are writable, and whoever gave the handle vouches for it.
+        unsafe {
+            match newer_api() {
+                Some(newer) => {
+                    (newer.cuStreamGetCtx_v2)(raw, &mut context, &mut green)
+                        .check("cuStreamGetCtx_v2")?;
+                    if !green.is_null() {
+                        (newer.cuCtxFromGreenCtx)(&mut context, green)
+                            .check("cuCtxFromGreenCtx")?;
+                    }
+                }
+                None => match (api.cuStreamGetCtx)(raw, &mut context) {
+                    Status::NOT_SUPPORTED => bail!(
+                        Unavailable,
+                        "a green context's stream needs a driver for CUDA 12.5 or later; use another stream"
+                    ),
+                    status => status.check("cuStreamGetCtx")?,
+                },
+            }
+        }
         Ok(*self.context.get_or_init(|| Context::from_raw(context)))
     }
 }

@@ -1,4 +1,4 @@
-//! Bindings for operations of more than two operands.
+//! Bindings for operations other than a copy, which may have any number of operands.
 //!
 //! Each takes one `Float64Array`, laid out as its reader says, and an array of the typed arrays of
 //! those operands that have no handle, in order.
@@ -11,12 +11,16 @@ use napi::{Env, sys};
 use napi_derive::napi;
 use strided_core::Result;
 use strided_cuda::Ordering;
+use strided_cuda::program::LaunchShape;
 use strided_runtime::Region;
 use strided_runtime::batch::Batch;
+use strided_runtime::compare::is_equal_on_gpu;
+use strided_runtime::launch::{Arguments, ArrayParameter};
 use strided_runtime::take::Take;
 use strided_runtime::transfer::Settings;
 
 use crate::copy_settings::{read_scalar, read_settings};
+use crate::cuda::HeldKernel;
 use crate::handles::Handle;
 use crate::js::{AnyValue, check, integer};
 use crate::numbers::Numbers;
@@ -90,6 +94,31 @@ impl<'a> Reader<'a> {
         let index_type = read_scalar(self.numbers.next_list(3)?)?;
         let settings = self.settings(self.ordering(stream)?)?;
         Ok(Take { dst, src, axis, indices, index_type, settings, is_new })
+    }
+
+    /// The grid, the block and the shared bytes; a count of arguments; and for each whether it is an
+    /// array. A scalar's 16 bytes follow; or whether the array is a view, whether it is written, and it.
+    fn launch(&mut self) -> Result<(LaunchShape, Arguments)> {
+        let mut sizes = [0; 7];
+        sizes
+            .iter_mut()
+            .try_for_each(|size| self.numbers.next_count().map(|count| *size = count))?;
+        let [x, y, z, width, height, depth, shared_bytes] = sizes;
+        let mut arguments = Arguments::default();
+        for _ in 0..self.numbers.next_count()? {
+            let (is_array, pair) = (self.numbers.next_count()? == 1, self.numbers.next_list(2)?);
+            let pair = [pair[0].get(), pair[1].get()];
+            if is_array {
+                let [is_view, is_written] = pair.map(|flag| flag == 1.0);
+                arguments.add_array(self.operand()?, ArrayParameter { is_view, is_written })?;
+            } else {
+                arguments.add_scalar(pair.map(f64::to_bits));
+            }
+        }
+        Ok((
+            LaunchShape { grid: [x, y, z], block: [width, height, depth], shared_bytes },
+            arguments,
+        ))
     }
 
     /// The destination; a count of settings; the settings; the axis; a count of series; the series.
@@ -191,5 +220,37 @@ pub fn copy_parts_async(
     call(env, |state| {
         let mut batch = Reader::new(state, &numbers, arrays, Lifetime::Held)?.batch(stream)?;
         Ok(on_the_pool(move || batch.run()))
+    })
+}
+
+/// Reads two operands and their type. Gives `null` unless one GPU has both. Further arguments are kept as for `take`.
+#[napi(ts_args_type = "numbers: Float64Array, arrays: object[], ...keepAlive: object[]")]
+pub fn compare_on_gpu(
+    env: &Env,
+    numbers: AnyValue,
+    arrays: AnyValue,
+) -> napi::Result<Option<bool>> {
+    call(env, |state| {
+        let mut reader = Reader::new(state, &numbers, arrays, Lifetime::Call)?;
+        let (a, b) = (reader.operand()?, reader.operand()?);
+        is_equal_on_gpu(&a, &b, read_scalar(reader.numbers.next_list(3)?)?)
+    })
+}
+
+/// Queues a kernel. The caller has held the arguments against its parameters.
+#[napi(
+    ts_args_type = "kernel: HeldKernel, numbers: Float64Array, arrays: object[], stream: StreamArgument | undefined, ...keepAlive: object[]"
+)]
+pub fn launch(
+    env: &Env,
+    kernel: &HeldKernel,
+    numbers: AnyValue,
+    arrays: AnyValue,
+    stream: Option<StreamArgument>,
+) -> napi::Result<()> {
+    call(env, |state| {
+        let (shape, arguments) = Reader::new(state, &numbers, arrays, Lifetime::Call)?.launch()?;
+        // SAFETY: the caller's promise.
+        unsafe { arguments.launch(kernel, &shape, &ordering_of(state, stream)?) }
     })
 }

@@ -1,6 +1,6 @@
 //! Work on the libuv pool.
 
-use napi::bindgen_prelude::AsyncTask;
+use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName};
 use napi::{Env, Task};
 use strided_core::Result;
 use strided_runtime::catch_panic;
@@ -29,5 +29,28 @@ impl Task for CopyTask {
         self.0 = None;
         let Err(error) = outcome else { return Ok(None) };
         call(&env, |state| Ok(state.error_value(error)))?.map(Some)
+    }
+}
+
+/// Work that holds no memory of JavaScript's, and cannot fail.
+pub struct ValueTask<T>(Option<Box<dyn FnOnce() -> T + Send>>);
+
+pub fn value_on_the_pool<T>(work: impl FnOnce() -> T + Send + 'static) -> AsyncTask<ValueTask<T>>
+where
+    ValueTask<T>: Task,
+{
+    AsyncTask::new(ValueTask(Some(Box::new(work))))
+}
+
+impl<T: ToNapiValue + TypeName + Send + 'static> Task for ValueTask<T> {
+    type Output = T;
+    type JsValue = T;
+
+    fn compute(&mut self) -> napi::Result<T> {
+        self.0.take().map(|work| work()).ok_or_else(|| napi::Error::from_reason("a task ran twice"))
+    }
+
+    fn resolve(&mut self, _: Env, value: T) -> napi::Result<T> {
+        Ok(value)
     }
 }

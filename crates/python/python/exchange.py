@@ -9,8 +9,7 @@ import types
 
 METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 
-# Their arrays never change, but they may export a struct that has no flag to say so.
-IMMUTABLE_PACKAGES = ("jax", "jaxlib")
+JAX_PACKAGES = ("jax", "jaxlib")
 
 # By the `struct` module's codes.
 BUFFER_KINDS = {
@@ -37,6 +36,10 @@ def derives(kind, module, name):
     return isinstance(base, type) and issubclass(kind, base)
 
 
+def is_from(kind, packages):
+    return any(str(base.__module__).partition(".")[0] in packages for base in kind.__mro__)
+
+
 def type_info(kind):
     """What Rust remembers about a type."""
     numpy = sys.modules.get("numpy")
@@ -55,7 +58,8 @@ def type_info(kind):
         numpy=kind is getattr(numpy, "ndarray", None) and numpy.__version__[:2] in ("1.", "2."),
         torch=derives(kind, "torch", "Tensor"),
         masked=derives(kind, "numpy.ma", "MaskedArray"),
-        immutable=str(kind.__module__).partition(".")[0] in IMMUTABLE_PACKAGES,
+        jax=is_from(kind, JAX_PACKAGES),
+        cupy=is_from(kind, ["cupy"]),
         # By name, since another installed copy of Strided has classes of its own.
         lent=any((base.__module__, base.__name__) == ("strided", "View") for base in kind.__mro__),
         sized=hasattr(kind, "nbytes"),
@@ -96,8 +100,19 @@ def forbid_resizing(storage):
             pass  # NumPy is not installed, or the storage has no memory.
 
 
+def check_strides(array):
+    """CuPy's DLPack export rounds a stride down to whole items. This is how NumPy refuses one."""
+    for extent, stride in zip(array.shape, array.strides):
+        if extent > 1 and stride % array.itemsize:
+            raise BufferError(f"DLPack cannot carry a stride of {stride} bytes with items of {array.itemsize}")
+
+
 def export_dlpack(value, keywords):
     check(value)
+    if is_from(type(value), ["cupy"]):
+        check_strides(value)
+    if is_from(type(value), JAX_PACKAGES) and keywords["stream"] == -1:
+        keywords["stream"] = 1
     if keywords["stream"] is not None and value.__dlpack_device__()[0] not in (2, 13):
         keywords["stream"] = None
     try:

@@ -23,6 +23,14 @@ def write_interface(text, address, readonly, spell_strides):
     return interface
 
 
+def as_cuda_interface(interface, stream):
+    """PyTorch aborts the process on a negative stride. It alone refuses read-only data, and does so first."""
+    is_reversed = min(interface["strides"] or [0]) < 0
+    if is_reversed and "torch" in sys.modules and interface["typestr"][1] != "V":
+        interface["data"] = interface["data"][0], True
+    return {**interface, "stream": stream}
+
+
 def write_descr(descr):
     """NumPy wants tuples where JSON has lists."""
     if isinstance(descr, str):

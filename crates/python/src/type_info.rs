@@ -17,7 +17,10 @@ pub struct TypeInfo {
     pub numpy: bool,
     pub torch: bool,
     pub masked: bool,
-    pub immutable: bool,
+    /// Its arrays never change, but it may export a struct that has no flag to say so. And it takes
+    /// stream -1 for a handle.
+    pub jax: bool,
+    pub cupy: bool,
     pub lent: bool,
     pub sized: bool,
     pub method: bool,

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use strided_copy::Run;
 use strided_core::{Allocation, Result, Space, bail};
-use strided_cuda::Ordering;
+use strided_cuda::{Device, Ordering};
 
 use crate::region::Axes;
 use crate::transfer::{Settings, check, duplicate, transfer_checked};
 use crate::{Memory, Region};
+
+/// A longer run keeps a device busy for as long as its own launch takes.
+const LONGEST_DEVICE_RUN: usize = 4 << 20;
 
 /// One copy into a box of the destination.
 struct Part {
@@ -158,13 +161,6 @@ impl Batch {
         let mut strides: Vec<Axes<isize>> = Vec::with_capacity(self.parts.len());
         for Part { dst, src, settings } in &mut self.parts {
             let settings = &self.settings[*settings];
-            let is_on_gpu = |region: &Region| matches!(region.space, Space::Device(_));
-            if settings.conversion.is_some() && is_on_gpu(dst) && is_on_gpu(src) {
-                bail!(
-                    Device,
-                    "cannot convert types between two device views; convert on the way to or from host memory"
-                );
-            }
             if self.dst.may_overlap(src)? {
                 *src = duplicate(src, src.space, &settings.ordering)?;
             }
@@ -172,8 +168,40 @@ impl Batch {
         }
         // SAFETY: each run lies within a checked region that is held, and no source meets the destination.
         unsafe { strided_copy::copy_runs(&self.runs) };
-        self.parts.iter().zip(&strides).try_for_each(|(part, strides)| {
+        let (short, others): (Vec<_>, Vec<_>) =
+            self.parts.iter().zip(&strides).partition(|(part, _)| self.is_device_run(part));
+        self.copy_device_runs(&short.iter().map(|&(part, _)| part).collect::<Vec<_>>())?;
+        others.into_iter().try_for_each(|(part, strides)| {
             transfer_checked(&part.dst, &part.src, strides, &self.settings[part.settings])
         })
+    }
+
+    /// Whether a checked part is a dense run within one device, and too short for a launch of its own.
+    fn is_device_run(&self, Part { dst, src, settings }: &Part) -> bool {
+        matches!(dst.space, Space::Device(_))
+            && dst.space == src.space
+            && self.settings[*settings].is_plain()
+            && (1..=LONGEST_DEVICE_RUN).contains(&dst.dense_size())
+            && dst.dense_size() == src.dense_size()
+            && dst.is_contiguous()
+            && src.is_contiguous()
+    }
+
+    fn copy_device_runs(&self, parts: &[&Part]) -> Result<()> {
+        let Some(first) = parts.first() else { return Ok(()) };
+        let Settings { ordering, blocking, .. } = &self.settings[first.settings];
+        let to_run = |part: &&Part| Run {
+            dst: part.dst.address,
+            src: part.src.address,
+            size: part.dst.dense_size(),
+        };
+        let runs: Vec<_> = parts.iter().map(to_run).collect();
+        let regions = [&self.dst].into_iter().chain(parts.iter().map(|part| &part.src));
+        let held = regions.map(|region| &**region.allocation());
+        let device = Device::of(self.dst.space)?;
+        // SAFETY: each run lies within a checked region of that device, and no source meets the destination.
+        unsafe {
+            strided_cuda::batch::copy_runs(device, held, &runs, ordering, *blocking == Some(true))
+        }
     }
 }

@@ -4,8 +4,10 @@
 //! made, and every write against the read-only flag.
 
 pub mod batch;
+pub mod compare;
 pub mod dlpack;
 pub mod files;
+pub mod launch;
 pub mod loan;
 pub mod memory;
 mod panic;

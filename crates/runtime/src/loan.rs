@@ -7,7 +7,7 @@ use std::ptr::{NonNull, null_mut};
 
 use strided_core::bridge::{ExportRequest, Failure, Table, VERSION};
 use strided_core::dlpack::Managed;
-use strided_core::{Result, bail};
+use strided_core::{Result, bail, consumer};
 use strided_cuda::Stream;
 
 use crate::catch_panic;
@@ -92,7 +92,7 @@ unsafe fn with_loan<T>(
 
 unsafe extern "C" fn release(loan: *mut c_void) {
     // SAFETY: `lend` boxed the tensor, and the table's user releases it once.
-    drop(unsafe { Box::from_raw(loan.cast::<Tensor>()) });
+    consumer::let_go(unsafe { Box::from_raw(loan.cast::<Tensor>()) });
 }
 
 unsafe extern "C" fn export(

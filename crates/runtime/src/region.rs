@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use strided_core::{Allocation, Geometry, Result, Space};
+use strided_core::{Allocation, Geometry, Result, Space, dense_strides};
+use strided_cuda::{Device, Side};
 
 pub type Axes<T> = SmallVec<[T; 8]>;
 
@@ -42,6 +43,18 @@ impl Region {
         // SAFETY: nothing is borrowed, and a failure drops the region.
         unsafe { region.set(Memory::Allocation(allocation), offset, itemsize, axes) }?;
         Ok(region)
+    }
+
+    /// A C-contiguous region, over what `allocate` gives for its size.
+    pub(crate) fn dense(
+        shape: &[usize],
+        itemsize: usize,
+        allocate: impl FnOnce(usize) -> Result<Arc<Allocation>>,
+    ) -> Result<Self> {
+        let mut strides = Axes::from_elem(0, shape.len());
+        dense_strides(shape, itemsize, &mut strides);
+        let size = Geometry { shape, strides: &strides, itemsize }.span()?.size;
+        Self::new(allocate(size)?, 0, itemsize, shape.iter().copied().zip(strides))
     }
 
     /// Like [`Self::new`], into a default region, which spares a small copy the cost of moving it.
@@ -87,6 +100,15 @@ impl Region {
     #[inline]
     pub fn space(&self) -> Space {
         self.space
+    }
+
+    pub(crate) fn side(&self) -> Side<'_> {
+        Side { allocation: self.allocation.as_ref(), address: self.address, strides: &self.strides }
+    }
+
+    /// Whether it is that device's own memory, or managed memory.
+    pub(crate) fn is_reached_by(&self, device: &Device) -> bool {
+        self.space == Space::Device(device.id()) || matches!(self.space, Space::Managed(_))
     }
 
     /// The bytes in a dense copy.

@@ -10,6 +10,7 @@ use crate::memory::allocate_like;
 use crate::region::{Axes, Region};
 
 /// `dst = src * scale + bias`, with a change of type. Empty lists mean a plain cast.
+#[derive(Clone)]
 pub struct Conversion {
     pub dst: Scalar,
     pub src: Scalar,
@@ -26,6 +27,7 @@ impl Conversion {
 }
 
 /// How to copy.
+#[derive(Clone)]
 pub struct Settings {
     pub conversion: Option<Conversion>,
     /// The (offset, size) parts of each item to write, when that is not all of it.
@@ -176,9 +178,8 @@ fn run(
     let (to, from) = (dst.address + offset, src.address + offset);
     let conversion = settings.conversion.as_ref();
     if dst.space.is_device_accessible() || src.space.is_device_accessible() {
-        let to = Side { allocation: dst.allocation.as_ref(), address: to, strides: &dst.strides };
-        let from =
-            Side { allocation: src.allocation.as_ref(), address: from, strides: src_strides };
+        let to = Side { address: to, ..dst.side() };
+        let from = Side { address: from, strides: src_strides, ..src.side() };
         let conversion = conversion.map(|conversion| strided_cuda::Conversion {
             dst: conversion.dst,
             src: conversion.src,

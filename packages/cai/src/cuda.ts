@@ -3,7 +3,6 @@
 import type { StreamOptions, Tensor } from '@strided/buffer';
 import { regionOf, tensorOf } from '@strided/buffer/internal/api';
 import {
-  adoptStream,
   closeOnError,
   handTo,
   shareStream,
@@ -38,8 +37,7 @@ export function importCudaArrayInterface(
   const storage = own ?? adoptAddress(source, contents, 'unknown-cuda');
   return closeOnError(storage, () => {
     if (own !== undefined) handTo(storage, stream);
-    else if (contents.stream !== null) shareStream(storage, contents.stream, stream);
-    else if (contents.size > 0) adoptStream(storage, stream);
+    else shareStream(storage, contents.stream, stream);
     return tensorOf({ ...contents, storage });
   });
 }

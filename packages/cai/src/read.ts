@@ -23,7 +23,7 @@ export interface InterfaceContents {
   readonly: boolean;
   /** The bytes from the lowest addressed to the highest. */
   size: number;
-  /** The producer's stream; `null` if there is nothing to wait for. */
+  /** The producer's stream; `null` if it names none. */
   stream: bigint | null;
 }
 

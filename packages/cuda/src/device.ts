@@ -9,6 +9,20 @@ export interface MemoryInfo {
   total: number;
 }
 
+/** What a launch on a device must keep within. */
+export interface DeviceProperties {
+  multiprocessorCount: number;
+  warpSize: number;
+  maxThreadsPerBlock: number;
+  maxThreadsPerMultiprocessor: number;
+  /** The largest extents of a block, and of a grid. */
+  maxBlock: [x: number, y: number, z: number];
+  maxGrid: [x: number, y: number, z: number];
+  /** A kernel's own `__shared__` arrays and its launch's `sharedBytes`, together. */
+  maxSharedBytesPerBlock: number;
+  maxSharedBytesPerMultiprocessor: number;
+}
+
 /** By ordinal, so that all `Device` objects for one GPU give the same ones. */
 const resources: DeviceMemoryResource[] = [];
 const defaultStreams: Stream[] = [];
@@ -43,6 +57,11 @@ export class Device {
   /** Such as `[9, 0]`. */
   get computeCapability(): [major: number, minor: number] {
     return driver().cudaComputeCapability(this.id);
+  }
+
+  /** The limits on threads and shared memory. */
+  get properties(): DeviceProperties {
+    return driver().cudaDeviceProperties(this.id);
   }
 
   /** Allocates memory on this device. */

@@ -1,5 +1,5 @@
 /**
- * CUDA devices, streams, events and memory resources.
+ * CUDA devices, streams, events, memory resources and kernels.
  *
  * ```ts
  * const device = new Device(0);
@@ -12,8 +12,12 @@
  * @module
  */
 
-export { Device, type MemoryInfo } from './device.js';
+export { Device, type DeviceProperties, type MemoryInfo } from './device.js';
 export { isAvailable } from './driver.js';
 export { Event, type EventOptions } from './event.js';
+export type { Extents, Kernel, LaunchOptions } from './kernel.js';
+export { ObjectCode } from './object-code.js';
+export { type CompileOptions, Program, type ProgramOptions } from './program.js';
 export { DeviceMemoryResource, ManagedMemoryResource, PinnedMemoryResource } from './resources.js';
+export type { ArgumentOf, Fitting, ParameterType } from './signature.js';
 export { Stream } from './stream.js';

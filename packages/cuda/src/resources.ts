@@ -48,11 +48,16 @@ export class DeviceMemoryResource extends CudaResource {
   }
 }
 
-/** Page-locked host memory, which crosses the bus without the CPU. It is slow to allocate, so reuse it. */
+/** Page-locked host memory, which crosses the bus without the CPU. Freed blocks are kept for reuse. */
 export class PinnedMemoryResource extends CudaResource {
   constructor() {
     super('pinned', -1);
     driver().cudaDeviceCount();
+  }
+
+  /** Gives the blocks that are kept back to the system. The driver waits for the device to do that. */
+  trim(): void {
+    driver().cudaTrimPinned();
   }
 }
 

@@ -1,8 +1,7 @@
 /** A header and arrays, as the bytes of a file. */
 
-import { type DType, newBytes, piecesOf } from '@strided/layout/internal';
+import { type DType, newBytes, piecesOf, type Steps, step } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
-import { type Steps, step } from './steps.js';
 
 /** What is rearranged, or fetched from a GPU, at a time. It is all the memory that a save takes. */
 const PIECE_BYTES = 2 ** 23;

@@ -5,6 +5,9 @@ import {
   checkedOptions,
   type DTypeLike,
   type DTypeNameOf,
+  runLater,
+  runNow,
+  type Steps,
 } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import { isPath, pathOf } from './disk/paths.js';
@@ -15,7 +18,6 @@ import { npzContents } from './npz/read.js';
 import { safetensorsContents } from './safetensors/read.js';
 import { type Format, identify } from './signature.js';
 import { type ByteSource, sourceOfBytes } from './source.js';
-import { runLater, runNow, type Steps } from './steps.js';
 import { loadStored } from './stored.js';
 import { type Contents, OpenFile } from './tensor-file.js';
 import type { LoadOptions, OpenOptions, Source, TensorFile } from './types.js';

@@ -1,6 +1,14 @@
 /** The ways to write a file. Each takes any layout and memory space, and refuses before it writes. */
 
-import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
+import {
+  booleanOption,
+  checkedOptions,
+  describe,
+  runLater,
+  runNow,
+  type Steps,
+  StridedError,
+} from '@strided/layout/internal';
 import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
 import { type Content, ContentWriter, encodeContent, sizeOfContent } from './content.js';
 import { pathOf } from './disk/paths.js';
@@ -10,7 +18,6 @@ import { MOST_TENSORS } from './limits.js';
 import { npyContent } from './npy/write.js';
 import { npzMembers, writeNpz } from './npz/write.js';
 import { safetensorsContent } from './safetensors/write.js';
-import { runLater, runNow, type Steps } from './steps.js';
 import type { NamedArrays, NpzOptions, SafetensorsOptions } from './types.js';
 
 type Path = string | URL;

@@ -1,10 +1,9 @@
 /** Bytes to read tensors from, wherever they are. */
 
 import { isBytes } from '@strided/buffer/internal/exchange';
-import { describe, newBytes, StridedError } from '@strided/layout/internal';
+import { describe, newBytes, runNow, type Steps, StridedError } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
 import { cutShort } from './errors.js';
-import { runNow, type Steps } from './steps.js';
 
 /** A file, or bytes in memory. */
 export interface ByteSource {

@@ -6,11 +6,12 @@ import {
   dtype as dtypeOf,
   newBytes,
   piecesOf,
+  type Steps,
   StridedLayout,
+  step,
 } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
 import type { ByteSource } from './source.js';
-import { type Steps, step } from './steps.js';
 import type { GetOptions, TensorInfo } from './types.js';
 
 /** What is read at a time to be checked, cast or sent to a GPU. */

@@ -1,6 +1,5 @@
-import { describe, StridedError } from '@strided/layout/internal';
+import { describe, runLater, runNow, StridedError } from '@strided/layout/internal';
 import { quoted } from './errors.js';
-import { runLater, runNow } from './steps.js';
 import { loadStored, type Stored } from './stored.js';
 import type { GetOptions, TensorFile, TensorInfo } from './types.js';
 

@@ -59,3 +59,4 @@ export type { FlattenOptions } from './layout/reshape.js';
 export { type Index, Slice, slice } from './layout/slice.js';
 export { asLayout, StridedLayout } from './layout/strided-layout.js';
 export { checkedSignal, onAbort } from './signal.js';
+export { runLater, runNow, type Steps, step } from './steps.js';

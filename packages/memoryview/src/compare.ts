@@ -1,6 +1,6 @@
 /** Compares arrays with each other, and with what a program expects. */
 
-import { gather, type Region } from '@strided/buffer/internal/transfer';
+import { compareOnGpu, gather, type Region } from '@strided/buffer/internal/transfer';
 import {
   type DTypeLike,
   describe,
@@ -43,6 +43,8 @@ export function isEqual(a: Region, b: Region): boolean {
   const { dtype } = a;
   if (!dtype.equals(b.dtype) || !isSameShape(extentsOf(a.layout), extentsOf(b.layout)))
     return false;
+  const onGpu = compareOnGpu(a, b);
+  if (onGpu !== null) return onGpu;
   const { itemsize } = dtype;
   const others = piecesOf(b.layout, PIECE_BYTES / itemsize);
   for (const layout of piecesOf(a.layout, PIECE_BYTES / itemsize)) {

@@ -8,6 +8,7 @@ import type * as Functions from './generated/addon.js';
 import { loadAddon } from './load.js';
 
 export { loadAddon, platformName } from './load.js';
+export { defaultPython } from './python.js';
 
 /** The exports of `crates/napi`. */
 export type Addon = typeof Functions;

@@ -53,7 +53,7 @@ function importOnStream([, handle, isProducers]: Encoded[], stream: MaybeStream)
 }
 
 /** Orders a region between its producer's stream and its consumer's, or else closes it. */
-function ordered(region: Region, producer: bigint, consumer: MaybeStream): Region {
+function ordered(region: Region, producer: bigint | null, consumer: MaybeStream): Region {
   closeOnError(region.storage, () => shareStream(region.storage, producer, consumer));
   return region;
 }
@@ -114,11 +114,9 @@ function importDescribed(
     const { start, size, layout, dtype, readonly, stream: producer } = readDescription(description);
     decode(addon.holdBytes(referenceOf(keepAlive)?.expression, start, size, readonly));
     const isCuda = used === 'cuda';
-    // With no stream of the producer's there is nothing to wait for.
-    const settled = isCuda && (producer === undefined || producer === null);
-    const { storage } = importDeposited(settled ? stream : undefined, isCuda);
+    const { storage } = importDeposited(undefined, isCuda);
     const region = { storage, layout, dtype: trueDType(dtypeName, dtype), readonly };
-    return isCuda && !settled ? ordered(region, producer as bigint, stream) : region;
+    return isCuda ? ordered(region, producer, stream) : region;
   } finally {
     keepAlive[Symbol.dispose]();
   }

@@ -1,4 +1,5 @@
-import { defaultExecutable, executableOption, type PythonOptions, probe } from './locate.js';
+import { defaultPython } from '@strided/native';
+import { executableOption, type PythonOptions, probe } from './locate.js';
 import { fatalProblem, libstdcxxProblem, type PythonProblem } from './problems.js';
 
 /** What {@link inspectPython} found. */
@@ -34,7 +35,7 @@ const ARRAY_LIBRARIES = [
 
 /** Reports on the Python that `startPython(options)` would start, without starting it. */
 export function inspectPython(options?: PythonOptions): PythonReport {
-  const executable = executableOption(options) ?? defaultExecutable();
+  const executable = executableOption(options) ?? defaultPython();
   const answer = probe(executable, ARRAY_LIBRARIES);
   const found = typeof answer === 'string' ? undefined : answer;
   const fatal = fatalProblem(executable, answer);

@@ -1,8 +1,6 @@
 /** Finds a Python executable and asks it about itself. */
 
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { describe, StridedError } from '@strided/layout/internal';
 
 /** Which Python to use. */
@@ -80,10 +78,6 @@ if sys.version_info >= (3, 9):
 print('\\n${MARK}' + json.dumps(facts))
 `;
 
-function inEnvironment(root: string): string {
-  return join(root, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
-}
-
 /** The executable that the options name, if they name one. */
 export function executableOption(options: PythonOptions | undefined): string | undefined {
   const isObject = typeof options === 'object' && options !== null;
@@ -92,16 +86,6 @@ export function executableOption(options: PythonOptions | undefined): string | u
   if (typeof executable === 'string' && /^[^\0]+$/.test(executable)) return executable;
   const message = `expected { executable: 'path/to/python' }, got ${describe(executable ?? options)}`;
   throw new StridedError('ERR_ARGUMENT', message);
-}
-
-/** The executable to use when none is given. */
-export function defaultExecutable(): string {
-  const { STRIDED_PYTHON, VIRTUAL_ENV } = process.env;
-  if (STRIDED_PYTHON) return STRIDED_PYTHON;
-  if (VIRTUAL_ENV) return inEnvironment(VIRTUAL_ENV);
-  const local = inEnvironment(resolve('.venv'));
-  if (existsSync(local)) return local;
-  return process.platform === 'win32' ? 'python' : 'python3';
 }
 
 /** Runs the executable, which also looks for these distributions. A string says why it failed. */

@@ -2,19 +2,14 @@ import { isMainThread } from 'node:worker_threads';
 import { backend } from '@strided/buffer/internal/backend';
 import { excludeFromGrowth } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
+import { defaultPython } from '@strided/native';
 import { type Addon, connect, helper, type Settings } from './addon.js';
 import { callableOf } from './callbacks.js';
 import { decodeObjectsWith, errorOf, evaluate, isFailure } from './decode.js';
 import { encodeFunctionsWith } from './encode.js';
 import { stopAtExit } from './exit.js';
 import { loadIfRunning, loadWith } from './load.js';
-import {
-  defaultExecutable,
-  executableOption,
-  type Installation,
-  type PythonOptions,
-  probe,
-} from './locate.js';
+import { executableOption, type Installation, type PythonOptions, probe } from './locate.js';
 import { fatalProblem } from './problems.js';
 import { proxyOf } from './proxy.js';
 import { Interpreter } from './python.js';
@@ -57,7 +52,7 @@ const JOINING: Settings = {
 
 function join(given: string | undefined): Interpreter {
   const running = loadIfRunning();
-  const executable = given ?? defaultExecutable();
+  const executable = given ?? defaultPython();
   const settings = running === undefined ? { ...usable(executable), isMainThread } : JOINING;
   let loaded: Addon;
   let helpers: ReturnType<Addon['start']>;

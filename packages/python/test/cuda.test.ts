@@ -1,4 +1,5 @@
 import { ManagedMemoryResource } from '@strided/cuda';
+import { closeCapsule } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { device, lastDevice, outside, pinned, settled } from '../../../test/cuda/harness.js';
@@ -52,6 +53,45 @@ describe('importing by DLPack', () => {
   });
 });
 
+describe("a library's faults are kept clear of:", () => {
+  // Neither library can run on the simulated driver, so these have only its name and its faults.
+  py.exec(`
+    Jax = type('Array', (Producer,), {'__module__': 'jaxlib._jax'})
+
+    class CuPy(Producer):
+        __module__ = 'cupy'
+
+        def __init__(self, ptr, stride):
+            super().__init__([2], [stride // 4], data=ptr, dtype=UINT32, device=(2, 0))
+            self.shape, self.strides, self.itemsize = (2,), (stride,), 4
+            self.__cuda_array_interface__ = dict(shown(ptr, 1).__cuda_array_interface__, strides=self.strides)
+  `);
+
+  test.each([
+    (array) => StridedMemoryView.from(array, { stream: -1 }).close(),
+    (array) => closeCapsule(array.__dlpack__({ stream: -1, maxVersion: [1, 0] })),
+  ])('JAX, which takes -1 for a handle, is sent the legacy stream by %s', (use) => {
+    const array = py.eval('Jax([2], data=ptr, dtype=UINT32, device=(2, 0))', {
+      ptr: outside.zeros(2),
+    });
+    use(array);
+    expect(py.toJs(array.calls).at(-1).stream).toBe(1);
+  });
+
+  test('a CuPy array whose stride DLPack would cut is read by its interface', () => {
+    using bytes = settled([1, 0x0200, 0]);
+    const [packed, whole] = [5, 4].map((stride) =>
+      py.eval('CuPy(ptr, stride)', { ptr: bytes.ptr, stride }),
+    );
+    using view = StridedMemoryView.from(packed);
+    expect([view.layout.stridesInBytes, view.toArray()]).toEqual([[5], [1, 2]]);
+    expectError(() => StridedMemoryView.fromDLPack(packed), 'ERR_PYTHON', 'a stride of 5 bytes');
+    expectError(() => packed.__dlpack__(), 'ERR_PYTHON', 'a stride of 5 bytes');
+    StridedMemoryView.from(whole).close();
+    expect([packed, whole].map((array) => array.structs.length)).toEqual([0, 1]);
+  });
+});
+
 describe.each([
   ['the exchange table', 'with_table(stream=stream)([2], data=ptr, dtype=UINT32, device=(2, 0))'],
   ['the CUDA interface', 'shown(ptr, stream)'],
@@ -76,6 +116,13 @@ describe('importing by the CUDA interface', () => {
   test('asks the driver for the device', () => {
     using view = imported('shown(ptr, None)', { ptr: outside.zeros(2, lastDevice) });
     expect([view.deviceId, view.isHostAccessible]).toEqual([lastDevice.id, false]);
+  });
+
+  test('waits for the legacy stream if none is named, as by Numba', () => {
+    const ptr = outside.zeros(2);
+    outside.writeLate(ptr, 2, 7, 1n);
+    using view = imported('shown(ptr, None)', { ptr }, { stream: outside.stream() });
+    expect(view.toArray()).toEqual([7, 7]);
   });
 
   test('takes an empty array with pointer 0, and refuses stream 0', () => {
@@ -119,6 +166,24 @@ describe('exporting', () => {
     using back = imported('np.from_dlpack(view)[:]', { view });
     expect([back.ptr, back.__dlpack_device__()]).toEqual([view.ptr, [type, 0]]);
   });
+
+  test.each([
+    ['pinned', pinned],
+    ['managed', managed],
+  ])(
+    "%s memory is given as a device's to a consumer that asks for that",
+    (_name, memoryResource) => {
+      using view = pending(memoryResource);
+      const stream = outside.stream();
+      using back = imported('view.__dlpack__(stream=stream, dl_device=(2, 0), copy=False)', {
+        view,
+        stream,
+      });
+      expect([back.ptr, back.__dlpack_device__()]).toEqual([view.ptr, [2, 0]]);
+      expect(outside.read(view.ptr, 2, stream)).toEqual([5, 5]);
+      expectError(() => view.__dlpack__({ dlDevice: [2, 9] }), 'ERR_DEVICE', 'no CUDA device 9');
+    },
+  );
 
   test('NumPy gets device memory only as a copy that it asks for', () => {
     using view = pending(device.memoryResource);

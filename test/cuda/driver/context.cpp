@@ -20,8 +20,36 @@ CUctx_st* primary(CUdevice device) {
 
 void push(CUctx_st* context) {
   const bool known = context == &state().contexts[0] || context == &state().contexts[1];
-  require(known && context->retained > 0, CUDA_ERROR_INVALID_CONTEXT, "the context is not alive");
+  require(context == &state().green || (known && context->retained > 0), CUDA_ERROR_INVALID_CONTEXT,
+          "the context is not alive");
   context_stack.push_back(context);
+}
+
+// Those of an H100.
+int attribute_of(CUdevice_attribute attribute) {
+  switch (attribute) {
+#define ANSWER(name, value)        \
+  case CU_DEVICE_ATTRIBUTE_##name: \
+    return value;
+    ANSWER(COMPUTE_CAPABILITY_MAJOR, 9)
+    ANSWER(MULTIPROCESSOR_COUNT, 132)
+    ANSWER(WARP_SIZE, 32)
+    ANSWER(MAX_THREADS_PER_BLOCK, kMostThreads)
+    ANSWER(MAX_THREADS_PER_MULTIPROCESSOR, 2048)
+    ANSWER(MAX_BLOCK_DIM_X, 1024)
+    ANSWER(MAX_BLOCK_DIM_Y, 1024)
+    ANSWER(MAX_BLOCK_DIM_Z, 64)
+    ANSWER(MAX_GRID_DIM_X, INT32_MAX)
+    ANSWER(MAX_GRID_DIM_Y, 65535)
+    ANSWER(MAX_GRID_DIM_Z, 65535)
+    ANSWER(MAX_SHARED_MEMORY_PER_BLOCK, kDefaultSharedBytes)
+    ANSWER(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, kMostSharedBytes)
+    ANSWER(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 228 << 10)
+    ANSWER(MEMORY_POOLS_SUPPORTED, !setting("BASIC", 0))
+    ANSWER(CONCURRENT_MANAGED_ACCESS, !setting("BASIC", 0))
+    default:
+      return 0;
+  }
 }
 
 const char* name_of(CUresult status) {
@@ -36,7 +64,9 @@ const char* name_of(CUresult status) {
     NAME(CUDA_ERROR_NO_DEVICE)
     NAME(CUDA_ERROR_INVALID_DEVICE)
     NAME(CUDA_ERROR_INVALID_CONTEXT)
+    NAME(CUDA_ERROR_NO_BINARY_FOR_GPU)
     NAME(CUDA_ERROR_INVALID_PTX)
+    NAME(CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
     NAME(CUDA_ERROR_INVALID_HANDLE)
     NAME(CUDA_ERROR_NOT_FOUND)
     NAME(CUDA_ERROR_NOT_READY)
@@ -74,10 +104,11 @@ CUresult cuGetErrorString(CUresult status, const char** text) {
 }
 
 // NVIDIA's Python bindings find every function this way.
-CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
+CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t,
                           CUdriverProcAddressQueryResult* found) {
   void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  *function = dlsym(self, (std::string(name) + "_v2").c_str());
+  const bool is_first_form = std::string(name) == "cuStreamGetCtx" && version < 12050;
+  *function = is_first_form ? nullptr : dlsym(self, (std::string(name) + "_v2").c_str());
   if (!*function) *function = dlsym(self, name);
   // They refuse to start unless every function is there.
   if (!*function) *function = reinterpret_cast<void*>(+[] { return CUDA_ERROR_NOT_SUPPORTED; });
@@ -85,11 +116,15 @@ CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
   return CUDA_SUCCESS;
 }
 
+// NVRTC asks for the driver's private tables, to share its cache, and crashes if it cannot even ask.
+CUresult cuGetExportTable(const void**, const CUuuid*) { return CUDA_ERROR_NOT_SUPPORTED; }
+
 CUresult cuInit(unsigned flags) {
   ENTRY(kAny, {
     require(flags == 0, CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
     if (device_count() == 0) throw Failure{CUDA_ERROR_NO_DEVICE};
     for (int device = 0; device < kDevices; ++device) state().contexts[device].device = device;
+    state().green.green = true;
     state().initialized = true;
   });
 }
@@ -113,18 +148,16 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   ENTRY(kInitialized, {
     primary(device);
-    switch (attribute) {
-      case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-        *value = 9;
-        break;
-      case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
-      case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
-        *value = !setting("BASIC", 0);
-        break;
-      default:
-        *value = 0;
-    }
+    *value = attribute_of(attribute);
   });
+}
+
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
+  ENTRY(kInitialized, { *can = primary(device) != primary(peer) && setting("PEERS", 0); });
+}
+
+CUresult cuCtxFromGreenCtx(CUcontext* context, CUgreenCtx green) {
+  ENTRY(kInitialized, { *context = reinterpret_cast<CUcontext>(green); });
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
@@ -174,5 +207,8 @@ CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 CUresult cuCtxSynchronize() {
-  ENTRY(kInitialized, { wait_for_context(current()); });
+  ENTRY(kInitialized, {
+    if (current()->device == 0) wait_for_context(&state().green);
+    wait_for_context(current());
+  });
 }

@@ -62,6 +62,7 @@ CUresult enter(const char* name, Phase phase, const std::function<void()>& body)
   if (phase != Phase::kAny && !state().initialized) return CUDA_ERROR_NOT_INITIALIZED;
   const CUresult status = injected(name);
   try {
+    check_beside_capture(name);
     if (status == CUDA_SUCCESS || phase == Phase::kCleanup) body();
     return status;
   } catch (Failure failure) {
@@ -117,7 +118,8 @@ int simReport(char* text, size_t size) {
   json += ",\"events\":" + std::to_string(state().events.size());
   json += ",\"device\":" + std::to_string(blocks[0] + blocks[1]);
   json += ",\"pinned\":" + std::to_string(blocks[2]);
-  json += ",\"managed\":" + std::to_string(blocks[3]) + "}}";
+  json += ",\"managed\":" + std::to_string(blocks[3]);
+  json += ",\"modules\":" + std::to_string(state().user_modules) + "}}";
   return snprintf(text, size, "%s", json.c_str());
 }
 

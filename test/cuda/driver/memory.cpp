@@ -13,6 +13,7 @@ using namespace sim;
 
 struct CUmemPoolHandle_st {
   int device;
+  unsigned peers = 0;
 };
 
 namespace {
@@ -65,7 +66,8 @@ Block& claim(CUdeviceptr address, std::initializer_list<Kind> kinds) {
   return *block;
 }
 
-// No stream is waited for first: the documentation does not promise that.
+// No stream is waited for first: the documentation does not promise that. A real driver does wait
+// for the whole device in cuMemFree and cuMemFreeHost, so tests count those calls.
 void destroy(Block block) {
   if (on_host(block.kind)) {
     reserve(block.bytes, block.size);
@@ -94,6 +96,12 @@ void read_attribute(CUpointer_attribute attribute, void* out, CUdeviceptr addres
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
       *static_cast<CUdeviceptr*>(out) = block && on_host(block->kind) ? address : 0;
       break;
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      *static_cast<CUdeviceptr*>(out) = block ? block->address : 0;
+      break;
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+      *static_cast<size_t*>(out) = block ? block->size : 0;
+      break;
     default:
       throw Failure{CUDA_ERROR_NOT_SUPPORTED};
   }
@@ -114,8 +122,21 @@ Block& sim::accessible(CUdeviceptr address, size_t size, int device) {
   require(block, status, "work touched memory that is freed or was never allocated");
   require(block->usable, status, "work touched pool memory before its allocation was reached");
   require(size <= block->address + block->size - address, status, "work ran past an allocation");
-  require(on_host(block->kind) || block->device == device, status, "work touched another device");
+  require(on_host(block->kind) || block->device == device || block->peers >> device & 1, status,
+          "work touched another device");
   return *block;
+}
+
+void sim::expose(const Block& block, bool exposed) {
+  if (on_host(block.kind)) return;
+  char* at = reinterpret_cast<char*>(block.address);
+  if (exposed) {
+    mprotect(at, block.size, PROT_READ | PROT_WRITE);
+    memcpy(at, block.bytes, block.size);
+  } else {
+    memcpy(block.bytes, at, block.size);
+    reserve(at, block.size);
+  }
 }
 
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
@@ -169,6 +190,15 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute, void* val
   ENTRY(kInitialized, { require(pool && value, CUDA_ERROR_INVALID_VALUE, "a null argument"); });
 }
 
+CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size_t count) {
+  ENTRY(kInitialized, {
+    require(setting("PEERS", 0), CUDA_ERROR_INVALID_DEVICE, "the devices are no peers");
+    require(count == 1 && access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+            CUDA_ERROR_INVALID_VALUE, "bad access");
+    pool->peers |= 1 << access->location.id;
+  });
+}
+
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t) {
   ENTRY(kInitialized, { require(pool, CUDA_ERROR_INVALID_VALUE, "a null pool"); });
 }
@@ -177,6 +207,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* out, size_t size, CUmemoryPool poo
   ENTRY(kInitialized, {
     Stream& stream = stream_of(on);
     const CUdeviceptr address = *out = allocate(size, Kind::kPooled, pool->device);
+    find_block(address)->peers = pool->peers;
     enqueue(stream, [address] {
       Block* block = find_block(address);
       require(block, CUDA_ERROR_ILLEGAL_ADDRESS,

@@ -19,6 +19,7 @@
 namespace sim {
 
 constexpr int kDevices = 2;
+constexpr int kMostThreads = 1024, kDefaultSharedBytes = 48 << 10, kMostSharedBytes = 227 << 10;
 
 // Ends the call, or the work, with this status.
 struct Failure {
@@ -59,13 +60,16 @@ struct Block {
   // Pool memory becomes usable, and goes, in stream order.
   bool usable;
   bool freed = false;
+  // The other devices that may touch it, a bit each.
+  unsigned peers = 0;
 };
 
 }  // namespace sim
 
-// A device's primary context.
+// A device's primary context, or a green one.
 struct CUctx_st {
   int device = 0;
+  bool green = false;
   int retained = 0;
   CUresult fault = CUDA_SUCCESS;
   size_t used = 0;
@@ -76,14 +80,25 @@ struct CUctx_st {
 
 namespace sim {
 
+// A capture of a CUDA graph, in the default, global mode.
+struct Capture {
+  Stream* stream = nullptr;
+  bool invalidated = false;
+  size_t nodes = 0;
+};
+
 struct State {
   std::mutex mutex;
   std::condition_variable_any resumed;
   bool initialized = false;
   CUctx_st contexts[kDevices];
+  // One is enough, of device 0.
+  CUctx_st green;
+  Capture capture;
   std::map<CUstream, std::shared_ptr<Stream>> streams;
   std::map<CUevent, Event> events;
   std::map<CUdeviceptr, Block> blocks;
+  size_t user_modules = 0;
   uintptr_t next_handle = 0x10000;
 
   // What tests set and read.
@@ -115,6 +130,9 @@ CUresult enter(const char* name, Phase phase, const std::function<void()>& body)
 
 #define ENTRY(phase, ...) return sim::enter(__func__, sim::Phase::phase, [&] __VA_ARGS__)
 
+// Fails, and ruins the capture, if one is under way and this thread may not make the call.
+void check_beside_capture(const std::string& name);
+
 // The calling thread's context, which must exist and must not have faulted.
 CUctx_st* current();
 CUctx_st* healthy(CUctx_st* context);
@@ -135,6 +153,9 @@ void wait_for_context(CUctx_st* context);
 
 // The block that holds `size` bytes at `address`, which `device` must be able to touch now.
 Block& accessible(CUdeviceptr address, size_t size, int device);
+
+// Lets the host touch a block of device memory at its own address, as a kernel does, or stops that.
+void expose(const Block& block, bool exposed);
 
 // The block around `address`, or null.
 Block* find_block(CUdeviceptr address);

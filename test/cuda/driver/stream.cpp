@@ -99,6 +99,15 @@ Stream& sim::current_stream(CUstream handle) {
 
 WorkRef sim::enqueue(Stream& stream, std::function<void()> action) {
   CUctx_st* context = stream.context;
+  Capture& capture = state().capture;
+  if (&stream == capture.stream) {
+    ++capture.nodes;
+    return nullptr;
+  }
+  if (capture.stream && capture.stream->blocking && &stream == &capture.stream->context->legacy) {
+    capture.invalidated = true;
+    throw Failure{CUDA_ERROR_STREAM_CAPTURE_IMPLICIT};
+  }
   auto work = std::make_shared<Work>(Work{context, std::move(action), {}});
   const auto follow = [&](const Stream& other) {
     if (other.last && !other.last->done) work->after.push_back(other.last);
@@ -150,7 +159,24 @@ CUresult cuStreamDestroy(CUstream handle) {
 }
 
 CUresult cuStreamGetCtx(CUstream handle, CUcontext* context) {
-  ENTRY(kInitialized, { *context = stream_of(handle).context; });
+  ENTRY(kInitialized, {
+    if (stream_of(handle).context->green) throw Failure{CUDA_ERROR_NOT_SUPPORTED};
+    *context = stream_of(handle).context;
+  });
+}
+
+CUresult cuStreamGetCtx_v2(CUstream handle, CUcontext* context, CUgreenCtx* green) {
+  ENTRY(kInitialized, {
+    CUctx_st* own = stream_of(handle).context;
+    *context = &state().contexts[own->device];
+    *green = own->green ? reinterpret_cast<CUgreenCtx>(own) : nullptr;
+  });
+}
+
+CUresult cuGreenCtxStreamCreate(CUstream* handle, CUgreenCtx, unsigned, int) {
+  ENTRY(kInitialized, {
+    state().streams[*handle = new_handle<CUstream>()] = make_stream(&state().green, false);
+  });
 }
 
 CUresult cuStreamQuery(CUstream handle) {
@@ -166,7 +192,8 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
     require(flags == 0, CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
     const WorkRef recorded = event_of(event).recorded;
     Stream& stream = stream_of(handle);
-    if (recorded && !state().ignoring_waits) enqueue(stream, nullptr)->after.push_back(recorded);
+    if (!recorded || state().ignoring_waits) return;
+    if (const WorkRef wait = enqueue(stream, nullptr)) wait->after.push_back(recorded);
   });
 }
 
@@ -189,6 +216,14 @@ CUresult cuEventRecord(CUevent handle, CUstream on) {
     Stream& stream = stream_of(on);
     require(event.context == stream.context, CUDA_ERROR_INVALID_HANDLE, "the contexts differ");
     event.recorded = enqueue(stream, nullptr);
+  });
+}
+
+CUresult cuCtxRecordEvent(CUcontext context, CUevent handle) {
+  ENTRY(kInitialized, {
+    Event& event = event_of(handle);
+    require(event.context == healthy(context), CUDA_ERROR_INVALID_HANDLE, "the contexts differ");
+    event.recorded = std::make_shared<Work>(Work{context, nullptr, context->pending});
   });
 }
 

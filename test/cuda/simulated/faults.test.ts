@@ -14,6 +14,7 @@ import {
   settled,
   textOf,
 } from '../harness.js';
+import { add } from '../user-kernels.js';
 import { countsDuring, holdWork, recover, report, Status, whileFailing } from './controls.js';
 
 const values = [1, 2, 3, 4];
@@ -38,6 +39,27 @@ const operations = {
     using view = settled(values);
     return view.copyFrom(view.sliced('::-1')).toArray();
   },
+  'casts up, across and down': () => () => {
+    using bytes = StridedMemoryView.fromArray(values, 'uint8');
+    using near = bytes.copy({ dtype: 'float32', memoryResource: device.memoryResource });
+    using far = near.copy({ dtype: 'int16', memoryResource: lastDevice.memoryResource });
+    using back = far.sliced('::-1').copy({ dtype: 'int8', memoryResource: hostMemory });
+    return back.toArray();
+  },
+  'take, stack and equals': () => () => {
+    using table = settled(values);
+    using indices = settled([3, 2, 1, 0]);
+    using rows = table.take(indices);
+    using stacked = StridedMemoryView.stack([rows, rows]);
+    return rows.equals(stacked.sliced(1)) && rows.toArray();
+  },
+  'a launch': () => () => {
+    using stream = device.createStream();
+    using sum = settled([0, 0, 0, 0]);
+    using input = settled(values);
+    add.launch({ grid: 1, block: 4, stream }, sum, sum, input.sliced('::-1'));
+    return sum.toArray();
+  },
   'an exchange': () => {
     const producer = outside.stream();
     return () => {
@@ -59,7 +81,7 @@ const operations = {
 function alive() {
   device.memoryResource.trim();
   lastDevice.synchronize();
-  const { events, pinned, ...rest } = report().live;
+  const { events, pinned, modules: _, ...rest } = report().live;
   return { ...rest, ...memoryStats(), staging: pinned, events };
 }
 

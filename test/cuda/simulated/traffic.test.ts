@@ -12,7 +12,11 @@ const zeros = (shape, memoryResource) =>
 /** The bytes moved, and the kernels and fills queued. */
 function workOf(action) {
   const counts = Object.entries(countsDuring(action));
-  return Object.fromEntries(counts.filter(([name]) => /^(bytes|gather|tile|cuMemset)/.test(name)));
+  return Object.fromEntries(
+    counts.filter(([name]) =>
+      /^(bytes|gather|tile|cast|take|check|runs|compare|cuMemset)/.test(name),
+    ),
+  );
 }
 
 const near = zeros([64, 64], device.memoryResource);
@@ -41,6 +45,109 @@ test.each([
 ])('%s', (_, dst, src, work) => {
   expect(workOf(() => dst.copyFrom(src))).toEqual(work);
 });
+
+const VALUES = 64 * 64;
+const bytesOf = (memoryResource) => StridedMemoryView.zeros([64, 64], 'uint8', { memoryResource });
+const [hostBytes, nearBytes, farBytes] = [
+  undefined,
+  device.memoryResource,
+  lastDevice.memoryResource,
+].map(bytesOf);
+
+test.each([
+  [
+    'bytes go up, and become floats there',
+    near,
+    transposed(hostBytes),
+    { bytesUp: VALUES, cast_32: 1 },
+  ],
+  ['floats become bytes before they go up', nearBytes, host, { bytesUp: VALUES }],
+  ['and before they come down', hostBytes, near, { bytesDown: VALUES, cast_32: 1 }],
+  ['bytes come down as they are', host, nearBytes, { bytesDown: VALUES }],
+  ['bytes reach another device as they are', far, nearBytes, { bytesAcross: VALUES, cast_32: 1 }],
+  ['and floats as bytes', farBytes, near, { bytesAcross: VALUES, cast_32: 1 }],
+  ['a cast within a device is one kernel', half(near), half(transposed(nearBytes)), { cast_32: 1 }],
+])('%s', (_, dst, src, work) => {
+  expect(workOf(() => dst.copyFrom(src, { cast: true, scale: 2 }))).toEqual(work);
+});
+
+test('a large transposing cast tiles the narrower dtype', () => {
+  using bytes = StridedMemoryView.zeros([256, 256], 'uint8', {
+    memoryResource: device.memoryResource,
+  });
+  const work = workOf(() => transposed(bytes).copy({ dtype: 'float32' }).close());
+  expect(work).toEqual({ tile_1x4_32: 1, cast_32: 1 });
+});
+
+test('take, stack and equals bring no more than a verdict to the host', () => {
+  using indices = settled(Array(64).fill(1));
+  const verdict = { cuMemsetD8Async: 1, bytesDown: 8 };
+  expect(workOf(() => near.take(indices, { out: nearToo }))).toEqual({
+    cast_64: 1,
+    check_indices: 1,
+    ...verdict,
+    take_16: 1,
+  });
+  expect(workOf(() => near.take(new Int32Array(64), { out: nearToo }))).toEqual({
+    bytesUp: 512,
+    take_16: 1,
+  });
+  expect(workOf(() => StridedMemoryView.stack([...near], { out: nearToo }))).toEqual({
+    runs_16: 1,
+  });
+  expect(workOf(() => near.equals(transposed(nearToo)))).toEqual({ compare: 1, ...verdict });
+});
+
+test("a producer's pinned memory goes straight across the bus, though it says that it is the CPU's", () => {
+  using block = zeros([2 ** 21], pinned).fill(1);
+  using imported = StridedMemoryView.from(block.__dlpack__({ dlDevice: [1, 0] }));
+  using onDevice = zeros([2 ** 21], device.memoryResource);
+  const up = countsDuring(() => onDevice.copyFrom(imported, { blocking: false }));
+  imported.fill(2);
+  const down = countsDuring(() => imported.copyFrom(onDevice, { blocking: false }));
+  expect([imported.isDeviceAccessible, imported.get(-1)]).toEqual([false, 1]);
+  expect([up.cuMemcpyHtoDAsync_v2, down.cuMemcpyDtoHAsync_v2]).toEqual([1, 1]);
+});
+
+test('a freed pinned block is used again, once no work can touch it', () => {
+  pinned.trim();
+  using stream = device.createStream();
+  const first = pinned.allocate(2 ** 20, { stream });
+  const { handle } = first;
+  outside.write(handle, 1, 7, stream);
+  const resume = holdWork();
+  first.close();
+  using second = pinned.allocate(2 ** 20);
+  expect(second.handle).not.toBe(handle);
+  resume();
+  return eventually(() => {
+    using third = pinned.allocate(2 ** 20 - 100);
+    expect(third.handle).toBe(handle);
+  });
+});
+
+test('at most 512 MiB of pinned blocks are kept, until trim()', async () => {
+  pinned.trim();
+  const before = report().live.pinned;
+  for (const block of Array.from({ length: 7 }, () => pinned.allocate(100 * 2 ** 20)))
+    block.close();
+  await eventually(() => expect(report().live.pinned).toBe(before + 5));
+  pinned.trim();
+  expect(report().live.pinned).toBe(before);
+});
+
+test.each([
+  ['pinned', pinned, 2 ** 30],
+  ['managed', new ManagedMemoryResource(), 16],
+])(
+  'close() leaves the freeing of %s memory, which waits for the device, to another thread',
+  async (kind, resource, size) => {
+    const before = report().live[kind];
+    const buffer = resource.allocate(size);
+    expect(Object.keys(countsDuring(() => buffer.close())).join()).not.toMatch('cuMemFree');
+    await eventually(() => expect(report().live[kind]).toBe(before));
+  },
+);
 
 test('a fill sends at most its pattern', () => {
   expect(workOf(() => near.fill(0))).toEqual({ cuMemsetD8Async: 1 });

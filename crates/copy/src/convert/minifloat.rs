@@ -2,7 +2,7 @@
 
 /// Which bit patterns are not finite numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Specials {
+pub enum Specials {
     /// The highest exponent holds infinities and NaNs.
     Ieee,
     /// All ones is NaN; there is no infinity.
@@ -16,9 +16,9 @@ enum Specials {
 /// The encoding of an 8-bit float.
 #[derive(Debug)]
 pub struct Format {
-    mantissa: u32,
-    bias: u32,
-    specials: Specials,
+    pub mantissa: u32,
+    pub bias: u32,
+    pub specials: Specials,
     /// What each byte means.
     pub values: [f32; 256],
 }

@@ -12,7 +12,8 @@ mod steps;
 mod tile;
 
 use chain::Chain;
-pub use scalar::Scalar;
+pub use minifloat::Specials;
+pub use scalar::{Scalar, Type};
 use steps::Terms;
 use strided_core::host::Block;
 use strided_core::{Result, bail};
@@ -34,7 +35,7 @@ pub struct Affine<'a> {
 
 impl Affine<'_> {
     /// The axis along which the terms vary, if they do.
-    fn varying_axis(&self, shape: &[usize]) -> Result<Option<usize>> {
+    pub fn varying_axis(&self, shape: &[usize]) -> Result<Option<usize>> {
         let Self { scale, bias, axis } = *self;
         let mut varying = None;
         for (name, length) in [("scale", scale.len()), ("bias", bias.len())] {
@@ -54,7 +55,7 @@ impl Affine<'_> {
     }
 
     /// The scale and the bias at an index of the axis.
-    fn at(&self, index: usize) -> (f64, f64) {
+    pub fn at(&self, index: usize) -> (f64, f64) {
         let pick = |values: &[f64]| values[index.min(values.len() - 1)];
         (pick(self.scale), pick(self.bias))
     }
@@ -84,9 +85,7 @@ pub unsafe fn convert(
         // SAFETY: the caller's duties are the same.
         return unsafe { execute::copy(job, chain.dst_size, settings) };
     }
-    let mut plan = Plan::without(job, chain.dst_size, axis);
-    let varying =
-        axis.map(|axis| job.axis(axis)).and_then(|axis| Some((plan.insert(axis)?, axis.dst < 0)));
+    let (mut plan, varying) = Plan::by_element(job, chain.dst_size, axis);
     let _saved;
     if plan.overlaps_with_sizes(chain.dst_size, chain.src_size) {
         settings.reach(Route::Staged);

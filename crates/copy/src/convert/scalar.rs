@@ -60,10 +60,10 @@ impl Float8 {
 /// A real dtype and its byte order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scalar {
-    pub(crate) ty: Type,
-    pub(crate) swapped: bool,
+    pub ty: Type,
+    pub swapped: bool,
     /// Whether a float that becomes this type is first rounded to the nearest integer.
-    pub(crate) rounds: bool,
+    pub rounds: bool,
 }
 
 impl Scalar {

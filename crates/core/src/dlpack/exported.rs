@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::{DLManagedTensor, DLManagedTensorVersioned, Managed};
-use crate::Allocation;
+use crate::{Allocation, consumer};
 
 /// A deleter of either struct.
 pub type Deleter = unsafe extern "C" fn(*mut c_void);
@@ -46,7 +46,7 @@ struct Exported {
 unsafe extern "C" fn delete(managed: *mut c_void) {
     if !managed.is_null() {
         // SAFETY: the struct is the first field of a boxed `Exported`, and is deleted once.
-        drop(unsafe { Box::from_raw(managed.cast::<Exported>()) });
+        consumer::let_go(unsafe { Box::from_raw(managed.cast::<Exported>()) });
     }
 }
 

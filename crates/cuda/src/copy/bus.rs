@@ -9,14 +9,14 @@ use strided_copy::plan::Plan;
 use strided_core::Result;
 
 use super::on_device;
-use super::packed::{AxisOrder, PackedCopy};
+use super::packed::{AxisOrder, PackedCopy, Rearrangement};
 use super::staging::{self, StagingBuffer};
 use crate::Event;
 use crate::driver::call;
 use crate::operation::{Operation, Temporary};
 
-/// The most device memory that a transfer of pinned memory borrows for rearranging.
-const LARGEST_TEMPORARY: usize = 64 << 20;
+/// The most device memory that a transfer borrows at a time, for rearranging or casting.
+pub const LARGEST_TEMPORARY: usize = 64 << 20;
 
 /// How a transfer is cut up: the size of a piece, and where on the device it is rearranged.
 fn route<'a>(
@@ -155,4 +155,28 @@ pub unsafe fn download(operation: &Operation, plan: &Plan, pinned: bool) -> Resu
     })?;
     // SAFETY: the caller's promise.
     previous.map_or(Ok(()), |pending| unsafe { pending.deliver() })
+}
+
+fn run_of(dst: usize, src: usize, size: usize) -> Plan {
+    Rearrangement::new(std::iter::empty(), size, dst, src).plan()
+}
+
+/// Puts plain data, of one byte or more, on the device for the operation's kernels.
+pub fn upload_bytes<'a, T: Copy>(operation: &'a Operation, data: &[T]) -> Result<Temporary<'a>> {
+    let _entered = operation.context.enter()?;
+    let temporary = operation.temporary(size_of_val(data))?;
+    let plan = run_of(temporary.address(), data.as_ptr() as usize, size_of_val(data));
+    // SAFETY: both sides have that size, and pageable memory has been read by the return.
+    unsafe { upload(operation, &plan, false) }.map(|()| temporary)
+}
+
+/// Waits for the operation's work, and reads 8 bytes.
+///
+/// # Safety
+/// They are memory of the operation's device, whose context is current.
+pub unsafe fn download_word(operation: &Operation, address: usize) -> Result<u64> {
+    let mut word = 0_u64;
+    // SAFETY: the caller's promise, and pageable memory has been written by the return.
+    unsafe { download(operation, &run_of(&raw mut word as usize, address, 8), false) }?;
+    Ok(word)
 }

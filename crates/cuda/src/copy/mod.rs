@@ -1,19 +1,22 @@
 //! Copies in which at least one side is memory that a GPU can reach.
 
 mod bus;
+mod cast;
+mod convert;
 mod on_device;
 mod packed;
+mod route;
 mod staging;
 
 use std::sync::Arc;
 
+pub(crate) use bus::{download_word, upload_bytes};
+use route::{Route, Way};
 use strided_copy::plan::{Kind, Plan};
 use strided_copy::{Affine, Job, Scalar};
-use strided_core::host::Block;
-use strided_core::{Allocation, Result, Space, bail};
+use strided_core::{Allocation, Result, Space};
 
-use crate::memory::device_id_of;
-use crate::{Device, Operation, Ordering, space_of, wait_on_host};
+use crate::{Ordering, space_of, wait_on_host};
 
 /// One side of a copy.
 #[derive(Clone, Copy)]
@@ -26,7 +29,7 @@ pub struct Side<'a> {
     pub strides: &'a [isize],
 }
 
-/// A change of type on the way. It is done on the host.
+/// A change of type on the way. Each list of `affine` has one entry, or one for each index of its axis.
 #[derive(Clone, Copy)]
 pub struct Conversion<'a> {
     pub dst: Scalar,
@@ -34,18 +37,31 @@ pub struct Conversion<'a> {
     pub affine: Option<Affine<'a>>,
 }
 
+impl Conversion<'_> {
+    /// The axis along which the scale or the bias varies, if one does.
+    pub(crate) fn varying_axis(&self) -> Option<usize> {
+        let varies = |affine: &Affine| affine.scale.len() != 1 || affine.bias.len() != 1;
+        self.affine.filter(varies).map(|affine| affine.axis)
+    }
+
+    fn changes_bits(&self) -> bool {
+        let Self { dst, src, affine } = self;
+        affine.is_some() || (dst.ty, dst.swapped) != (src.ty, src.swapped)
+    }
+}
+
 impl Side<'_> {
-    fn space(&self) -> Result<Space> {
+    pub(crate) fn space(&self) -> Result<Space> {
         self.allocation.map_or(Ok(Space::Host), |allocation| space_of(allocation))
     }
 }
 
 /// The allocations of the sides that have one.
-fn operands<'a>(sides: [Side<'a>; 2]) -> impl Iterator<Item = &'a Allocation> {
+pub(crate) fn operands<'a>(sides: [Side<'a>; 2]) -> impl Iterator<Item = &'a Allocation> {
     sides.into_iter().filter_map(|side| side.allocation.map(Arc::as_ref))
 }
 
-fn job<'a>(shape: &'a [usize], dst: &Side<'a>, src: &Side<'a>) -> Job<'a> {
+pub(crate) fn job<'a>(shape: &'a [usize], dst: &Side<'a>, src: &Side<'a>) -> Job<'a> {
     Job {
         shape,
         dst: dst.address as *mut u8,
@@ -72,9 +88,9 @@ pub unsafe fn copy(
     ordering: Ordering,
     blocking: Option<bool>,
 ) -> Result<()> {
-    if let Some(conversion) = conversion {
+    if let Some(conversion) = conversion.filter(Conversion::changes_bits) {
         // SAFETY: the caller's promise.
-        return unsafe { convert(shape, dst, src, conversion, ordering, blocking) };
+        return unsafe { convert::convert(shape, dst, src, conversion, ordering, blocking) };
     }
     let job = job(shape, &dst, &src);
     let plan = Plan::new(&job, itemsize);
@@ -82,7 +98,7 @@ pub unsafe fn copy(
         return Ok(());
     }
     let (to, from) = (dst.space()?, src.space()?);
-    let gpu = |space| matches!(space, Space::Device(_) | Space::Managed(_));
+    let gpu = Space::is_on_gpu;
     // Managed memory can be on both sides at once, known to one of them as host memory.
     let aliased = gpu(to) != gpu(from)
         && to.is_host_accessible()
@@ -93,87 +109,15 @@ pub unsafe fn copy(
         // SAFETY: the caller's promise; the host can reach both sides, and no stream is using them.
         return unsafe { strided_copy::copy(&job, itemsize) };
     }
-    // Managed memory can be reached from any device, so device memory decides where the work runs.
-    let at_source = !gpu(to) || matches!((to, from), (Space::Managed(_), Space::Device(_)));
-    let (space, sides) = if at_source { (from, [src, dst]) } else { (to, [dst, src]) };
-    let device = Device::get(device_id_of(space))?;
-    let is_fill = from == Space::Host && src.strides.iter().all(|&stride| stride == 0);
-    let blocking = blocking.unwrap_or(gpu(to) != gpu(from) && !is_fill);
-    // SAFETY: the caller's promise; each route gets the spaces that it is for, and the operation orders
+    let route = Route::new(dst, src, [plan.dst_span(), plan.src_span()], blocking)?;
+    // SAFETY: the caller's promise; each way gets the spaces that it is for, and the operation orders
     // the work and holds back both releases.
-    Operation::run(device, operands(sides), &ordering, blocking, |operation| unsafe {
-        match (to, from) {
-            (_, Space::Host | Space::Pinned) => {
-                bus::upload(operation, &plan, from == Space::Pinned)
-            }
-            (Space::Host | Space::Pinned, _) => {
-                bus::download(operation, &plan, to == Space::Pinned)
-            }
-            (Space::Device(a), Space::Device(b)) if a != b => {
-                on_device::copy_from_peer(operation, &plan, Device::get(b)?)
-            }
-            _ => on_device::copy(operation, &plan),
+    route.run(&ordering, |operation| unsafe {
+        match route.way {
+            Way::Up { pinned } => bus::upload(operation, &plan, pinned),
+            Way::Down { pinned } => bus::download(operation, &plan, pinned),
+            Way::FromPeer(peer) => on_device::copy_from_peer(operation, &plan, peer),
+            Way::Within => on_device::copy(operation, &plan),
         }
     })
-}
-
-/// Converts on the host, by way of a temporary block if one side is out of its reach.
-///
-/// # Safety
-/// As for [`copy`].
-unsafe fn convert(
-    shape: &[usize],
-    dst: Side,
-    src: Side,
-    Conversion { dst: to, src: from, affine }: Conversion,
-    ordering: Ordering,
-    blocking: Option<bool>,
-) -> Result<()> {
-    let reachable = (dst.space()?.is_host_accessible(), src.space()?.is_host_accessible());
-    if reachable == (false, false) {
-        bail!(
-            Device,
-            "cannot convert types between two device views; convert on the way to or from host \
-             memory, as in copy({{ dtype, memoryResource: hostMemory }})"
-        );
-    }
-    let on_host = |shape: &[usize], dst: Side, src: Side| {
-        wait_on_host(operands([dst, src]), &ordering)?;
-        // SAFETY: the host can reach both sides, which are in bounds, and no stream is using them.
-        unsafe { strided_copy::convert(&job(shape, &dst, &src), to, from, affine.as_ref()) }
-    };
-    if reachable == (true, true) || shape.contains(&0) {
-        return on_host(shape, dst, src);
-    }
-    // A broadcast axis stays collapsed, unless each of its indices gets its own scale or bias.
-    let varied = affine.filter(|affine| affine.scale.len() != 1 || affine.bias.len() != 1);
-    let is_kept = |axis| src.strides[axis] != 0 || varied.is_some_and(|varied| varied.axis == axis);
-    let kept: Vec<_> = (0..shape.len()).map(|i| if is_kept(i) { shape[i] } else { 1 }).collect();
-    let (itemsize, like) = if reachable.1 { (to.itemsize(), src) } else { (from.itemsize(), dst) };
-    let (strides, size) = dense_like(&kept, like.strides, itemsize);
-    let block = Block::new(size, false)?;
-    let between = Side { allocation: None, address: block.as_ptr() as usize, strides: &strides };
-    // SAFETY: the block holds the elements of `kept`, and repeats them along the other axes.
-    unsafe {
-        if reachable.1 {
-            on_host(&kept, between, src)?;
-            copy(shape, itemsize, dst, between, None, ordering.clone(), blocking)
-        } else {
-            copy(&kept, itemsize, between, src, None, ordering.clone(), Some(true))?;
-            on_host(shape, dst, between)
-        }
-    }
-}
-
-/// The strides and size of a dense array in the axis order of `like`, so that the GPU and not the
-/// CPU does any transposing. An axis of length 1 gets stride 0.
-fn dense_like(shape: &[usize], like: &[isize], itemsize: usize) -> (Vec<isize>, usize) {
-    let mut axes: Vec<_> = (0..shape.len()).rev().filter(|&axis| shape[axis] > 1).collect();
-    axes.sort_by_key(|&axis| like[axis].unsigned_abs());
-    let (mut strides, mut size) = (vec![0; shape.len()], itemsize);
-    for axis in axes {
-        strides[axis] = size as isize;
-        size = size.saturating_mul(shape[axis]);
-    }
-    (strides, size)
 }

@@ -13,15 +13,14 @@ use crate::{Device, kernel};
 /// # Safety
 /// The plan is in bounds, its sides do not overlap, and the operation's device can reach both.
 pub unsafe fn rearrange(operation: &Operation, plan: &Plan) -> Result<()> {
+    if plan.kind() != Kind::Memcpy {
+        // SAFETY: the caller's promise.
+        return unsafe { kernel::copy(operation, plan) };
+    }
     let _entered = operation.context.enter()?;
     let (dst, src, stream) = (plan.dst() as u64, plan.src() as u64, operation.stream.raw());
     // SAFETY: the caller's promise.
-    unsafe {
-        match plan.kind() {
-            Kind::Memcpy => call!(cuMemcpyDtoDAsync_v2(dst, src, plan.itemsize(), stream)),
-            _ => kernel::launch(operation.device, stream, plan),
-        }
-    }
+    unsafe { call!(cuMemcpyDtoDAsync_v2(dst, src, plan.itemsize(), stream)) }
 }
 
 /// # Safety

@@ -37,7 +37,7 @@ pub struct Rearrangement {
 }
 
 impl Rearrangement {
-    fn new(axes: impl Iterator<Item = Axis>, itemsize: usize, dst: usize, src: usize) -> Self {
+    pub fn new(axes: impl Iterator<Item = Axis>, itemsize: usize, dst: usize, src: usize) -> Self {
         let (shape, dst_strides, src_strides) =
             axes.map(|axis| (axis.extent, axis.dst, axis.src)).collect();
         Self { shape, dst_strides, src_strides, itemsize, dst, src }

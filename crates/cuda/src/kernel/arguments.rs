@@ -1,4 +1,4 @@
-//! What a kernel is told. The two structs mirror those of `kernels/copy.cu`.
+//! What a kernel is told. The two structs mirror those of `kernels/loops.cuh`.
 
 use smallvec::SmallVec;
 use strided_copy::plan::{Axis, Plan};
@@ -28,9 +28,18 @@ pub struct Loop {
     dst: i64,
     src: i64,
     /// Among tiles, digit `i` starts at element `min(i * step, last)`.
-    last: u64,
+    pub last: u64,
     step: u32,
     shift: u32,
+}
+
+impl Loop {
+    /// A loop of `extent` turns, for indices of 32 or 64 `bits`.
+    pub fn new(Axis { extent, dst, src }: Axis, bits: u32) -> Self {
+        let (extent, dst, src) = (extent as u64, dst as i64, src as i64);
+        let (magic, shift) = reciprocal(extent, bits);
+        Self { extent, magic, dst, src, last: 0, step: 1, shift }
+    }
 }
 
 #[repr(C)]
@@ -51,6 +60,45 @@ pub struct Arguments {
     loops: [Loop; MOST_LOOPS],
 }
 
+impl Arguments {
+    pub fn new(dst: usize, src: usize, outer: &[Loop], tile: &[Loop]) -> Self {
+        let mut loops = [Loop::default(); MOST_LOOPS];
+        loops.iter_mut().zip(outer.iter().chain(tile)).for_each(|(slot, each)| *slot = *each);
+        Self {
+            dst: dst as u64,
+            src: src as u64,
+            count: outer.iter().map(|each| each.extent).product(),
+            dst_step: 0,
+            src_step: 0,
+            cells: 0,
+            outer_loops: outer.len() as u16,
+            tile_loops: (tile.len() / 2) as u16,
+            loops,
+        }
+    }
+
+    /// The grid in which each thread takes one turn of the outer loops.
+    pub fn grid(&self) -> [u32; 2] {
+        [blocks_for(self.count as usize, THREADS), 1]
+    }
+}
+
+pub fn blocks_for(count: usize, per_block: usize) -> u32 {
+    count.div_ceil(per_block).min(MOST_BLOCKS) as u32
+}
+
+pub fn check_axes(count: usize) -> Result<()> {
+    if count > MOST_AXES {
+        bail!(Overflow, "cannot work on {count} axes on a device; take it in slices");
+    }
+    Ok(())
+}
+
+/// The widest word, up to 16 bytes, that divides every number or-ed into `places`.
+pub fn widest_word(places: usize) -> usize {
+    1 << (16 | places).trailing_zeros()
+}
+
 pub struct Launch {
     pub kernel: Kernel,
     pub blocks: u32,
@@ -69,16 +117,15 @@ pub struct Words {
 }
 
 impl Words {
-    pub fn new(plan: &Plan) -> Result<Self> {
+    /// The words also divide `places`.
+    pub fn new(plan: &Plan, places: usize) -> Result<Self> {
         let (dst, src, itemsize) = (plan.dst(), plan.src(), plan.itemsize());
         let strides = plan.axes().iter().fold(0, |bits, axis| bits | axis.dst | axis.src);
-        let word = 1_usize << (16 | dst | src | itemsize | strides as usize).trailing_zeros();
+        let word = widest_word(places | dst | src | itemsize | strides as usize);
         let item = Axis { extent: itemsize / word, dst: word as isize, src: word as isize };
         let item = (item.extent > 1 || plan.axes().is_empty()).then_some(item);
         let axes: Axes = item.into_iter().chain(plan.axes().iter().copied()).collect();
-        if axes.len() > MOST_AXES {
-            bail!(Overflow, "cannot copy {} axes on a device; copy it in slices", axes.len());
-        }
+        check_axes(axes.len())?;
         // The destination's span also bounds the count, since its elements do not alias.
         let wide = plan.dst_span().len().max(plan.src_span().len()) > i32::MAX as usize;
         Ok(Self { word, axes, dst, src, wide })
@@ -96,10 +143,9 @@ impl Words {
     /// A loop over `axis` in steps of `step`. The last step is moved back until it fits, which
     /// spares the kernel all bounds checks: the elements that it repeats get the same value twice.
     pub fn by_steps(&self, axis: Axis, step: usize) -> Loop {
-        let extent = axis.extent.div_ceil(step) as u64;
-        let (magic, shift) = reciprocal(extent, if self.wide { 64 } else { 32 });
-        let (dst, src, last) = (axis.dst as i64, axis.src as i64, (axis.extent - step) as u64);
-        Loop { extent, magic, dst, src, last, step: step as u32, shift }
+        let steps = Axis { extent: axis.extent.div_ceil(step), ..axis };
+        let (last, step) = ((axis.extent - step) as u64, step as u32);
+        Loop { last, step, ..Loop::new(steps, if self.wide { 64 } else { 32 }) }
     }
 
     /// A launch in which each block takes `per_block` turns of the `outer` loops.
@@ -110,24 +156,10 @@ impl Words {
         tile: &[Loop],
         per_block: impl FnOnce(usize) -> usize,
     ) -> Launch {
-        let mut loops = [Loop::default(); MOST_LOOPS];
-        loops.iter_mut().zip(outer.iter().chain(tile)).for_each(|(slot, each)| *slot = *each);
-        let count = outer.iter().map(|each| each.extent as usize).product::<usize>();
-        Launch {
-            kernel: Kernel { family, word: self.word, group, wide: self.wide },
-            blocks: count.div_ceil(per_block(count)).min(MOST_BLOCKS) as u32,
-            arguments: Arguments {
-                dst: self.dst as u64,
-                src: self.src as u64,
-                count: count as u64,
-                dst_step: 0,
-                src_step: 0,
-                cells: 0,
-                outer_loops: outer.len() as u16,
-                tile_loops: (tile.len() / 2) as u16,
-                loops,
-            },
-        }
+        let arguments = Arguments::new(self.dst, self.src, outer, tile);
+        let count = arguments.count as usize;
+        let kernel = Kernel { family, word: self.word, group, wide: self.wide };
+        Launch { kernel, blocks: blocks_for(count, per_block(count)), arguments }
     }
 }
 

@@ -1,33 +1,24 @@
-//! Loads and launches the kernels of `kernels/copy.cu`.
+//! Plans and launches the kernels of `kernels/`.
 
 mod arguments;
+pub mod cast;
 mod gather;
+mod modules;
+mod number_type;
+pub mod runs;
+pub mod take;
 mod tile;
-
-use std::collections::HashMap;
-use std::ffi::{CString, c_void};
-use std::ptr::null_mut;
-use std::sync::Mutex;
 
 use strided_copy::plan::Plan;
 use strided_core::Result;
 
-use self::arguments::{Arguments, Launch, THREADS, Words};
-use crate::device::Lazy;
-use crate::driver::{call, sys};
-use crate::{Device, lock};
+use self::arguments::{Arguments, Launch, Words};
+pub use self::modules::Modules;
+use self::modules::Source;
+use crate::Operation;
 
-static PTX: &str = concat!(include_str!("../../kernels/copy.ptx"), "\0");
-
-/// The kernels as one device has them. The driver compiles them on first use, and caches the result.
-#[derive(Default)]
-pub struct Module {
-    handle: Lazy<usize>,
-    functions: Mutex<HashMap<Kernel, usize>>,
-}
-
-/// Names one entry point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Names one entry point of `copy.cu`.
+#[derive(Clone, Copy)]
 struct Kernel {
     family: &'static str,
     /// The bytes in a word.
@@ -45,45 +36,19 @@ impl Kernel {
     }
 }
 
-impl Module {
-    /// The device's context must be current.
-    fn function(&self, kernel: Kernel) -> Result<sys::CUfunction> {
-        if let Some(&function) = lock(&self.functions).get(&kernel) {
-            return Ok(function as sys::CUfunction);
-        }
-        let &module = self.handle.get_or_make(|| {
-            let mut module = null_mut();
-            // SAFETY: `module` is writable, and the text ends in a NUL.
-            unsafe { call!(cuModuleLoadData(&mut module, PTX.as_ptr().cast())) }?;
-            Ok(module as usize)
-        })?;
-        let (name, mut function) = (CString::new(kernel.name()).unwrap_or_default(), null_mut());
-        // SAFETY: `function` is writable, and the module is never unloaded.
-        unsafe { call!(cuModuleGetFunction(&mut function, module as _, name.as_ptr())) }?;
-        lock(&self.functions).insert(kernel, function as usize);
-        Ok(function)
-    }
-}
-
 fn choose(plan: &Plan) -> Result<Launch> {
-    let words = Words::new(plan)?;
+    let words = Words::new(plan, 0)?;
     Ok(tile::launch(&words).unwrap_or_else(|| gather::launch(&words)))
 }
 
 /// Queues the kernel that suits a plan.
 ///
 /// # Safety
-/// 1. The plan is in bounds, its sides do not overlap, and `device` can reach both.
-/// 2. The device's context is current, and `stream` belongs to it.
-pub unsafe fn launch(device: &Device, stream: sys::CUstream, plan: &Plan) -> Result<()> {
-    let Launch { kernel, blocks, mut arguments } = choose(plan)?;
-    let function = device.kernels.function(kernel)?;
-    let mut list = [(&raw mut arguments).cast::<c_void>()];
-    let (list, threads) = (list.as_mut_ptr(), THREADS as u32);
-    // SAFETY: the caller's promise. Each kernel takes one `Arguments`, which the driver copies.
-    unsafe {
-        call!(cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, list, null_mut()))
-    }
+/// The plan is in bounds, its sides do not overlap, and the operation's device can reach both.
+pub unsafe fn copy(operation: &Operation, plan: &Plan) -> Result<()> {
+    let Launch { kernel, blocks, arguments } = choose(plan)?;
+    // SAFETY: the caller's promise. Each of these kernels takes `Arguments`.
+    unsafe { Source::Copy.launch(operation, &kernel.name(), [blocks, 1], &arguments) }
 }
 
 // The kernels assert the same size.
@@ -103,7 +68,7 @@ mod tests {
         let (dst, src) = ((1_usize << 44) as *mut u8, (1_usize << 45) as *const u8);
         let job = Job { shape, dst, dst_strides: &dst_strides, src, src_strides: &src_strides };
         let name = choose(&Plan::new(&job, itemsize)).unwrap().kernel.name();
-        assert!(PTX.contains(&format!(".entry {name}(")), "the PTX lacks {name}");
+        assert!(Source::Copy.ptx().contains(&format!(".entry {name}(")), "the PTX lacks {name}");
         name
     }
 

@@ -1,13 +1,17 @@
 //! Bindings for `@strided/cuda`.
 
+mod compiler;
 mod device;
 mod event;
+mod kernel;
 mod stream;
 
 use std::cell::RefCell;
 
 use napi::bindgen_prelude::External;
 use strided_core::{Result, bail};
+
+pub use self::kernel::HeldKernel;
 
 /// A value that JavaScript holds until it closes it, or else until it is collected.
 pub struct Held<T>(RefCell<Option<T>>);

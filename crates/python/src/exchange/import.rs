@@ -68,6 +68,9 @@ pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Option<T
     if info.torch || info.masked {
         check(object)?;
     }
+    if info.cupy {
+        helpers(py).call_method1(intern!(py, "check_strides"), (object,))?;
+    }
     let (capsule, stream) = if info.dlpack || object.hasattr(intern!(py, "__dlpack__"))? {
         let stream = match stream {
             Some(_) if has_streams(device_type(object)?) => stream,
@@ -115,6 +118,7 @@ fn ask<'py>(
         PyResult::Ok((keywords.unbind(), (VERSION.major, VERSION.minor).into_py_any(py)?))
     })?;
     let method = intern!(py, "__dlpack__");
+    let stream = stream.map(|stream| if info.jax && stream == -1 { 1 } else { stream });
     // Always given, as PyTorch's default is not None but "do not order".
     let stream = stream.into_bound_py_any(py)?;
     let slowly = |exact: bool| {
@@ -157,6 +161,6 @@ fn adopt<'py>(
     if !versioned && flags & FLAG_READ_ONLY != 0 {
         return Err(refusal(object.py(), "read-only data needs maxVersion [1, 0] or later".into()));
     }
-    let flags = flags | (u64::from(info.immutable) * FLAG_READ_ONLY);
+    let flags = flags | (u64::from(info.jax) * FLAG_READ_ONLY);
     Ok((held::wrap(managed, tensor, versioned.then_some(flags), extra), tensor.device))
 }

@@ -134,9 +134,8 @@ impl View {
             // SAFETY: the loan is live.
             unsafe { (table().interface_stream)(loan, &mut stream, failure) }.then_some(stream)
         })?;
-        let interface = self.lent.interface(py, false)?;
-        interface.set_item("stream", (stream != 0).then_some(stream))?;
-        Ok(interface)
+        let arguments = (self.lent.interface(py, false)?, (stream != 0).then_some(stream));
+        Ok(helpers(py).call_method1(intern!(py, "as_cuda_interface"), arguments)?.cast_into()?)
     }
 
     /// The facts alone, for `python/views.py`. It waits for no stream.

@@ -3,7 +3,7 @@
 use strided_core::bridge::ExportRequest;
 use strided_core::dlpack::{self, DLDataType, DLDevice, Export, Managed};
 use strided_core::{Code, Error, Result, Space, bail};
-use strided_cuda::{Ordering, Stream};
+use strided_cuda::{Device, Ordering, Stream};
 
 use crate::region::Region;
 use crate::transfer::duplicate;
@@ -47,7 +47,8 @@ pub fn export(
     let allocation = region.allocation();
 
     if let Ordering::On(stream) = &ordering {
-        strided_cuda::hand_to(allocation, stream)?;
+        let on_device = if let Space::Device(id) = space { &stream.on_device(id) } else { stream };
+        strided_cuda::hand_to(allocation, on_device)?;
     }
     // A consumer that names no stream may be about to read on the host, as NumPy does.
     if !request.has_stream && space.is_host_accessible() {
@@ -72,6 +73,10 @@ fn target_space(own: Space, wanted: DLDevice) -> Result<Space> {
     }
     if wanted == Space::Host.to_dlpack() {
         return Ok(Space::Host);
+    }
+    // Most libraries know no device type for these two, but every GPU can address them.
+    if matches!(own, Space::Pinned | Space::Managed(_)) && wanted.device_type == DLDevice::CUDA {
+        return Device::get(wanted.device_id).map(|device| Space::Device(device.id()));
     }
     bail!(
         Device,

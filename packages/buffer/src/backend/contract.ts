@@ -101,6 +101,28 @@ export interface Batch {
   settings: readonly CopySettings[];
 }
 
+/** An argument of a kernel: a scalar, or an array that it takes as a pointer or as a view. */
+export type KernelArgument =
+  | { readonly bytes: DataView; readonly array?: undefined }
+  | { readonly array: Operand; readonly isView: boolean; readonly isWritten: boolean };
+
+/** Queues a kernel, whose parameters the arguments have been held against. */
+export interface Launch {
+  kernel: ReturnType<Cuda['cudaKernelCreate']>;
+  /** The grid's three extents, the block's three, and the bytes of shared memory. */
+  sizes: readonly number[];
+  /** A scalar has 16 bytes. */
+  args: readonly KernelArgument[];
+  stream?: StreamArgument;
+}
+
+/** Work on arrays that only a GPU does. */
+export interface Kernels {
+  launch(launch: Launch): void;
+  /** Compares the values of two arrays of one shape and type; `null` unless one GPU has both. */
+  compare(a: Operand, b: Operand, type: ScalarType): boolean | null;
+}
+
 /**
  * The methods are all that a back end without native memory needs. It throws
  * `ERR_UNAVAILABLE` from the others.
@@ -122,6 +144,7 @@ export interface Backend {
   readonly files: Files;
   readonly streams: Streams;
   readonly exchange: Exchange;
+  readonly kernels: Kernels;
   readonly cuda: Cuda;
 }
 
@@ -251,5 +274,5 @@ export interface Exchange {
   claimShared(token: string): { reference: AllocationRef; size: number };
 }
 
-/** Devices, streams and events. Only the addon has them, so they are its own functions. */
+/** Devices, streams, events and the compiler. Only the addon has them, so they are its own functions. */
 export type Cuda = Pick<Addon, Extract<keyof Addon, `cuda${string}`>>;

@@ -72,11 +72,19 @@ export function adoptStream(storage: Storage, stream: MaybeStream): void {
   rememberStream(storage, stream);
 }
 
-/** Orders a new storage between its producer's stream and its consumer's, both ways. */
-export function shareStream(storage: Storage, producer: bigint, consumer: MaybeStream): void {
+/**
+ * Orders a new storage between its producer's stream and its consumer's, both ways. A producer that
+ * names none may mean the legacy stream, as Numba does.
+ */
+export function shareStream(
+  storage: Storage,
+  producer: bigint | null,
+  consumer: MaybeStream,
+): void {
   const argument = streamArgument(consumer);
   if (storage.size === 0) return;
-  backend().streams.shareStream(storage.reference as AllocationRef, { handle: producer }, argument);
+  const reference = storage.reference as AllocationRef;
+  backend().streams.shareStream(reference, { handle: producer ?? 1n }, argument);
   rememberStream(storage, consumer);
 }
 

@@ -8,6 +8,7 @@ export {
   type PartsCopy,
   type RowCopy,
 } from './batch.js';
+export { compareOnGpu } from './compare.js';
 export { conversionOf, roundsToNearest, scalarOf } from './conversion.js';
 export { checkWritable, copyRegion, copyRegionAsync, duplicateRegion, fillRegion } from './copy.js';
 export { transferFile, transferFileAsync } from './file.js';

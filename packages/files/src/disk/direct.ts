@@ -3,8 +3,8 @@
 import { regionOf } from '@strided/buffer/internal/api';
 import { transferFile, transferFileAsync } from '@strided/buffer/internal/transfer';
 import type { StridedError } from '@strided/layout';
+import { type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
-import { type Steps, step } from '../steps.js';
 
 /**
  * Reads an array that is C or Fortran-contiguous, or writes it. Gives false if a GPU can reach it, or if the

@@ -2,8 +2,8 @@
 
 import type { Stats } from 'node:fs';
 import { backend } from '@strided/buffer/internal/backend';
+import { type Steps, step } from '@strided/layout/internal';
 import type { Sink } from '../content.js';
-import { type Steps, step } from '../steps.js';
 import { fs, ioError, paths, promised } from './paths.js';
 import { FileSink } from './sink.js';
 

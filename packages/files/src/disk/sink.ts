@@ -1,9 +1,8 @@
 /** An open file as a sink of bytes. */
 
-import { newBytes } from '@strided/layout/internal';
+import { newBytes, type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import type { Sink } from '../content.js';
-import { type Steps, step } from '../steps.js';
 import { moveDirectly } from './direct.js';
 import { fs, promised } from './paths.js';
 

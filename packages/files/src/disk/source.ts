@@ -1,9 +1,9 @@
 /** A file as a source of bytes. */
 
+import { type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import { cutShort, quoted } from '../errors.js';
 import type { ByteSource } from '../source.js';
-import { type Steps, step } from '../steps.js';
 import { moveDirectly } from './direct.js';
 import { mapOpened, type Opened, openFile } from './map.js';
 import { fs, ioError, promised } from './paths.js';

@@ -1,10 +1,11 @@
 /** Reads one member of a zip archive from its start, and checks it at its end. */
 
+import type { Steps } from '@strided/layout/internal';
 import { messageOf, newBytes } from '@strided/layout/internal';
 import { malformed } from '../errors.js';
 import { crc32, fflate } from '../libraries.js';
+import { pause } from '../pause.js';
 import type { ByteSource } from '../source.js';
-import { pause, type Steps } from '../steps.js';
 import { type Reader, readerFrom } from '../stored.js';
 import type { Entry } from './directory.js';
 

@@ -1,10 +1,9 @@
 /** Finds the arrays in a .npz archive. */
 
-import { newBytes } from '@strided/layout/internal';
+import { newBytes, runNow } from '@strided/layout/internal';
 import { malformed, quoted } from '../errors.js';
 import { readNpyHeader } from '../npy/read.js';
 import type { ByteSource } from '../source.js';
-import { runNow } from '../steps.js';
 import type { Stored } from '../stored.js';
 import type { Contents } from '../tensor-file.js';
 import { type Entry, positionOf, readDirectory } from './directory.js';

@@ -1,6 +1,7 @@
 /** Writes arrays as a .npz archive. */
 
 import { StridedError } from '@strided/layout';
+import type { Steps } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import type { ZipInputFile } from 'fflate';
 import { type Content, ContentWriter, type Sink } from '../content.js';
@@ -8,7 +9,7 @@ import { quoted } from '../errors.js';
 import { crc32, fflate } from '../libraries.js';
 import { LONGEST_DIRECTORY } from '../limits.js';
 import { NPY_ALIGNMENT, npyContent } from '../npy/write.js';
-import { pause, type Steps } from '../steps.js';
+import { pause } from '../pause.js';
 import { DEFLATED, STORED } from './member.js';
 
 /** What is deflated between two turns of the event loop. */

@@ -16,4 +16,5 @@ export type ErrorCode =
   | 'ERR_PYTHON'
   | 'ERR_UNAVAILABLE'
   | 'ERR_FORMAT'
-  | 'ERR_IO';
+  | 'ERR_IO'
+  | 'ERR_COMPILE';

@@ -13,6 +13,8 @@ declare const held: unique symbol;
 type HeldStream = { readonly [held]: 'stream' };
 type HeldEvent = { readonly [held]: 'event' };
 type Outcome = { readonly [held]: 'outcome' };
+type HeldCode = { readonly [held]: 'code' };
+type HeldKernel = { readonly [held]: 'kernel' };
 
 export declare function addressOf(handle: Handle): Address;
 
@@ -65,6 +67,42 @@ export declare function claimShared(token: string): Handle;
 
 export declare function closeCapsule(capsule: AnyValue): void;
 
+/** Reads two operands and their type. Gives `null` unless one GPU has both. Further arguments are kept as for `take`. */
+export declare function compareOnGpu(
+  numbers: Float64Array,
+  arrays: object[],
+  ...keepAlive: object[]
+): boolean | null;
+
+export interface CompilerFacts {
+  path: string;
+  version: [number, number];
+  architectures: Array<number>;
+}
+
+export interface CompilerInput {
+  source: string;
+  headers: Array<[string, string]>;
+  options: Array<string>;
+  names: Array<string>;
+}
+
+export interface CompilerOutput {
+  ptx: string;
+  cubin: Uint8Array;
+  log: string;
+  symbols: Array<string>;
+}
+
+/** Where NVRTC may be. */
+export interface CompilerPlace {
+  /** A file, or a name for the system to look for. */
+  path: string;
+  /** The libraries to load first. */
+  helpers: Array<string>;
+  onlyIfLoaded: boolean;
+}
+
 /** A copy with no options. Further arguments are kept from the collector until it returns. */
 export declare function copy(dst: AnyValue, src: AnyValue, ...keepAlive: object[]): void;
 
@@ -114,12 +152,36 @@ export declare function createAlias(
 /** Throws if the wait failed. */
 export declare function cudaCheckOutcome(outcome: Outcome): void;
 
+/** The caller has checked that the cubin is whole. */
+export declare function cudaCodeCreate(
+  cubin?: Uint8Array | undefined | null,
+  ptx?: string | undefined | null,
+): HeldCode;
+
+export declare function cudaCompile(
+  place: CompilerPlace,
+  input: CompilerInput,
+): CompilerOutput | string;
+
+export declare function cudaCompileAsync(
+  place: CompilerPlace,
+  input: CompilerInput,
+): Promise<CompilerOutput | string>;
+
+export declare function cudaCompilerOpen(place: CompilerPlace): CompilerFacts | string;
+
+export declare function cudaCompilerOpenAsync(
+  place: CompilerPlace,
+): Promise<CompilerFacts | string>;
+
 export declare function cudaComputeCapability(id: number): [number, number];
 
 /** Throws the reason if CUDA is unavailable. */
 export declare function cudaDeviceCount(): number;
 
 export declare function cudaDeviceName(id: number): string;
+
+export declare function cudaDeviceProperties(id: number): DeviceProperties;
 
 export declare function cudaDeviceSynchronize(id: number): void;
 
@@ -139,6 +201,8 @@ export declare function cudaEventRecord(stream: HeldStream, timed: boolean): Hel
 export declare function cudaEventSynchronize(event: HeldEvent): void;
 
 export declare function cudaEventWait(stream: HeldStream, event: HeldEvent): void;
+
+export declare function cudaKernelCreate(code: HeldCode, symbol: string): HeldKernel;
 
 export declare function cudaMemoryInfo(id: number): MemoryInfo;
 
@@ -160,8 +224,21 @@ export declare function cudaStreamWrap(
 
 export declare function cudaTrim(id: number): void;
 
+export declare function cudaTrimPinned(): void;
+
 /** Detaches an `ArrayBuffer`, on runtimes that have no `transfer()`. */
 export declare function detach(buffer: AnyValue): boolean;
+
+export interface DeviceProperties {
+  multiprocessorCount: number;
+  warpSize: number;
+  maxThreadsPerBlock: number;
+  maxThreadsPerMultiprocessor: number;
+  maxBlock: [number, number, number];
+  maxGrid: [number, number, number];
+  maxSharedBytesPerBlock: number;
+  maxSharedBytesPerMultiprocessor: number;
+}
 
 /** Ends an alias whose buffer the caller has just detached. */
 export declare function endAlias(alias: number): void;
@@ -200,6 +277,15 @@ export declare function initialize(
 export declare function instructionSet(): string;
 
 export declare function isCapsule(value: AnyValue): boolean;
+
+/** Queues a kernel. The caller has held the arguments against its parameters. */
+export declare function launch(
+  kernel: HeldKernel,
+  numbers: Float64Array,
+  arrays: object[],
+  stream: StreamArgument | undefined,
+  ...keepAlive: object[]
+): void;
 
 /** Lends the tensor in the scratch array, and gives the number by which it is claimed. */
 export declare function lend(array: AnyValue): number;

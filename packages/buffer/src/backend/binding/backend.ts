@@ -10,7 +10,7 @@ import type {
   Streams,
 } from '../contract.js';
 import { addon, connect, scratch, settled } from './addon.js';
-import { copyParts, copyPartsAsync, take, takeAsync } from './batch.js';
+import { copyParts, copyPartsAsync, kernels, take, takeAsync } from './batch.js';
 import { encodeSettings } from './copy-settings.js';
 import { exchange } from './exchange.js';
 import { SIZE } from './generated/scratch.js';
@@ -95,6 +95,7 @@ export function addonBackend(): Backend {
     files,
     streams,
     exchange,
+    kernels,
     cuda: addon,
   };
 }

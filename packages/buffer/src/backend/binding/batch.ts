@@ -1,6 +1,6 @@
-/** Operations of more than two operands, as the lists that `crates/napi/src/batch.rs` reads. */
+/** Operations other than a copy, as the lists that `crates/napi/src/batch.rs` reads. */
 
-import type { Batch, Operand, StreamArgument, Take } from '../contract.js';
+import type { Batch, Kernels, Launch, Operand, StreamArgument, Take } from '../contract.js';
 import { addon, settled } from './addon.js';
 import { lengthOfSettings, numbersFor, writeScalarType, writeSettings } from './copy-settings.js';
 import { handleOf, lengthOfOperand, writeOperandAt } from './operands.js';
@@ -50,6 +50,38 @@ function encodeBatch({ dst, sources, boxes, axis, settings }: Batch): Encoded {
   return encoded;
 }
 
+function encodeLaunch({ sizes, args, stream }: Launch): Encoded {
+  let length = sizes.length + 1;
+  for (const { array } of args) length += 3 + (array ? lengthOfOperand(array) : 0);
+  const numbers = numbersFor(length);
+  const encoded: Encoded = [numbers, [], stream];
+  let at = 0;
+  for (const size of sizes) numbers[at++] = size;
+  numbers[at++] = args.length;
+  for (const arg of args) {
+    numbers[at++] = Number(arg.array !== undefined);
+    if (arg.array === undefined) {
+      // As numbers, the bits of a NaN could change.
+      const words = wordsOf(numbers);
+      for (let word = 0; word < 4; word++)
+        words[2 * at + word] = arg.bytes.getInt32(4 * word, true);
+      at += 2;
+    } else {
+      numbers[at++] = Number(arg.isView);
+      numbers[at++] = Number(arg.isWritten);
+      at = addOperand(encoded, at, arg.array);
+    }
+  }
+  return encoded;
+}
+
+let lastWords: [numbers: Float64Array, words: Int32Array] | undefined;
+
+function wordsOf(numbers: Float64Array): Int32Array {
+  if (lastWords?.[0] !== numbers) lastWords = [numbers, new Int32Array(numbers.buffer)];
+  return lastWords[1];
+}
+
 // The operands go along unread, to keep what they keep alive from being collected.
 export const take = (job: Take): void => addon.take(...encodeTake(job), job);
 export const copyParts = (job: Batch): void => addon.copyParts(...encodeBatch(job), job);
@@ -57,3 +89,13 @@ export const copyParts = (job: Batch): void => addon.copyParts(...encodeBatch(jo
 export const takeAsync = (job: Take): Promise<void> => settled(addon.takeAsync(...encodeTake(job)));
 export const copyPartsAsync = (job: Batch): Promise<void> =>
   settled(addon.copyPartsAsync(...encodeBatch(job)));
+
+export const kernels: Kernels = {
+  launch: (job) => addon.launch(job.kernel, ...encodeLaunch(job), job),
+  compare(a, b, type) {
+    const numbers = numbersFor(lengthOfOperand(a) + lengthOfOperand(b) + 3);
+    const encoded: Encoded = [numbers, [], undefined];
+    writeScalarType(numbers, addOperand(encoded, addOperand(encoded, 0, a), b), type);
+    return addon.compareOnGpu(numbers, encoded[1], a, b);
+  },
+};

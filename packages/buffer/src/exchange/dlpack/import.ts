@@ -12,8 +12,6 @@ import type { Region } from '../../transfer/index.js';
 
 type MaybeStream = StreamLike | null | undefined;
 
-const LEGACY_STREAM = 1n;
-
 function regionOfImported(imported: Imported, stream: MaybeStream, isOrdered: boolean): Region {
   const { reference, size, space, layout, dtype, readonly } = imported;
   const storage = new Storage(reference, null, size, space);
@@ -26,7 +24,7 @@ function regionOfImported(imported: Imported, stream: MaybeStream, isOrdered: bo
 
 function orderOn(storage: Storage, stream: StreamLike, isOrdered: boolean): void {
   closeOnError(storage, () =>
-    isOrdered ? adoptStream(storage, stream) : shareStream(storage, LEGACY_STREAM, stream),
+    isOrdered ? adoptStream(storage, stream) : shareStream(storage, null, stream),
   );
 }
 

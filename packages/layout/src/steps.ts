@@ -14,14 +14,6 @@ export function* step<T>(now: () => T, later: () => Promise<T>): Steps<T> {
   return (yield { now, later }) as T;
 }
 
-/** Lets the event loop turn, between pieces of work that have no other way to. */
-export function pause(): Steps<void> {
-  return step(
-    () => {},
-    () => new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve)),
-  );
-}
-
 /** Runs it all on this thread. */
 export function runNow<T>(steps: Steps<T>): T {
   for (let state = steps.next(); ; ) {

@@ -1,4 +1,4 @@
-"""The GPU libraries that test/cuda/libraries.test.ts exchanges arrays with.
+"""The GPU libraries that the tests in this folder exchange arrays with.
 
 Each works on a side stream that it first keeps busy, so a missing wait gives wrong values.
 `python libraries.py NAME` tells by its exit status whether that library can use the GPU.
@@ -23,6 +23,9 @@ class PyTorch:
 
     def on_side_stream(self):
         return self.torch.cuda.stream(self.side)
+
+    def stream(self) -> int:
+        return self.side.cuda_stream
 
     def produce(self):
         result = self.torch.zeros_like(self.rows)
@@ -50,6 +53,9 @@ class CuPy:
 
     def on_side_stream(self):
         return self.side
+
+    def stream(self) -> int:
+        return self.side.ptr
 
     def produce(self):
         result = self.cupy.zeros_like(self.rows)
@@ -91,6 +97,43 @@ class Jax:
     def consume(self, source, protocol: str):
         array = self.jax.dlpack.from_dlpack(source)
         return array.unsafe_buffer_pointer(), (array + 0).tolist()
+
+
+class Numba:
+    """It works on the legacy stream, for which its interface says `stream: None`."""
+
+    def __init__(self) -> None:
+        import numpy
+        from numba import cuda
+
+        def write_late(out, rounds):
+            slow = 1.0
+            for _ in range(rounds):
+                slow = slow * 1.0000001 + 1e-9
+            for row in range(2):
+                for column in range(3):
+                    out[row, column] = row + 1 if slow > 0 else 0
+
+        self.cuda, self.write_late = cuda, cuda.jit(write_late)
+        self.zeros = numpy.zeros((2, 3), numpy.int32)
+
+    def on_side_stream(self):
+        return contextlib.nullcontext()
+
+    def stream(self) -> int:
+        return 1
+
+    def produce(self):
+        result = self.cuda.to_device(self.zeros)
+        self.write_late[1, 1](result, 10_000_000)
+        return result
+
+    def pointer(self, array) -> int:
+        return array.__cuda_array_interface__["data"][0]
+
+    def consume(self, source, protocol: str):
+        array = self.cuda.as_cuda_array(source)
+        return self.pointer(array), array.copy_to_host().tolist()
 
 
 def checked(answer):
@@ -146,6 +189,9 @@ class CudaCore:
     def on_side_stream(self):
         return contextlib.nullcontext()
 
+    def stream(self) -> int:
+        return int(self.side.handle)
+
     def produce(self) -> CoreArray:
         array, stream = CoreArray(self), self.side.handle
         checked(self.driver.cuMemsetD32Async(array.pointer, 0, 6, stream))
@@ -168,7 +214,7 @@ class CudaCore:
         return view.ptr, [values[:3], values[3:]]
 
 
-LIBRARIES = {"PyTorch": PyTorch, "CuPy": CuPy, "JAX": Jax, "cuda.core": CudaCore}
+LIBRARIES = {"PyTorch": PyTorch, "CuPy": CuPy, "JAX": Jax, "Numba": Numba, "cuda.core": CudaCore}
 
 if __name__ == "__main__":
     LIBRARIES[sys.argv[1]]().produce()

@@ -1,0 +1,236 @@
+//! NVRTC, which is loaded at run time, and needs neither a driver nor a GPU.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ptr::{null, null_mut};
+use std::sync::Mutex;
+
+use libloading::Library;
+use strided_core::{Code, Error, Result, bail};
+
+use crate::lock;
+
+type Program = *mut c_void;
+type Texts = *const *const c_char;
+type GetSize = unsafe extern "C" fn(Program, *mut usize) -> c_int;
+type GetBytes = unsafe extern "C" fn(Program, *mut c_char) -> c_int;
+
+/// One NVRTC library. It is never unloaded.
+pub struct Compiler {
+    /// The file, where the system tells; else the name that it was asked for by.
+    pub path: String,
+    pub version: (i32, i32),
+    /// Such as 90, in ascending order.
+    pub architectures: Vec<i32>,
+    create: unsafe extern "C" fn(
+        *mut Program,
+        *const c_char,
+        *const c_char,
+        c_int,
+        Texts,
+        Texts,
+    ) -> c_int,
+    destroy: unsafe extern "C" fn(*mut Program) -> c_int,
+    add_name: unsafe extern "C" fn(Program, *const c_char) -> c_int,
+    lowered_name: unsafe extern "C" fn(Program, *const c_char, *mut *const c_char) -> c_int,
+    compile: unsafe extern "C" fn(Program, c_int, Texts) -> c_int,
+    describe: unsafe extern "C" fn(c_int) -> *const c_char,
+    log: (GetSize, GetBytes),
+    ptx: (GetSize, GetBytes),
+    cubin: (GetSize, GetBytes),
+}
+
+/// What to compile.
+pub struct Source {
+    pub text: String,
+    /// Each has a name and a text.
+    pub headers: Vec<(String, String)>,
+    pub options: Vec<String>,
+    /// C++ expressions that name kernels.
+    pub names: Vec<String>,
+}
+
+pub struct Compiled {
+    pub ptx: String,
+    /// Empty for a virtual architecture.
+    pub cubin: Vec<u8>,
+    pub log: String,
+    /// The symbol of each of the source's `names`.
+    pub symbols: Vec<String>,
+}
+
+impl Compiler {
+    /// Loads the library at `path`, or by that name. With `only_if_loaded`, the process must have it
+    /// already. `helpers` are loaded first: NVRTC asks for its built-ins by name alone.
+    pub fn open(path: &str, helpers: &[String], only_if_loaded: bool) -> Result<&'static Self> {
+        static OPENED: Mutex<Vec<&'static Compiler>> = Mutex::new(Vec::new());
+        if let Some(known) = lock(&OPENED).iter().find(|compiler| compiler.path == path) {
+            return Ok(known);
+        }
+        let unavailable = |error: libloading::Error| {
+            Error::new(
+                Code::Unavailable,
+                std::error::Error::source(&error).unwrap_or(&error).to_string(),
+            )
+        };
+        // SAFETY: these are NVRTC's libraries, whose initialisers ask nothing of the process. Leaking
+        // them keeps them loaded.
+        let compiler = unsafe {
+            helpers.iter().for_each(|helper| std::mem::forget(Library::new(helper)));
+            let library = if only_if_loaded { already_loaded(path) } else { Library::new(path) };
+            Self::resolve(Box::leak(Box::new(library.map_err(unavailable)?)), path)
+        };
+        let compiler = Box::leak(Box::new(compiler.map_err(unavailable)?));
+        lock(&OPENED).push(compiler);
+        Ok(compiler)
+    }
+
+    /// # Safety
+    /// `library` is NVRTC, and is never unloaded.
+    unsafe fn resolve(
+        library: &Library,
+        name: &str,
+    ) -> std::result::Result<Self, libloading::Error> {
+        type GetVersion = unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int;
+        type GetNumbers = unsafe extern "C" fn(*mut c_int) -> c_int;
+        // SAFETY: the signatures are those of nvrtc.h, and each output has the room that is asked for.
+        unsafe {
+            let getters = |what: &str| -> std::result::Result<_, libloading::Error> {
+                let size = *library.get(format!("nvrtcGet{what}Size").as_str())?;
+                Ok((size, *library.get(format!("nvrtcGet{what}").as_str())?))
+            };
+            let (get_version, mut version, mut count) =
+                (*library.get::<GetVersion>("nvrtcVersion")?, (0, 0), 0);
+            get_version(&mut version.0, &mut version.1);
+            library.get::<GetNumbers>("nvrtcGetNumSupportedArchs")?(&mut count);
+            let mut architectures = vec![0; count as usize];
+            library.get::<GetNumbers>("nvrtcGetSupportedArchs")?(architectures.as_mut_ptr());
+            Ok(Self {
+                path: file_of(get_version as *const c_void).unwrap_or_else(|| name.into()),
+                version,
+                architectures,
+                create: *library.get("nvrtcCreateProgram")?,
+                destroy: *library.get("nvrtcDestroyProgram")?,
+                add_name: *library.get("nvrtcAddNameExpression")?,
+                lowered_name: *library.get("nvrtcGetLoweredName")?,
+                compile: *library.get("nvrtcCompileProgram")?,
+                describe: *library.get("nvrtcGetErrorString")?,
+                log: getters("ProgramLog")?,
+                ptx: getters("PTX")?,
+                cubin: getters("CUBIN")?,
+            })
+        }
+    }
+
+    /// A failure is a `Compile` error, whose message is the compiler's log.
+    pub fn compile(&self, source: &Source) -> Result<Compiled> {
+        let text = CTexts::new([&source.text])?;
+        let header_names = CTexts::new(source.headers.iter().map(|(name, _)| name))?;
+        let headers = CTexts::new(source.headers.iter().map(|(_, text)| text))?;
+        let (options, names) = (CTexts::new(&source.options)?, CTexts::new(&source.names)?);
+        let mut program = null_mut();
+        // SAFETY: every list has its stated length and outlives the program, which is destroyed once.
+        unsafe {
+            let (text, name, count) = (text.pointers[0], c"program.cu".as_ptr(), headers.count());
+            let (headers, header_names) =
+                (headers.pointers.as_ptr(), header_names.pointers.as_ptr());
+            self.check((self.create)(&mut program, text, name, count, headers, header_names))?;
+            let compiled = self.build(program, &options, &names);
+            (self.destroy)(&mut program);
+            compiled
+        }
+    }
+
+    /// # Safety
+    /// `program` is alive, and has not been compiled.
+    unsafe fn build(&self, program: Program, options: &CTexts, names: &CTexts) -> Result<Compiled> {
+        // SAFETY: the caller's promise, and each output has the room that NVRTC asked for.
+        unsafe {
+            let bytes = |(get_size, get): (GetSize, GetBytes)| {
+                let mut size = 0;
+                self.check(get_size(program, &mut size))?;
+                let mut bytes = vec![0_u8; size];
+                if size > 0 {
+                    self.check(get(program, bytes.as_mut_ptr().cast()))?;
+                }
+                Ok::<_, Error>(bytes)
+            };
+            let text = |getters| {
+                bytes(getters)
+                    .map(|bytes| String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
+            };
+            names
+                .pointers
+                .iter()
+                .try_for_each(|&name| self.check((self.add_name)(program, name)))?;
+            let status = (self.compile)(program, options.count(), options.pointers.as_ptr());
+            let log = text(self.log)?;
+            if status != 0 && !log.trim().is_empty() {
+                return Err(Error::new(Code::Compile, log));
+            }
+            self.check(status)?;
+            let symbol = |&name: &*const c_char| {
+                let mut symbol = null();
+                self.check((self.lowered_name)(program, name, &mut symbol))?;
+                Ok(CStr::from_ptr(symbol).to_string_lossy().into_owned())
+            };
+            let symbols = names.pointers.iter().map(symbol).collect::<Result<_>>()?;
+            Ok(Compiled { ptx: text(self.ptx)?, cubin: bytes(self.cubin)?, log, symbols })
+        }
+    }
+
+    fn check(&self, status: c_int) -> Result<()> {
+        if status == 0 {
+            return Ok(());
+        }
+        // SAFETY: NVRTC gives a static C string for every number.
+        let name = unsafe { CStr::from_ptr((self.describe)(status)) };
+        Err(Error::new(Code::Compile, name.to_string_lossy()))
+    }
+}
+
+/// A list of C strings.
+struct CTexts {
+    pointers: Vec<*const c_char>,
+    _texts: Vec<CString>,
+}
+
+impl CTexts {
+    fn new<'a>(texts: impl IntoIterator<Item = &'a String>) -> Result<Self> {
+        let texts = texts.into_iter().map(|text| CString::new(text.as_str()));
+        let Ok(texts) = texts.collect::<std::result::Result<Vec<_>, _>>() else {
+            bail!(Argument, "a program's text cannot hold a NUL character");
+        };
+        Ok(Self { pointers: texts.iter().map(|text| text.as_ptr()).collect(), _texts: texts })
+    }
+
+    fn count(&self) -> c_int {
+        self.pointers.len() as c_int
+    }
+}
+
+#[cfg(unix)]
+fn already_loaded(name: &str) -> std::result::Result<Library, libloading::Error> {
+    let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
+    // SAFETY: nothing is loaded, so no initialiser runs.
+    unsafe { libloading::os::unix::Library::open(Some(name), flags) }.map(Library::from)
+}
+
+#[cfg(windows)]
+fn already_loaded(name: &str) -> std::result::Result<Library, libloading::Error> {
+    libloading::os::windows::Library::open_already_loaded(name).map(Library::from)
+}
+
+#[cfg(unix)]
+fn file_of(function: *const c_void) -> Option<String> {
+    // SAFETY: the struct is plain data, and on success it points to the library's own C string.
+    unsafe {
+        let mut found = std::mem::zeroed();
+        (libc::dladdr(function, &mut found) != 0 && !found.dli_fname.is_null())
+            .then(|| CStr::from_ptr(found.dli_fname).to_string_lossy().into_owned())
+    }
+}
+
+#[cfg(windows)]
+fn file_of(_: *const c_void) -> Option<String> {
+    None
+}

@@ -1,0 +1,9 @@
+//! Users' own kernels: compiling, loading and launching them.
+
+mod compiler;
+mod kernel;
+mod object_code;
+
+pub use compiler::{Compiled, Compiler, Source};
+pub use kernel::{Kernel, LaunchShape};
+pub use object_code::ObjectCode;
