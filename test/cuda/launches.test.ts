@@ -1,5 +1,5 @@
 import { MemoryBuffer, memoryStats } from '@strided/buffer';
-import { ManagedMemoryResource, ObjectCode, Program } from '@strided/cuda';
+import { Device, ManagedMemoryResource, ObjectCode, Program } from '@strided/cuda';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test, vi } from 'vitest';
 import { runSource } from '../support/child.js';
@@ -39,7 +39,16 @@ test.each([
   ],
 ])('a kernel runs from %s', async (_, load) => {
   using matrix = placed(ROWS, 'float32');
-  (await load()).getKernel('scale', SCALE).launch(ONE, matrix, 2);
+  const loaded = await load();
+  const launch = () => loaded.getKernel('scale', SCALE).launch(ONE, matrix, 2);
+  // A driver runs the cubins of a compiler that is a minor version ahead, but not its PTX.
+  const [, major, minor] = /release (\d+)\.(\d+)/.exec(code.ptx).map(Number);
+  const [driverMajor, driverMinor] = Device.driverVersion();
+  if (loaded.ptx !== null && major === driverMajor && minor > driverMinor) {
+    expectError(launch, 'ERR_COMPILE', 'a compiler no newer than its driver');
+    return;
+  }
+  launch();
   expect(matrix.get(1, 2)).toBe(12);
 });
 

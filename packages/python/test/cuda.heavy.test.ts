@@ -21,7 +21,7 @@ test.each([
   ['managed', new ManagedMemoryResource()],
 ])('PyTorch and JAX take %s memory as the manual says', (_, memoryResource) => {
   using v = settled([1, 2], { memoryResource });
-  const tensor = py.eval('torch.from_dlpack(v, device="cpu")', { v });
+  const tensor = py.eval('torch.from_dlpack(v.__dlpack__(dl_device=(1, 0)))', { v });
   expect([BigInt(tensor.data_ptr()), py.toJs(tensor.tolist())]).toEqual([v.ptr, [1, 2]]);
   expect(py.toJs(py.eval('jnp.asarray(np.asarray(v)).tolist()', { v }))).toEqual([1, 2]);
 });

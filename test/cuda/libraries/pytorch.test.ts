@@ -55,12 +55,15 @@ describeLibrary('PyTorch', () => {
   });
 
   test.each([
-    ['pinned', 'cpu', pinned],
-    ['managed', 'cpu', new ManagedMemoryResource()],
-    ['managed', 'cuda:0', new ManagedMemoryResource()],
-  ])('%s memory is shared as a tensor on %s', (_, place, memoryResource) => {
+    ['pinned', 1, pinned],
+    ['managed', 1, new ManagedMemoryResource()],
+    ['managed', 2, new ManagedMemoryResource()],
+  ])('%s memory is shared as a tensor of device type %i', (_, type, memoryResource) => {
     using v = settled([1, 2], { memoryResource, dtype: 'int32' });
-    const tensor = py.eval('torch.from_dlpack(v, device=place)', { v, place });
+    const tensor = py.eval('torch.from_dlpack(v.__dlpack__(dl_device=(kind, 0)))', {
+      v,
+      kind: type,
+    });
     expect([BigInt(tensor.data_ptr()), listOf('tensor', { tensor })]).toEqual([v.ptr, [1, 2]]);
   });
 
