@@ -39,16 +39,36 @@ impl Run {
     /// A longer run does better as a copy of its own.
     pub const LONGEST: usize = 8 << 20;
 
-    /// With `streams`, it is written around the caches unless that would mostly be parts of lines.
+    /// How many bytes ahead memory is asked for.
+    pub(crate) const AHEAD: usize = 2048;
+
+    /// How many runs of `size` bytes ahead that is. Of short runs, only so many can be in flight.
     #[inline]
-    pub(crate) unsafe fn copy(self, kernels: &mut Kernels, streams: bool) {
+    pub(crate) fn lead(size: usize) -> usize {
+        if size >= Self::AHEAD {
+            1
+        } else {
+            (Self::AHEAD as u32).div_ceil(size as u32).min(16) as usize
+        }
+    }
+
+    /// Whether to write so many bytes of runs around the caches. Ordinary stores keep up for longer
+    /// here than in one dense copy, since they are fetched ahead.
+    pub(crate) fn are_streamed(settings: &Settings, bytes: usize) -> bool {
+        settings.streams(bytes / 4)
+    }
+
+    /// With `streams`, it is written around the caches unless that would mostly be parts of lines.
+    /// `coming` is the source of the run that is [`Self::lead`] later.
+    #[inline]
+    pub(crate) unsafe fn copy(self, coming: usize, kernels: &mut Kernels, streams: bool) {
         let Self { dst, src, size } = self;
         // SAFETY: the caller gives two valid runs that share no byte.
         unsafe {
             if streams && (size >= 16 * CACHE_LINE || (size | dst).is_multiple_of(CACHE_LINE)) {
                 kernels.stream(&Plan::single(dst, src, size), None);
             } else {
-                (dst as *mut u8).copy_from_nonoverlapping(src as *const u8, size);
+                kernels.copy_run(self, coming);
             }
         }
     }
@@ -62,9 +82,11 @@ pub unsafe fn copy_runs(runs: &[Run]) {
     let (settings, bytes) = (Settings::current(), runs.iter().map(|run| run.size).sum());
     share_out(runs.len(), bytes, |share| {
         let mut kernels = Kernels::new(&settings);
-        for run in &runs[share] {
+        for at in share {
+            let run = runs[at];
+            let coming = runs.get(at + Run::lead(run.size)).unwrap_or(&run).src;
             // SAFETY: the caller's promise.
-            unsafe { run.copy(&mut kernels, settings.streams(bytes)) };
+            unsafe { run.copy(coming, &mut kernels, Run::are_streamed(&settings, bytes)) };
         }
     });
 }

@@ -12,9 +12,6 @@ use crate::plan::{Kind, Plan};
 use crate::runs::{Run, share_out};
 use crate::settings::Settings;
 
-/// Rows are asked for this far ahead, since no prefetcher can guess an index.
-const ROWS_AHEAD: usize = 4;
-
 /// A type of index.
 pub trait Index: Copy + Into<i64> + Sync {}
 impl Index for i32 {}
@@ -79,7 +76,7 @@ pub unsafe fn take<I: Index>(
     let (settings, bytes) = (Settings::current(), rows * take.row.bytes());
     // SAFETY: the caller's promise, and each row is given to one thread.
     share_out(rows, bytes, |rows| unsafe {
-        take.copy_rows(rows, &settings, settings.streams(bytes))
+        take.copy_rows(rows, &settings, Run::are_streamed(&settings, bytes))
     });
     !take.strayed.into_inner()
 }
@@ -146,16 +143,14 @@ impl<I: Index> Take<'_, I> {
                 (Kind::Memcpy, 8) => items::<u64, I>(dst, indices, address_of),
                 (Kind::Memcpy, 16) => items::<u128, I>(dst, indices, address_of),
                 (Kind::Memcpy, _) => {
-                    for (at, &index) in indices.iter().enumerate() {
-                        if let Some(&coming) = indices.get(at + ROWS_AHEAD) {
-                            prefetch(address_of(coming), size);
+                    let lead = Run::lead(size);
+                    for (at, index) in indices.iter().enumerate() {
+                        let coming = address_of(*indices.get(at + lead).unwrap_or(index));
+                        if streams {
+                            prefetch(coming, size);
                         }
-                        Run {
-                            dst: dst.wrapping_add(at.wrapping_mul(size)),
-                            src: address_of(index),
-                            size,
-                        }
-                        .copy(kernels, streams);
+                        let run = Run { dst: dst + at * size, src: address_of(*index), size };
+                        run.copy(coming, kernels, streams);
                     }
                 }
                 _ => {

@@ -35,6 +35,7 @@ import {
   type DTypeNameOfArray,
   type DTypeOption,
   dtype as dtypeOf,
+  extentsOf,
   type FlattenOptions,
   type Index,
   markClass,
@@ -108,15 +109,15 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     }
     this.#region = region;
     this.#isOwner = isOwner;
-    if (region.layout.volume <= 1) this.#showContents();
+    const shape = extentsOf(region.layout);
+    if (shape.length === 0 || shape[0] === 0) this.#showContents();
   }
 
   /**
    * Test frameworks compare views by iterating them, and then by their own properties. Iteration tells
-   * nothing of a view with no axes or no elements, so such a view has a property that does.
+   * nothing of a view with no axes or no rows, so such a view has a property that does.
    */
   #showContents(): void {
-    if (this.size === 1 && this.ndim > 0) return;
     Object.defineProperty(this, 'contents', StridedMemoryView.#contents);
     if (this.ndim === 0) Object.defineProperty(this, Symbol.iterator, { value: undefined });
   }

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { hostMemory, memoryStats } from '@strided/buffer';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
@@ -272,6 +273,33 @@ describe('concat and stack', () => {
       /read-only/,
     ],
   ])('refuse %s', (action, code, message) => expectError(action, code, message));
+});
+
+describe('runs are copied whole, and nothing beside them,', () => {
+  const sizes = [17, 63, 64, 65, 127, 128, 2047, 2048, 2049, 2111, 2112, 2113, 4099];
+  test.each([...sizes.map((size) => [size, 40]), [1027, 2 ** 15], [192, 2 ** 18]])(
+    'of %i bytes, %i times',
+    (size, count) => {
+      const bytes = randomBytes(5 * size);
+      const table = View.fromTypedArray(bytes, { shape: [5, size] });
+      const indices = Array.from({ length: count }, (_, at) => (at * at + 1) % 5);
+      const rows = indices.map((row) => bytes.subarray(row * size, (row + 1) * size));
+      const expected = Buffer.concat([Buffer.alloc(64), ...rows, Buffer.alloc(64)]);
+      const views = [...table];
+      for (const write of [
+        (out) => table.take(indices, { out }),
+        (out) =>
+          View.stack(
+            indices.map((row) => views[row]),
+            { out },
+          ),
+      ]) {
+        using whole = View.zeros([expected.length], 'uint8');
+        write(whole.sliced('64:-64').reshaped([count, size]));
+        expect(whole.equals(expected)).toBe(true);
+      }
+    },
+  );
 });
 
 describe('the async twins', () => {

@@ -16,6 +16,7 @@ pub use buffer::buffer_size;
 use buffer::split_destination;
 
 use crate::plan::{Axes, Axis, Kind, Plan};
+use crate::runs::Run;
 use crate::settings::{Isa, Route, Settings};
 
 pub const CACHE_LINE: usize = 64;
@@ -149,6 +150,22 @@ impl<'a> Kernels<'a> {
         #[cfg(target_arch = "x86_64")]
         if plan.itemsize >= CACHE_LINE {
             avx2::prefetch_edges(plan);
+        }
+    }
+
+    /// Copies a run through the caches, and may fetch the source at `coming` as it goes.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    #[inline]
+    pub unsafe fn copy_run(&self, run: Run, coming: usize) {
+        // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            if self.settings.isa == Isa::Avx2 && run.size >= CACHE_LINE {
+                return avx2::copy_run(run, coming);
+            } else {
+                avx2::prefetch_near(coming as *const i8);
+            }
+            (run.dst as *mut u8).copy_from_nonoverlapping(run.src as *const u8, run.size);
         }
     }
 

@@ -5,7 +5,7 @@ import { describe, extentsOf, normalizeAxis, StridedError } from '@strided/layou
 import { checkedArrays, regionsOf } from './inputs.js';
 import type { Operation, Work } from './into.js';
 import { paddedShape, paddingItem, paddingOf } from './padding.js';
-import { Parts } from './parts.js';
+import { areAllAlike, Parts } from './parts.js';
 import { stackShortLists } from './short-lists.js';
 
 /** The result goes where the first array is that a GPU can reach, if any is. */
@@ -59,7 +59,8 @@ export function prepareStack(
   const regions = regionsOf(operation, arrays);
   const largest = [...extentsOf(regions[0].layout)];
   const axis = normalizeAxis(givenAxis, largest.length + 1);
-  for (let at = 0; at < regions.length; at++) {
+  const isSeries = !padding && areAllAlike(regions);
+  for (let at = 0; at < (isSeries ? 0 : regions.length); at++) {
     const shape = extentsOf(regions[at].layout);
     if (shape.length !== largest.length) throw mismatch(regions, at, 'they need as many axes');
     for (let each = 0; each < shape.length; each++) {
@@ -95,6 +96,7 @@ export function prepareStack(
     // A leading axis is added by broadcasting.
     const src = axis === 0 ? region : { ...region, layout: region.layout.unsqueezed(axis) };
     if (!parts.addNext(src)) parts.add(src, start, shape);
+    if (isSeries && at === 0 && parts.addRest(regions)) break;
   }
   if (item)
     parts.fill(

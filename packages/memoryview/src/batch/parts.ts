@@ -41,6 +41,13 @@ function areAlike(a: Region, b: Region): boolean {
   return true;
 }
 
+/** Whether all the regions differ only in where they lie. */
+export function areAllAlike(regions: readonly Region[]): boolean {
+  const [first] = regions;
+  for (let at = 1; at < regions.length; at++) if (!areAlike(first, regions[at])) return false;
+  return true;
+}
+
 /** A box is given as its first position and its extent along each axis, in arrays that may be reused. */
 export class Parts {
   readonly #whole: Region;
@@ -48,7 +55,7 @@ export class Parts {
   #dst: Region;
   readonly #settings: CopySettings[] = [];
   readonly #settingsByDType = new Map<DType, number>();
-  readonly #sources: Region[] = [];
+  #sources: Region[] = [];
   /** They are outside the heap, since a million padded arrays need many. */
   #boxes = new Float64Array(0);
   #length = 0;
@@ -86,6 +93,14 @@ export class Parts {
     if (this.#model === undefined || !areAlike(this.#model, src)) return false;
     this.#boxes[this.#length - 1]++;
     this.#pushSource(src);
+    return true;
+  }
+
+  /** The same for all but the first of regions that are alike, when only that one has been added. */
+  addRest(regions: Region[]): boolean {
+    if (this.#model !== regions[0] || this.#dst !== this.#whole) return false;
+    this.#boxes[this.#length - 1] = regions.length;
+    this.#sources = regions;
     return true;
   }
 

@@ -2,12 +2,15 @@
 
 mod lookahead;
 mod padded;
+mod run;
 mod shuffle;
 mod stream;
 mod transpose;
 
 use std::arch::x86_64::_mm_sfence;
 
+pub use lookahead::prefetch_near;
+pub use run::copy as copy_run;
 pub use stream::prefetch_edges;
 
 use crate::kernels::{CACHE_LINE, STREAMED_RUN, suits_word_streams};
