@@ -7,6 +7,7 @@
 //! Installed copies of this addon share the interpreter, so they share these records too.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -109,8 +110,11 @@ pub(super) fn drain(timeout: Duration) -> bool {
     if !is_empty() {
         with_gil(|py| {
             let own = identifier(py);
-            let threads = records().threads.bind(py).iter().flat_map(|id| id.extract::<u64>());
-            for other in threads.filter(|&other| other != own).collect::<Vec<_>>() {
+            // Threads come and go meanwhile, since PyO3 may let go of the GIL as it walks a set.
+            let snapshot = records().threads.bind(py).call_method0("copy");
+            let threads =
+                snapshot.and_then(|set| set.extract::<HashSet<u64>>()).unwrap_or_default();
+            for other in threads.into_iter().filter(|&other| other != own) {
                 // SAFETY: the GIL is held; an unknown identifier is ignored.
                 unsafe { ffi::PyThreadState_SetAsyncExc(other as _, ffi::PyExc_SystemExit) };
             }

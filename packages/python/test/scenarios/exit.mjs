@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { isMainThread, Worker } from 'node:worker_threads';
 import { StridedMemoryView } from '@strided/memoryview';
 import { again, python } from '../setup.mjs';
@@ -56,6 +57,19 @@ const ENDINGS = {
       py.eval('threading.Thread(target=spin, args=[v], daemon=True).start()', {
         v: new Int8Array(9),
       }),
+  ],
+  // They are still waiting for the GIL, to leave, when the threads to interrupt are listed.
+  'threads that are ending': [
+    0,
+    async (py) => {
+      const [executor, nap] = [py.executor({ threads: 32 }), py.eval('time.sleep')];
+      await Promise.all(Array.from({ length: 32 }, () => py.callAsync(nap, [0.05], { executor })));
+      // PyO3 asks this function about a set that it walks, so this gives the others their turn.
+      py.exec('import operator; operator.length_hint = lambda *_: time.sleep(0.05) or 0');
+      py.exec('threading.Thread(target=spin, daemon=True).start()');
+      executor.close();
+      await delay(1);
+    },
   ],
   'busy call': [5, (py) => exitWhile(py, 'spin')],
   'blocked call': [5, (py) => exitWhile(py, 'sleep')],
