@@ -58,6 +58,7 @@ function faultBetweenParts(sources, file, target) {
 function faultOf(checkout, { directory, manifest }, file, specifier) {
   if (specifier.startsWith('.')) {
     const [sources, target] = [join(directory, 'src', sep), resolve(dirname(file), specifier)];
+    if (target.startsWith(join(directory, 'include', sep))) return undefined;
     if (!target.startsWith(sources)) return 'is outside the package';
     return manifest.name === '@strided/buffer'
       ? faultBetweenParts(sources, file, target)

@@ -23,7 +23,7 @@ const violationsOf = (folder, source, needs) =>
 
 test('a package may import its own files, Node and the listed siblings below it', () => {
   const source = `import './a.js'; import '../memory/index.js'; import 'node:os'; import '@strided/layout/internal';
-    // import '@strided/cuda';`;
+    import '../../include/own.h'; // import '@strided/cuda';`;
   expect(violationsOf('buffer', source, ['@strided/layout'])).toEqual([]);
 });
 
@@ -35,6 +35,7 @@ test.each([
   ['native', '', ['@strided/layout'], /depends on @strided\/layout/],
   ['buffer', "import '@strided/layout';", [], /does not list/],
   ['buffer', "import '../../../layout/src/index.js';", [], /outside the package/],
+  ['buffer', "import '../../../cuda/include/other.h';", [], /outside the package/],
   ['layout', "import 'node:util';", [], /browsers/],
   ['adapters', "import '@strided/layout/internal';", ['@strided/layout'], /not public/],
   ['buffer', "import type { X } from '../exchange/index.js';", [], /not below it/],
