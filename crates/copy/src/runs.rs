@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::kernels::{CACHE_LINE, Kernels};
 use crate::plan::Plan;
 use crate::pool;
-use crate::settings::Settings;
+use crate::settings::{Settings, is_amd};
 
 /// The bytes that a thread takes on at a time.
 const SHARE_BYTES: usize = 256 << 10;
@@ -52,10 +52,10 @@ impl Run {
         }
     }
 
-    /// Whether to write so many bytes of runs around the caches. Ordinary stores keep up for longer
-    /// here than in one dense copy, since they are fetched ahead.
+    /// Whether to write so many bytes of runs around the caches. One Intel core streams slowly, so
+    /// there ordinary stores that are fetched ahead keep up for longer.
     pub(crate) fn are_streamed(settings: &Settings, bytes: usize) -> bool {
-        settings.streams(bytes / 4)
+        settings.streams(if is_amd() { bytes } else { bytes / 4 })
     }
 
     /// With `streams`, it is written around the caches unless that would mostly be parts of lines.
@@ -80,13 +80,14 @@ impl Run {
 /// Each is valid and not empty, and no destination shares a byte with any other side.
 pub unsafe fn copy_runs(runs: &[Run]) {
     let (settings, bytes) = (Settings::current(), runs.iter().map(|run| run.size).sum());
+    let streams = Run::are_streamed(&settings, bytes);
     share_out(runs.len(), bytes, |share| {
         let mut kernels = Kernels::new(&settings);
         for at in share {
             let run = runs[at];
             let coming = runs.get(at + Run::lead(run.size)).unwrap_or(&run).src;
             // SAFETY: the caller's promise.
-            unsafe { run.copy(coming, &mut kernels, Run::are_streamed(&settings, bytes)) };
+            unsafe { run.copy(coming, &mut kernels, streams) };
         }
     });
 }

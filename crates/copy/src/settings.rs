@@ -23,6 +23,14 @@ impl Isa {
     }
 }
 
+/// Only AMD's designs have SSE4a.
+pub fn is_amd() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("sse4a");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 /// A piece of code that tests must prove they reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "some need vector kernels"))]
