@@ -5,7 +5,7 @@ import { argsViewableAsStridedMemory, StridedMemoryView } from '@strided/memoryv
 import { describe, expect, test, vi } from 'vitest';
 import { runScenario, runSource } from '../../../test/support/child.js';
 import { expectError } from '../../../test/support/errors.js';
-import { counting } from './support.js';
+import { counting, matrix } from './support.js';
 
 const { from, fromTypedArray, fromBuffer, empty, zeros } = StridedMemoryView;
 const ints = () => Int32Array.from({ length: 12 }, (_, at) => at);
@@ -186,4 +186,25 @@ test('argsViewableAsStridedMemory wraps only the chosen arguments, and imports o
     'never viewed',
   ]);
   expectError(() => argsViewableAsStridedMemory([0.5], () => {}), 'ERR_ARGUMENT', '0.5');
+});
+
+test('a shape may leave one extent to the bytes', () => {
+  const of = (shaping) => StridedMemoryView.fromTypedArray(new Int16Array(12), shaping);
+  expect([of({ shape: [-1, 3] }).shape, of({ shape: [2, -1], offset: 2 }).shape]).toEqual([
+    [4, 3],
+    [2, 5],
+  ]);
+  for (const shaping of [{ shape: [-1, 5] }, { shape: [-1, -1] }, { shape: [-1], strides: [2] }])
+    expectError(() => of(shaping), 'ERR_LAYOUT');
+});
+
+test('an abort discards a share token that nobody took, and spares one that was', () => {
+  const [stop, view] = [new AbortController(), matrix()];
+  const [unused, used] = [view.share(stop), view.share(stop)];
+  const taken = StridedMemoryView.fromShared(used);
+  stop.abort('why');
+  expectError(() => StridedMemoryView.fromShared(unused), 'ERR_CLOSED');
+  expect(taken.equals(view)).toBe(true);
+  expect(() => view.share(stop)).toThrow('why');
+  expectError(() => view.share({ signal: {} }), 'ERR_ARGUMENT');
 });

@@ -236,3 +236,19 @@ test.each([
     console.log(isRight, native().threadCount(), native().instructionSet());`;
   expect(await runSource(source, { env })).toMatch(expected);
 });
+
+test('round is for every copy, and leaves floats and the default alone', async () => {
+  const source = StridedMemoryView.fromArray([0.5, 1.5, -1.75]);
+  const to = () => StridedMemoryView.zeros([3], 'int64');
+  const options = { cast: true, round: 'nearest' };
+  for (const result of [to().copyFrom(source, options), await source.copyToAsync(to(), options)]) {
+    expect(result.toArray()).toEqual([0n, 2n, -2n]);
+  }
+  expect(source.copy({ dtype: 'int8' }).toArray()).toEqual([0, 1, -1]);
+  expect(source.copy({ dtype: 'float32', round: 'nearest' }).toArray()).toEqual([0.5, 1.5, -1.75]);
+  expect(source.copy({ dtype: 'bool', round: 'nearest' }).toArray()).toEqual([true, true, true]);
+  expect(
+    StridedMemoryView.fromArray([3, 5], 'uint8').copy({ scale: 0.5, round: 'nearest' }).toArray(),
+  ).toEqual([2, 2]);
+  expectError(() => source.copy({ round: true }), 'ERR_ARGUMENT', /nearest/);
+});

@@ -20,3 +20,26 @@ export const record = [
   ['a', 'int32'],
   ['b', 'int8'],
 ];
+
+/** What a view holds, for one comparison. */
+export const summary = (view) => [view.dtype.name, view.shape, view.toArray()];
+
+/** A 3x2 int32 view that counts from 0. */
+export const matrix = () =>
+  StridedMemoryView.fromArray(
+    [
+      [0, 1],
+      [2, 3],
+      [4, 5],
+    ],
+    'int32',
+  );
+
+/** A record with padding between and after its fields. */
+export const RECORD = {
+  fields: [
+    { name: 'id', dtype: 'int64' },
+    { name: 'tag', dtype: '|S2', offset: 10 },
+  ],
+  itemsize: 16,
+};
