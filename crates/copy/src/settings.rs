@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Isa {
     Portable,
-    /// With F16C.
-    #[cfg(target_arch = "x86_64")]
-    Avx2,
+    /// AVX2 with F16C, or NEON.
+    #[cfg(vectors)]
+    Vector,
 }
 
 impl Isa {
@@ -17,7 +17,11 @@ impl Isa {
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") {
-            return Self::Avx2;
+            return Self::Vector;
+        }
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            return Self::Vector;
         }
         Self::Portable
     }
@@ -33,7 +37,7 @@ pub fn is_amd() -> bool {
 
 /// A piece of code that tests must prove they reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "some need vector kernels"))]
+#[cfg_attr(not(vectors), allow(dead_code, reason = "some need vector kernels"))]
 pub enum Route {
     Memcpy,
     Items,
@@ -69,7 +73,7 @@ pub struct Settings {
     /// About the first-level cache. A copy this small is not tiled.
     pub small_bytes: usize,
     /// The items that repay working out shuffle masks.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    #[cfg_attr(not(vectors), allow(dead_code))]
     pub shuffle_items: usize,
     #[cfg(test)]
     pub routes: Option<&'static crate::tests::Routes>,
@@ -127,8 +131,8 @@ fn isa() -> Isa {
         if forced || Isa::detect() == Isa::Portable { 1 } else { 2 }
     };
     match remember(&CHOICE, choose) {
-        #[cfg(target_arch = "x86_64")]
-        2 => Isa::Avx2,
+        #[cfg(vectors)]
+        2 => Isa::Vector,
         _ => Isa::Portable,
     }
 }
@@ -167,11 +171,13 @@ pub fn capped(cores: usize, cap: Option<&str>) -> usize {
     cores.min(cap.unwrap_or(cores))
 }
 
-/// The kernels in use: `"avx2"` or `"portable"`. `STRIDED_ISA=portable` forces the latter.
+/// The kernels in use: `"avx2"`, `"neon"` or `"portable"`. `STRIDED_ISA=portable` forces the last.
 pub fn instruction_set() -> &'static str {
     match isa() {
         Isa::Portable => "portable",
         #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 => "avx2",
+        Isa::Vector => "avx2",
+        #[cfg(target_arch = "aarch64")]
+        Isa::Vector => "neon",
     }
 }

@@ -183,10 +183,8 @@ unsafe fn items<T, I: Index>(dst: usize, indices: &[I], address_of: impl Fn(I) -
 /// Asks for the start of a row; the hardware follows on from there.
 #[inline]
 fn prefetch(_address: usize, _size: usize) {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(vectors)]
     for offset in (0.._size.min(512)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: a prefetch never faults.
-        unsafe { _mm_prefetch((_address + offset) as *const i8, _MM_HINT_T0) };
+        crate::kernels::lanes::prefetch_near((_address + offset) as *const i8);
     }
 }

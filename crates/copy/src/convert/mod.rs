@@ -4,8 +4,8 @@
 //! and written out while it is still in the cache. So memory is crossed once.
 
 mod chain;
-#[cfg(target_arch = "x86_64")]
-mod f16c;
+#[cfg(vectors)]
+mod float16;
 mod minifloat;
 mod scalar;
 mod steps;

@@ -57,9 +57,10 @@ macro_rules! step {
             unsafe { portable(pass) }
         }
         match $isa {
-            Isa::Portable => portable as Step,
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => avx2 as Step,
+            Isa::Vector => avx2 as Step,
+            // On arm64 the compiler uses NEON for any code.
+            _ => portable as Step,
         }
     }};
 }
@@ -184,8 +185,8 @@ pub fn float_to_f32(isa: Isa, from: Type) -> Step {
                 // SAFETY: the caller supplies valid runs.
                 unsafe { apply(pass, |bits, _| minifloat::f16_to_f32(bits)) }
             },
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => super::f16c::widen,
+            #[cfg(vectors)]
+            Isa::Vector => super::float16::widen,
         },
         Type::Bf16 => map!(isa, minifloat::bf16_to_f32),
         _ => map!(isa, |value: f64| value as f32),
@@ -209,8 +210,8 @@ pub fn f32_to(isa: Isa, to: Type) -> Step {
                 // SAFETY: the caller supplies valid runs.
                 unsafe { apply(pass, |value, _| minifloat::f32_to_f16(value)) }
             },
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => super::f16c::narrow,
+            #[cfg(vectors)]
+            Isa::Vector => super::float16::narrow,
         },
         Type::Bf16 => map!(isa, minifloat::f32_to_bf16),
         Type::F64 => map!(isa, |value: f32| f64::from(value)),

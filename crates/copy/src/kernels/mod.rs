@@ -5,15 +5,17 @@
 //! the source's items, but nothing outside its span. Memory is reached through raw pointers alone,
 //! at any alignment, because other threads may own the neighbouring bytes.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod buffer;
 mod channels;
 mod fill;
 mod items;
+#[cfg(vectors)]
+mod vector;
 
 pub use buffer::buffer_size;
 use buffer::split_destination;
+#[cfg(vectors)]
+pub use vector::lanes;
 
 use crate::plan::{Axes, Axis, Kind, Plan};
 use crate::runs::Run;
@@ -91,8 +93,8 @@ pub fn suits_word_streams(plan: &Plan, run: usize) -> bool {
 /// One thread's access to the kernels. Dropping it makes its streaming stores visible.
 pub struct Kernels<'a> {
     pub settings: &'a Settings,
-    #[cfg(target_arch = "x86_64")]
-    avx2: avx2::State,
+    #[cfg(vectors)]
+    vector: vector::State,
 }
 
 impl<'a> Kernels<'a> {
@@ -100,19 +102,19 @@ impl<'a> Kernels<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         Self {
             settings,
-            #[cfg(target_arch = "x86_64")]
-            avx2: avx2::State::default(),
+            #[cfg(vectors)]
+            vector: vector::State::default(),
         }
     }
 
     /// `None`, having done nothing, if this CPU has no vector kernel for the plan.
     #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    #[cfg_attr(not(vectors), expect(unused_variables))]
     unsafe fn copy_with_vectors(&mut self, plan: &Plan, kind: Kind) -> Option<Route> {
-        #[cfg(target_arch = "x86_64")]
-        if self.settings.isa == Isa::Avx2 {
+        #[cfg(vectors)]
+        if self.settings.isa == Isa::Vector {
             // SAFETY: the caller's duties are the kernel's, and `isa` is one that this CPU has.
-            return unsafe { self.avx2.copy(plan, kind, self.settings) };
+            return unsafe { self.vector.copy(plan, kind, self.settings) };
         }
         None
     }
@@ -145,25 +147,25 @@ impl<'a> Kernels<'a> {
     }
 
     /// Prepares the cache for a [`Self::stream`] of the plan that will come a little later.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    #[cfg_attr(not(vectors), allow(unused_variables))]
     fn expect_stream(&self, plan: &Plan) {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(vectors)]
         if plan.itemsize >= CACHE_LINE {
-            avx2::prefetch_edges(plan);
+            vector::prefetch_edges(plan);
         }
     }
 
     /// Copies a run through the caches, and may fetch the source at `coming` as it goes.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    #[cfg_attr(not(vectors), allow(unused_variables))]
     #[inline]
     pub unsafe fn copy_run(&self, run: Run, coming: usize) {
         // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
         unsafe {
-            #[cfg(target_arch = "x86_64")]
-            if self.settings.isa == Isa::Avx2 && run.size >= CACHE_LINE {
-                return avx2::copy_run(run, coming);
+            #[cfg(vectors)]
+            if self.settings.isa == Isa::Vector && run.size >= CACHE_LINE {
+                return vector::copy_run(run, coming);
             } else {
-                avx2::prefetch_near(coming as *const i8);
+                lanes::prefetch_near(coming as *const i8);
             }
             (run.dst as *mut u8).copy_from_nonoverlapping(run.src as *const u8, run.size);
         }
@@ -171,13 +173,13 @@ impl<'a> Kernels<'a> {
 
     /// Like [`Self::copy`], but writes around the caches if a kernel can, and may fetch the source
     /// of `next` as it goes.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    #[cfg_attr(not(vectors), allow(unused_variables))]
     pub unsafe fn stream(&mut self, plan: &Plan, next: Option<&Plan>) {
         // SAFETY: the caller's duties are each kernel's, and `isa` is one that this CPU has.
         unsafe {
-            #[cfg(target_arch = "x86_64")]
-            if self.settings.isa == Isa::Avx2
-                && let Some(route) = self.avx2.stream(plan, next)
+            #[cfg(vectors)]
+            if self.settings.isa == Isa::Vector
+                && let Some(route) = self.vector.stream(plan, next)
             {
                 return self.settings.reach(route);
             }

@@ -1,8 +1,7 @@
 //! Streaming stores, which spare memory the read that an ordinary store to a cold line needs.
 
-use std::arch::x86_64::*;
-
-use super::lookahead::{Lookahead, prefetch};
+use super::lanes::{self, prefetch};
+use super::lookahead::Lookahead;
 use crate::kernels::{CACHE_LINE, Cursor, peel};
 use crate::plan::{Axis, Plan};
 
@@ -33,18 +32,14 @@ pub unsafe fn copy(plan: &Plan, next: Option<&Plan>, items: Loop) {
 
 /// For items of 16 bytes or more that start and end on 8-byte boundaries. Neighbours complete each
 /// other's lines in the CPU's write buffers.
-#[target_feature(enable = "avx2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 pub unsafe fn words(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
     for index in 0..axis.extent {
         let Cursor { dst, src } = start.along(axis, index);
         // SAFETY: the words make up the item, and each is aligned for its store.
         unsafe {
-            let short = |at: usize| {
-                _mm_stream_si64(dst.add(at).cast(), src.add(at).cast::<i64>().read_unaligned())
-            };
-            let long = |at: usize| {
-                _mm_stream_si128(dst.add(at).cast(), _mm_loadu_si128(src.add(at).cast()))
-            };
+            let short = |at: usize| lanes::stream_word::<8>(dst.add(at), src.add(at));
+            let long = |at: usize| lanes::stream_word::<16>(dst.add(at), src.add(at));
             let mut done = dst as usize % 16;
             if done != 0 {
                 short(0);
@@ -69,7 +64,7 @@ pub unsafe fn words(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahea
 }
 
 /// For items of a cache line or more, at any alignment.
-#[target_feature(enable = "avx2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 pub unsafe fn lines(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
     for index in 0..axis.extent {
         let Cursor { dst, src } = start.along(axis, index);
@@ -81,14 +76,13 @@ pub unsafe fn lines(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahea
             if head != 0 {
                 dst.copy_from_nonoverlapping(src, head);
             }
-            let (mut to, mut from) =
-                (dst.add(head).cast::<__m256i>(), src.add(head).cast::<__m256i>());
+            let (mut to, mut from) = (dst.add(head), src.add(head));
             for _ in 0..lines {
                 ahead.advance();
-                let (low, high) = (_mm256_loadu_si256(from), _mm256_loadu_si256(from.add(1)));
-                _mm256_stream_si256(to, low);
-                _mm256_stream_si256(to.add(1), high);
-                (to, from) = (to.add(2), from.add(2));
+                let (low, high) = (lanes::load(from, 32), lanes::load(from.add(32), 32));
+                lanes::stream(to, low);
+                lanes::stream(to.add(32), high);
+                (to, from) = (to.add(CACHE_LINE), from.add(CACHE_LINE));
             }
             if tail != size {
                 dst.add(tail).copy_from_nonoverlapping(src.add(tail), size - tail);

@@ -4,9 +4,9 @@
 //! A group is a few pixels. Its source is covered by up to four 16-byte windows, and so is its
 //! destination. Masks worked out from the strides say which byte goes where.
 
-use std::arch::x86_64::*;
+use std::array::from_fn;
 
-use super::lookahead::prefetch_near;
+use super::lanes::{self, prefetch_near};
 use crate::kernels::{Cursor, ONCE, STREAMED_RUN, other_axes, peel};
 use crate::plan::{Axis, Kind, Plan};
 
@@ -121,7 +121,7 @@ impl Masks {
             let run = (window / per_run) as isize;
             let start = (window % per_run * WINDOW).min(length - WINDOW);
             writes[window] = run * runs.dst + start as isize;
-            sources[window] = std::array::from_fn(|byte| run * runs.src + offsets[start + byte]);
+            sources[window] = from_fn(|byte| run * runs.src + offsets[start + byte]);
         }
         let sources = sources[..written].as_flattened();
         let (reads, read) = cover(sources)?;
@@ -174,7 +174,7 @@ fn lead(pixel: Axis, outer: Axis) -> isize {
     }
 }
 
-#[target_feature(enable = "avx2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 unsafe fn rows<const READ: usize, const WRITTEN: usize, const STREAM: bool>(
     masks: &Masks,
     start: Cursor,
@@ -184,31 +184,25 @@ unsafe fn rows<const READ: usize, const WRITTEN: usize, const STREAM: bool>(
 ) {
     let lead = lead(pixel, outer);
     let (reads, writes) = (masks.reads, masks.writes);
-    let mut picks = [[_mm256_setzero_si256(); READ]; WRITTEN];
-    for (picks, bytes) in picks.iter_mut().zip(&masks.picks) {
-        for (pick, bytes) in picks.iter_mut().zip(bytes) {
-            // SAFETY: a mask is 16 bytes.
-            *pick = _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(bytes.as_ptr().cast()) });
-        }
-    }
-    // Each half of a register works on its own group.
+    // SAFETY: the caller has the instructions.
+    let picks: [[_; READ]; WRITTEN] =
+        from_fn(|to| from_fn(|from| unsafe { lanes::both_lanes(&masks.picks[to][from]) }));
+    // Each lane works on its own group.
     // SAFETY: both groups lie within a row, and `can_stream` has checked the alignment.
     let pair = |low: Cursor, high: Cursor| unsafe {
-        let mut results = [_mm256_setzero_si256(); WRITTEN];
+        let mut results = [lanes::zero(); WRITTEN];
         for (from, &offset) in reads[..READ].iter().enumerate() {
-            let bytes =
-                _mm256_loadu2_m128i(high.src.offset(offset).cast(), low.src.offset(offset).cast());
+            let bytes = lanes::load_lanes(low.src.offset(offset), high.src.offset(offset));
             for (result, picks) in results.iter_mut().zip(&picks) {
-                *result = _mm256_or_si256(*result, _mm256_shuffle_epi8(bytes, picks[from]));
+                *result = lanes::or(*result, lanes::shuffle(bytes, picks[from]));
             }
         }
         for (&result, &offset) in results.iter().zip(&writes) {
-            let (low, high) = (low.dst.offset(offset).cast(), high.dst.offset(offset).cast());
+            let (low, high) = (low.dst.offset(offset), high.dst.offset(offset));
             if STREAM {
-                _mm_stream_si128(low, _mm256_castsi256_si128(result));
-                _mm_stream_si128(high, _mm256_extracti128_si256::<1>(result));
+                lanes::stream_lanes(low, high, result);
             } else {
-                _mm256_storeu2_m128i(high, low, result);
+                lanes::store_lanes(low, high, result);
             }
         }
     };

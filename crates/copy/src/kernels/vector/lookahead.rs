@@ -1,25 +1,10 @@
 //! Fetches the next tile's source while this tile is written, so that reads and writes share the
 //! time as they do in memcpy. The hardware cannot foresee many short runs.
 
-use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
-
+use super::lanes::prefetch;
 use crate::kernels::CACHE_LINE;
 use crate::plan::{Kind, Plan};
 use crate::tiling::{FEW_RUNS, source_order};
-
-/// Asks for the line at `address` to be brought into the second-level cache.
-#[inline(always)]
-pub fn prefetch(address: usize) {
-    // SAFETY: a prefetch is only a hint, and never faults.
-    unsafe { _mm_prefetch::<_MM_HINT_T1>(address as *const i8) }
-}
-
-/// Like [`prefetch`], into the first-level cache.
-#[inline(always)]
-pub fn prefetch_near(address: *const i8) {
-    // SAFETY: a prefetch is only a hint, and never faults.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
-}
 
 #[derive(Clone, Copy, Default)]
 struct Counter {

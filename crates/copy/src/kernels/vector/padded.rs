@@ -3,8 +3,7 @@
 //! Loads and stores are 16 bytes wide, and so run a little past their items. They keep clear of the
 //! last rows and columns, which a plain gather moves afterwards.
 
-use std::arch::x86_64::*;
-
+use super::lanes;
 use super::transpose::zip;
 use crate::kernels::{Cursor, items, other_axes};
 use crate::plan::{Axis, Kind, Plan};
@@ -49,7 +48,7 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
 
 /// Moves blocks of `2 * LANE` rows and `LANE` columns, where `LANE` items of `WIDE` bytes make 16.
 /// Rows ascend, so that each store covers the excess of the one before.
-#[target_feature(enable = "avx2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 unsafe fn matrix<const WIDE: usize, const LANE: usize>(
     start: Cursor,
     rows: Axis,
@@ -61,9 +60,8 @@ unsafe fn matrix<const WIDE: usize, const LANE: usize>(
         let (narrow, wide) = (item * size + byte, item * WIDE + byte);
         (pad[wide], trim[narrow]) = (narrow as u8, wide as u8);
     }
-    // SAFETY: a mask is 16 bytes.
-    let [pad, trim] = [pad, trim]
-        .map(|mask| unsafe { _mm256_broadcastsi128_si256(_mm_loadu_si128(mask.as_ptr().cast())) });
+    // SAFETY: the caller has the instructions.
+    let (pad, trim) = unsafe { (lanes::both_lanes(&pad), lanes::both_lanes(&trim)) };
     let (last_row, last_column) = (rows.extent - 2 * LANE, columns.extent - LANE);
     for row in (0..rows.extent).step_by(2 * LANE) {
         let first = start.along(rows, row.min(last_row));
@@ -72,25 +70,16 @@ unsafe fn matrix<const WIDE: usize, const LANE: usize>(
             let bottom = top.along(rows, LANE);
             let mut vectors = [pad; LANE];
             for (row, vector) in vectors.iter_mut().enumerate() {
-                let bytes = _mm256_loadu2_m128i(
-                    bottom.along(rows, row).src.cast(),
-                    top.along(rows, row).src.cast(),
-                );
-                *vector = _mm256_shuffle_epi8(bytes, pad);
+                let bytes =
+                    lanes::load_lanes(top.along(rows, row).src, bottom.along(rows, row).src);
+                *vector = lanes::shuffle(bytes, pad);
             }
             for _ in 0..LANE.ilog2() {
                 vectors = zip::<WIDE, LANE>(vectors, LANE);
             }
             for (column, vector) in vectors.into_iter().enumerate() {
-                let bytes = _mm256_shuffle_epi8(vector, trim);
-                _mm_storeu_si128(
-                    top.along(columns, column).dst.cast(),
-                    _mm256_castsi256_si128(bytes),
-                );
-                _mm_storeu_si128(
-                    bottom.along(columns, column).dst.cast(),
-                    _mm256_extracti128_si256::<1>(bytes),
-                );
+                let (low, high) = (top.along(columns, column), bottom.along(columns, column));
+                lanes::store_lanes(low.dst, high.dst, lanes::shuffle(vector, trim));
             }
         };
         let mut at = first;

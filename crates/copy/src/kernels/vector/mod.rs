@@ -1,5 +1,6 @@
-//! The kernels for x86-64 with AVX2. Calling any of them needs that instruction set.
+//! The vector kernels, for x86-64 with AVX2 and for arm64. Calling any of them needs those instructions.
 
+pub mod lanes;
 mod lookahead;
 mod padded;
 mod run;
@@ -7,9 +8,6 @@ mod shuffle;
 mod stream;
 mod transpose;
 
-use std::arch::x86_64::_mm_sfence;
-
-pub use lookahead::prefetch_near;
 pub use run::copy as copy_run;
 pub use stream::prefetch_edges;
 
@@ -84,8 +82,8 @@ impl Drop for State {
     #[inline]
     fn drop(&mut self) {
         if self.streamed {
-            // SAFETY: every x86-64 CPU has SSE.
-            unsafe { _mm_sfence() }
+            // SAFETY: a kernel has run, so the CPU has the instructions.
+            unsafe { lanes::fence() }
         }
     }
 }

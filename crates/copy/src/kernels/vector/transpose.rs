@@ -3,10 +3,9 @@
 //! The copy is seen as a matrix whose rows are dense in the source, and whose columns are dense in
 //! the destination. Either may span several short axes, so their offsets come from tables.
 
-use std::arch::x86_64::*;
 use std::mem::MaybeUninit;
 
-use super::lookahead::prefetch_near;
+use super::lanes::{self, Vector, prefetch_near};
 use crate::kernels::{CACHE_LINE, Cursor, other_axes};
 use crate::plan::{Axes, Axis, Plan};
 
@@ -66,7 +65,7 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
     }
     let [rows, columns] = &sides;
     let (run, least): (Loop, usize) = match (size, rows.length, columns.length) {
-        (1, 16.., 32..) => (matrix::<1, 16, 32>, 32),
+        (1, 16.., 32..) if lanes::HOLDS_SIXTEEN => (matrix::<1, 16, 32>, 32),
         (1, 16.., 16..) => (matrix::<1, 16, 16>, 16),
         (1, 16.., 8..) => (matrix::<1, 16, 8>, 16),
         (1, 8.., 16..) => (matrix::<1, 8, 16>, 16),
@@ -142,7 +141,7 @@ impl Side {
 }
 
 /// Covers the matrix with blocks. The last of each row and column steps back to fit.
-#[target_feature(enable = "avx2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 unsafe fn matrix<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
     at: Cursor,
     rows: &[isize],
@@ -194,15 +193,9 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
     let depth = ROWS.min(16 / SIZE);
     // SAFETY: each load is one row of the block, and each store one column.
     unsafe {
-        let mut vectors = [_mm256_setzero_si256(); ROWS];
+        let mut vectors = [lanes::zero(); ROWS];
         for row in 0..ROWS {
-            let from = at.src.offset(rows[row]);
-            vectors[row] = match COLUMNS * SIZE {
-                4 => _mm256_castsi128_si256(_mm_loadu_si32(from)),
-                8 => _mm256_castsi128_si256(_mm_loadu_si64(from)),
-                16 => _mm256_castsi128_si256(_mm_loadu_si128(from.cast())),
-                _ => _mm256_loadu_si256(from.cast()),
-            };
+            vectors[row] = lanes::load(at.src.offset(rows[row]), COLUMNS * SIZE);
         }
         // Zipping the first half of the rows with the second, log2(depth) times, transposes a lane.
         if depth > 1 {
@@ -220,25 +213,18 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
         let store = |column: usize| at.dst.offset(columns[column]);
         if ROWS > depth {
             for column in 0..depth {
-                let (top, bottom) = (vectors[column], vectors[column + depth]);
-                _mm256_storeu_si256(
-                    store(column).cast(),
-                    _mm256_permute2x128_si256::<0x20>(top, bottom),
-                );
-                _mm256_storeu_si256(
-                    store(column + depth).cast(),
-                    _mm256_permute2x128_si256::<0x31>(top, bottom),
-                );
+                let (low, high) = lanes::pair_lanes(vectors[column], vectors[column + depth]);
+                lanes::store(store(column), low);
+                lanes::store(store(column + depth), high);
             }
         } else if COLUMNS * SIZE == 32 {
             for (column, vector) in vectors.into_iter().enumerate() {
-                _mm256_storeu2_m128i(store(column + ROWS).cast(), store(column).cast(), vector);
+                lanes::store_lanes(store(column), store(column + ROWS), vector);
             }
         } else {
             let length = ROWS * SIZE;
             for column in 0..COLUMNS {
-                let lane: [u8; 16] =
-                    std::mem::transmute(_mm256_castsi256_si128(vectors[column * length / 16]));
+                let lane = lanes::low_lane(vectors[column * length / 16]);
                 store(column)
                     .copy_from_nonoverlapping(lane.as_ptr().add(column * length % 16), length);
             }
@@ -249,22 +235,15 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
 /// Within each group of `depth` vectors, interleaves the items of the first half with the second's.
 #[inline(always)]
 pub unsafe fn zip<const SIZE: usize, const ROWS: usize>(
-    vectors: [__m256i; ROWS],
+    vectors: [Vector; ROWS],
     depth: usize,
-) -> [__m256i; ROWS] {
+) -> [Vector; ROWS] {
     let mut zipped = vectors;
     for pair in 0..ROWS / 2 {
         let first = pair / (depth / 2) * depth + pair % (depth / 2);
         let (a, b) = (vectors[first], vectors[first + depth / 2]);
-        // SAFETY: the caller has AVX2.
-        (zipped[2 * pair], zipped[2 * pair + 1]) = unsafe {
-            match SIZE {
-                1 => (_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)),
-                2 => (_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)),
-                4 => (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)),
-                _ => (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)),
-            }
-        };
+        // SAFETY: the caller has the instructions.
+        (zipped[2 * pair], zipped[2 * pair + 1]) = unsafe { lanes::interleave::<SIZE>(a, b) };
     }
     zipped
 }

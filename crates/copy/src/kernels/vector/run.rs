@@ -3,25 +3,23 @@
 //! One core waits on few misses at once, and the hardware starts afresh at each run and page. Fetching
 //! the destination too keeps more of them in flight than memcpy does.
 
-use std::arch::x86_64::{__m256i, _mm256_loadu_si256, _mm256_storeu_si256};
-
-use super::lookahead::prefetch_near;
+use super::lanes::{self, prefetch_near};
 use crate::kernels::CACHE_LINE;
 use crate::runs::Run;
 
 /// `run` is at least a line long. `coming` is the source to fetch during its last bytes.
-#[target_feature(enable = "avx2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 pub unsafe fn copy(run: Run, coming: usize) {
     let Run { dst, src, size } = run;
     let copy_line = |at: usize, wanted: usize| {
         prefetch_near(wanted as *const i8);
         prefetch_near((dst + at).wrapping_add(Run::AHEAD) as *const i8);
-        let (to, from) = ((dst + at) as *mut __m256i, (src + at) as *const __m256i);
+        let (to, from) = ((dst + at) as *mut u8, (src + at) as *const u8);
         // SAFETY: the caller gives a valid run, and each line lies within it.
         unsafe {
-            let (low, high) = (_mm256_loadu_si256(from), _mm256_loadu_si256(from.add(1)));
-            _mm256_storeu_si256(to, low);
-            _mm256_storeu_si256(to.add(1), high);
+            let (low, high) = (lanes::load(from, 32), lanes::load(from.add(32), 32));
+            lanes::store(to, low);
+            lanes::store(to.add(32), high);
         }
     };
     let (turn, last) = (size.saturating_sub(Run::AHEAD), size - CACHE_LINE);
