@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Options } from 'tsup';
 
 /**
@@ -16,28 +18,69 @@ function restoreDeclarations(code: string): { code: string } {
 
 /** The parts of `@strided/buffer` are one file, and Node takes 0.2 ms to resolve each name for it. */
 function joinParts(code: string): { code: string } {
-  return { code: code.replaceAll(/(?<=from "@strided\/buffer\/internal)\/\w+/g, '') };
+  return { code: code.replaceAll(/(?<="@strided\/buffer\/internal)\/\w+/g, '') };
+}
+
+/** An export condition that has its own build, and the suffixes of the files that stand in there. */
+const VARIANTS = { browser: ['browser', 'bundled'], bundled: ['bundled'] };
+
+type Plugin = NonNullable<Options['esbuildPlugins']>[number];
+
+/** Takes `NAME.SUFFIX.ts` in place of `NAME.ts`, where there is one. */
+function standIns(suffixes: string[]): Plugin {
+  return {
+    name: 'stand-ins',
+    setup: (build) =>
+      build.onResolve({ filter: /^\.|^src\// }, ({ path, resolveDir }) => {
+        const named = (suffix: string) => join(resolveDir, path.replace(/[jt]s$/, `${suffix}.ts`));
+        const found = /\.[jt]s$/.test(path) && suffixes.map(named).find(existsSync);
+        return found ? { path: found } : undefined;
+      }),
+  };
+}
+
+/** A package's `index` takes its names from the `internal` of its own build. */
+function ownInternal(extension: string): Plugin {
+  return {
+    name: 'own-internal',
+    setup: (build) =>
+      build.onResolve({ filter: /^\.\/internal\.js$/ }, () => ({
+        path: `./internal${extension}`,
+        external: true,
+      })),
+  };
 }
 
 /**
- * The build of one package: ESM with types, one file for each entry.
+ * The builds of one package, with one file for each entry: ESM with types, CommonJS for loaders that
+ * cannot `require` ESM, and each of `variants`.
  *
  * A package that shares code with its siblings keeps all of it in `src/internal.ts`, and its
  * `src/index.ts` re-exports the public names from there. That import stays external, so each class
  * exists once, and a sibling loads one file instead of a graph of chunks.
  */
-export function packageBuild(entry: string[] = ['src/index.ts']): Options {
-  return {
-    entry,
+export function packageBuilds(
+  own: Options = {},
+  variants: (keyof typeof VARIANTS)[] = [],
+): [Options, ...Options[]] {
+  const build = (extension: string, suffixes: string[] = []): Options => ({
+    entry: ['src/index.ts'],
     format: 'esm',
     target: 'es2022',
-    dts: true,
     splitting: false,
     removeNodeProtocol: false,
-    external: ['./internal.js'],
+    outExtension: () => ({ js: extension }),
+    esbuildPlugins: [ownInternal(extension), standIns(suffixes)],
     plugins: [
       { name: 'declarations', renderChunk: restoreDeclarations },
       { name: 'parts', renderChunk: joinParts },
     ],
-  };
+    ...own,
+    dts: false,
+  });
+  return [
+    { ...build('.js'), dts: own.dts ?? true },
+    { ...build('.cjs'), format: 'cjs', define: { 'import.meta.url': '__filename' } },
+    ...variants.map((name) => build(`.${name}.js`, VARIANTS[name])),
+  ];
 }

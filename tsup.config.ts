@@ -1,9 +1,11 @@
-import { packageBuild } from './tsup.base.js';
+import { packageBuilds } from './tsup.base.js';
 
-export default {
-  ...packageBuild(),
-  entry: { index: 'src/index.ts', cli: 'src/cli.ts', 'start-python': 'src/doctor/start-python.ts' },
-  dts: { entry: 'src/index.ts' },
-  // dist/ holds the tarballs of `npm run pack`.
-  outDir: 'lib',
+// dist/ holds the tarballs of `npm run pack`.
+const [modules, commonJs] = packageBuilds({ outDir: 'lib' });
+const entry = {
+  index: 'src/index.ts',
+  cli: 'src/cli.ts',
+  'start-python': 'src/doctor/start-python.ts',
 };
+
+export default [{ ...modules, entry, dts: { entry: 'src/index.ts' } }, commonJs];

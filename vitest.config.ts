@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** `*.heavy.test.ts` needs large downloads or other Node versions; `npm run test:heavy` runs those. */
@@ -17,6 +18,8 @@ const shared = {
 export default defineConfig({
   oxc: { target: 'es2022' },
   test: {
+    // Many tests wait for a child process or a download, so even two cores have room for two.
+    maxWorkers: Math.max(availableParallelism() - 1, 2),
     projects: [
       {
         extends: true,
@@ -30,6 +33,21 @@ export default defineConfig({
             include: ['packages/*/test/**/*.test-d.ts'],
             tsconfig: 'test/tsconfig.types.json',
           },
+        },
+      },
+      {
+        extends: true,
+        test: {
+          ...shared,
+          name: 'javascript',
+          env: { ...shared.env, STRIDED_BACKEND: 'javascript' },
+          include: [
+            'packages/memoryview/test/*.test.ts',
+            'packages/files/test/stored.test.ts',
+            'packages/adapters/test/{imagedata,tfjs}.test.ts',
+          ],
+          // Python needs the addon.
+          exclude: ['**/*-numpy.test.ts'],
         },
       },
       {

@@ -14,4 +14,5 @@ if (!isHeavy && filters.length === 0) {
 }
 step(isHeavy ? 'Running the heavy tests' : 'Running the TypeScript tests');
 const reporters = ['--reporter=default', '--reporter=./test/support/no-skips.ts'];
-run('vitest', ['run', '--project', isHeavy ? 'heavy' : 'main', ...reporters, ...filters], { env });
+const projects = (isHeavy ? ['heavy'] : ['main', 'javascript']).map((name) => `--project=${name}`);
+run('vitest', ['run', ...projects, ...reporters, ...filters], { env });

@@ -10,7 +10,7 @@ import { formatListing, inert, inspect } from './inspect.js';
 const HELP = `Usage: strided doctor [--json]
        strided inspect FILE [--json]
 
-doctor reports the addon, vector instructions, threads, CUDA driver and devices, Python, libpython
+doctor reports the back end, vector instructions, threads, CUDA driver and devices, Python, libpython
 and array libraries that Strided finds, and the fix for each problem.
 
 inspect lists the names, dtypes, shapes and sizes in a .npy, .npz or .safetensors file, or a sharded
@@ -21,7 +21,7 @@ Options:
   -h, --help     Print this help
   -v, --version  Print the version
 
-Exit status: 0 if the addon loads (CUDA and Python are optional) or the file opens, 1 if not, 2 for
+Exit status: 0 if a back end loads (CUDA and Python are optional) or the file opens, 1 if not, 2 for
 a wrong command.`;
 
 const options = {
@@ -67,7 +67,7 @@ function main(): number {
   }
   const report = examine();
   console.log(values.json ? JSON.stringify(report, null, 2) : formatReport(report));
-  return report.addon === null ? 1 : 0;
+  return report.backend === null ? 1 : 0;
 }
 
 process.exitCode = main();

@@ -3,6 +3,8 @@ import { dtype } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { python } from '../packages/python/test/setup.mjs';
+import { REAL_DTYPES } from './backends/cases.mjs';
+import { BACKENDS } from './support/backends.mjs';
 
 const py = python();
 const np = py.import('numpy');
@@ -12,37 +14,33 @@ py.import('builtins').exec(
   oracle.__dict__,
 );
 
-const NAMES = [
-  'bool',
-  ...[8, 16, 32, 64].flatMap((bits) => [`int${bits}`, `uint${bits}`]),
-  ...['e3m4', 'e4m3', 'e4m3b11fnuz', 'e4m3fn', 'e4m3fnuz', 'e5m2', 'e5m2fnuz', 'e8m0fnu'].map(
-    (format) => `float8_${format}`,
-  ),
-  ...['float16', 'bfloat16', 'float32', 'float64'],
-  ...['>i2', '>u2', '>i4', '>u4', '>i8', '>u8', '>f2', '>f4', '>f8'],
-];
-
 /** Casts the samples of one dtype to every dtype, and lists what differs from NumPy. */
-function mistakes(from, terms?) {
-  using bytes = StridedMemoryView.from(oracle.source(from));
-  const source = bytes.view({ dtype: from });
+function mistakes({ StridedMemoryView: View }, from, terms?) {
+  using samples = StridedMemoryView.from(oracle.source(from));
+  const source = View.fromTypedArray(samples.toTypedArray({ copy: true }), { dtype: from });
   expect(source.size).toBeGreaterThanOrEqual(256);
-  const reports = NAMES.map((to) => {
-    using result = StridedMemoryView.zeros([source.size * dtype(to).itemsize], 'uint8');
-    result.view({ dtype: to }).copyFrom(source, { cast: true, ...terms });
+  const reports = REAL_DTYPES.map((to) => {
+    const result = new Uint8Array(source.size * dtype(to).itemsize);
+    View.fromTypedArray(result, { dtype: to }).copyFrom(source, { cast: true, ...terms });
     return oracle.mistakes(result, from, to, py.kwargs({ ...terms }));
   });
   return reports.filter((report) => report !== '');
 }
 
-describe.each(NAMES)('%s', (from) => {
-  test('casts to every dtype as NumPy and ml_dtypes do, bit for bit', () => {
-    expect(mistakes(from)).toEqual([]);
-  });
+describe.each(REAL_DTYPES)('%s', (from) => {
+  test.each(BACKENDS)(
+    'casts to every dtype as NumPy and ml_dtypes do, bit for bit, in %s',
+    (_, strided) => {
+      expect(mistakes(strided, from)).toEqual([]);
+    },
+  );
 
-  test('is scaled and shifted into every dtype as by a multiply and then an add', () => {
-    expect(mistakes(from, { scale: 0.3, bias: -1.7 })).toEqual([]);
-  });
+  test.each(BACKENDS)(
+    'is scaled and shifted into every dtype as by a multiply and then an add, in %s',
+    (_, strided) => {
+      expect(mistakes(strided, from, { scale: 0.3, bias: -1.7 })).toEqual([]);
+    },
+  );
 });
 
 test('a batch of cropped, mirrored pixels becomes the normalised planes that NumPy computes', () => {

@@ -1,3 +1,5 @@
-import { packageBuild } from '../../tsup.base.js';
+import { packageBuilds } from '../../tsup.base.js';
 
-export default packageBuild(['src/*.ts']);
+const [, , inBrowsers] = packageBuilds({ entry: ['src/imagedata.ts'] }, ['browser']);
+
+export default [...packageBuilds({ entry: ['src/*.ts'] }), inBrowsers];

@@ -1,4 +1,4 @@
-import { packageBuild } from '../../tsup.base.js';
+import { packageBuilds } from '../../tsup.base.js';
 
 // The header is part of the code, so that a bundle of it needs no file.
-export default { ...packageBuild(), loader: { '.h': 'text' } };
+export default packageBuilds({ loader: { '.h': 'text' } }, ['browser']);

@@ -1,3 +1,3 @@
-import { packageBuild } from '../../tsup.base.js';
+import { packageBuilds } from '../../tsup.base.js';
 
-export default packageBuild(['src/index.ts', 'src/internal.ts']);
+export default packageBuilds({ entry: ['src/index.ts', 'src/internal.ts'] });

@@ -16,15 +16,18 @@ function problemFrom(part: Part, message: string, otherwise: string): Problem {
   return { part, problem: message.slice(0, cut), fix: message.slice(cut + 2) };
 }
 
-function examineAddon(problems: Problem[]): Report['addon'] {
+function examineBackend(problems: Problem[]): Pick<Report, 'backend' | 'addon'> {
   try {
     // It refuses an addon of another release.
-    backend();
-    const addon = native();
-    return { instructionSet: addon.instructionSet(), threads: addon.threadCount() };
+    if (!backend().isNative) return { backend: 'javascript', addon: null };
+    const { instructionSet, threadCount } = native();
+    return {
+      backend: 'addon',
+      addon: { instructionSet: instructionSet(), threads: threadCount() },
+    };
   } catch (error) {
     problems.push(problemFrom('addon', (error as Error).message, 'reinstall strided'));
-    return null;
+    return { backend: null, addon: null };
   }
 }
 
@@ -84,11 +87,12 @@ export function ownVersion(): string {
 /** Tries each part of Strided. What is missing becomes a problem in the report, never an error. */
 export function examine(): Report {
   const problems: Problem[] = [];
-  const addon = examineAddon(problems);
+  const { backend, addon } = examineBackend(problems);
   return {
     version: ownVersion(),
     runtime: runtimeName(),
     platform: platformName(),
+    backend,
     addon,
     cuda: addon === null ? null : examineCuda(problems),
     python: examinePython(problems, addon !== null),

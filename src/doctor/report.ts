@@ -18,6 +18,8 @@ export interface Report {
   version: string;
   runtime: string;
   platform: string;
+  /** What copies; `null` if nothing can. */
+  backend: 'addon' | 'javascript' | null;
   addon: { instructionSet: string; threads: number } | null;
   cuda: {
     /** The newest version of CUDA that the driver supports. */
@@ -36,9 +38,12 @@ const HEADINGS: Record<Part, string> = {
   python: 'Only if you need Python',
 };
 
-function addonRows({ addon }: Report): Row[] {
-  if (addon === null) return [['Addon', 'not loaded']];
+function addonRows({ backend, addon }: Report): Row[] {
+  const choice = 'javascript, as STRIDED_BACKEND asks; slower, and with no DLPack, Python or CUDA';
+  const row: Row = ['Back end', backend === 'javascript' ? choice : (backend ?? 'none')];
+  if (addon === null) return [row, ['Addon', 'not loaded']];
   return [
+    row,
     ['Addon', 'loaded'],
     ['Vector instructions', addon.instructionSet],
     ['Threads', `${addon.threads}`],

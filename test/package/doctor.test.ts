@@ -125,6 +125,25 @@ describe('strided doctor', () => {
     expect(code).toBe(1);
   });
 
+  test('shows which back end runs', async () => {
+    const { from, addon } = installation('native', 'strided');
+    expect((await strided(['doctor'], { from })).stdout).toMatch(/^Back end +addon$/m);
+    rmSync(addon);
+    const missing = await doctor({ from });
+    expect(missing.report.backend).toBeNull();
+    expect(missing.about('addon')[0].fix).toContain('STRIDED_BACKEND=javascript');
+    const chosen = await strided(['doctor'], { from, env: { STRIDED_BACKEND: 'javascript' } });
+    expect(chosen).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^Back end +javascript/m),
+    });
+    const misspelt = await doctor({ env: { STRIDED_BACKEND: 'js' } });
+    expect([misspelt.code, misspelt.about('addon')]).toMatchObject([
+      1,
+      [matching({ problem: /STRIDED_BACKEND is .js./, fix: /addon or javascript/ })],
+    ]);
+  });
+
   test('prints its help and its version', async () => {
     const usage = expect.stringMatching(/^Usage: strided doctor \[--json]/);
     expect(await strided(['--help'])).toMatchObject({ code: 0, stdout: usage });

@@ -16,7 +16,17 @@ describe.each(packages.map((each) => [each.manifest.name, each]))(
       expect(manifest).toMatchObject({ type: 'module', sideEffects: false, engines });
       const modules = Object.values(manifest.exports).filter((entry) => typeof entry !== 'string');
       expect(modules).not.toEqual([]);
-      for (const entry of modules) expect(Object.keys(entry)).toEqual(['types', 'default']);
+      for (const { browser: _, ...entry } of modules) {
+        // The first condition that fits is taken, so only a loader that cannot require ESM gets CommonJS.
+        expect(Object.keys(entry)).toEqual([
+          'types',
+          'module',
+          'module-sync',
+          'require',
+          'default',
+        ]);
+        expect(entry['module-sync']).toBe(entry.default);
+      }
     });
 
     test('has the licence, and a changelog entry for its version', () => {

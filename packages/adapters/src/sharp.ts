@@ -9,7 +9,7 @@
  * @module
  */
 
-import { StridedError } from '@strided/layout';
+import { StridedError, type TypedArray } from '@strided/layout';
 import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
 import sharp, { type Channels, type Sharp } from 'sharp';
 import {
@@ -97,6 +97,15 @@ function sizeOf({ shape }: StridedMemoryView): Record<'height' | 'width', number
   );
 }
 
+function aliasIfAligned(view: StridedMemoryView): TypedArray | undefined {
+  try {
+    return view.toTypedArray({ copy: false });
+  } catch (error) {
+    if ((error as StridedError).code === 'ERR_LAYOUT') return undefined;
+    throw error;
+  }
+}
+
 /**
  * A pipeline that reads `[height, width]` or `[height, width, 1 to 4]` pixels of uint8 or uint16 when
  * it runs. Its output keeps their depth, and stays grey if they are.
@@ -115,9 +124,8 @@ export function toSharp(source: TensorLike, options?: AdapterOptions): Sharp {
     const raw = sizeOf(view);
     // sharp only reads, so read-only memory needs no copy.
     const isReadable = view.readonly && view.layout.isContiguousC && view.isHostAccessible;
-    const canAlias =
-      isReadable && view.dtype.name === name && view.ptr % BigInt(view.itemsize) === 0n;
-    const pixels = denseArray(view, name, copy ?? (canAlias ? false : undefined));
+    const isAliased = copy === undefined && isReadable && view.dtype.name === name;
+    const pixels = (isAliased && aliasIfAligned(view)) || denseArray(view, name, copy);
     const image = sharp(steady(pixels, copy) as Uint8Array, { raw, limitInputPixels: false });
     const isGrey = raw.channels < 3;
     if (name === 'uint8') return isGrey ? image.toColourspace('b-w') : image;

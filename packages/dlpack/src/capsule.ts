@@ -1,5 +1,5 @@
 import type { Capsule } from '@strided/buffer';
-import { backend, hasBackend } from '@strided/buffer/internal/backend';
+import { backend, hasNativeMemory } from '@strided/buffer/internal/backend';
 import { watchCapsule } from '@strided/buffer/internal/memory';
 import { addressArgument, booleanOption, checkedOptions } from '@strided/layout/internal';
 
@@ -8,7 +8,7 @@ export function isCapsule(value: unknown): value is Capsule {
   return (
     typeof value === 'object' &&
     value !== null &&
-    hasBackend() &&
+    hasNativeMemory() &&
     backend().exchange.isCapsule(value)
   );
 }

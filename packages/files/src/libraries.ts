@@ -15,8 +15,3 @@ export const fflate = /* @__PURE__ */ load<typeof import('fflate')>('fflate');
 export const encoding = /* @__PURE__ */ load<typeof import('@exodus/bytes/encoding-lite.js')>(
   '@exodus/bytes/encoding-lite.js',
 );
-
-/** Extends a CRC-32. */
-export function crc32(bytes: Uint8Array, before: number): number {
-  return process.getBuiltinModule('node:zlib').crc32(bytes, before);
-}

@@ -24,10 +24,12 @@ export {
   type RecordSpec,
   typedArrayTypeOf,
 } from './dtype/dtype.js';
+export { decodeMinifloat, encodeMinifloat, type Minifloat } from './dtype/minifloat.js';
 export { dtypeFromDLPack, dtypeOfTypedArray, nativeOrderOf } from './dtype/named.js';
 export { partsOf } from './dtype/padding.js';
 export { dtype } from './dtype/parse.js';
 export { readElement } from './dtype/read.js';
+export { scalarOfDLPack } from './dtype/scalars.js';
 export type {
   Complex,
   DTypeName,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { OPERATIONS } from './differential/chains.mjs';
 import { runDifferential } from './differential/compare.mjs';
 
-test('chains of operations match NumPy, and cuda.core but for its known differences', async () => {
+test("chains of operations and both back ends' copies match NumPy, and cuda.core but for its known differences", async () => {
   const { tally, mismatches } = await runDifferential(8000, 2024);
   expect(mismatches.slice(0, 5)).toEqual([]);
   for (const name of OPERATIONS) {

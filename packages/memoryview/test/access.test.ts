@@ -3,12 +3,13 @@ import { StridedLayout, slice } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { nativeTest } from '../../../test/support/native-test.js';
 import { counting, memories, record } from './support.js';
 
 const { from, fromTypedArray, zeros } = StridedMemoryView;
 
 describe.each(memories)('a view of %s', (_, make) => {
-  test('derives views that share its memory', () => {
+  nativeTest('derives views that share its memory', () => {
     using view = make(2, 3);
     expect(view.sliced(1, slice(null, null, -2)).toArray()).toEqual([5, 3]);
     expect(view.permuted([1, 0]).toArray()).toEqual([
@@ -132,8 +133,9 @@ describe.each(memories)('a view of %s', (_, make) => {
   });
 });
 
-describe('typed arrays of native memory', () => {
-  test('outlive their view, and import as the original allocation', () => {
+nativeTest(
+  'typed arrays of native memory outlive their view, and import as the original allocation',
+  () => {
     const view = counting(4).copy();
     const [array, { ptr }, before] = [view.toTypedArray(), view, memoryStats()];
     expect(view.toTypedArray().buffer).toBe(array.buffer);
@@ -142,17 +144,20 @@ describe('typed arrays of native memory', () => {
     expect([again.ptr, again.toArray()]).toEqual([ptr + 4n, [1, 2, 3]]);
     using shared = StridedMemoryView.fromShared(again.share({ copy: false }));
     expect([shared.ptr, memoryStats()]).toEqual([ptr + 4n, before]);
-  });
+  },
+);
 
-  test('when borrowed, are detached afterwards, so that close() frees at once', () => {
+nativeTest(
+  'borrowed arrays of native memory are detached afterwards, so that close() frees at once',
+  () => {
     const before = memoryStats().allocations;
     const view = zeros([4], 'int32');
     const escaped = view.borrow((array) => array.fill(6));
     expect([escaped.length, view.get(3)]).toEqual([0, 6]);
     view.close();
     expect(memoryStats().allocations).toBe(before);
-  });
-});
+  },
+);
 
 test("borrow leaves JavaScript's own array attached", () => {
   const array = Uint8Array.of(1, 2);

@@ -5,6 +5,7 @@ import { argsViewableAsStridedMemory, StridedMemoryView } from '@strided/memoryv
 import { describe, expect, test, vi } from 'vitest';
 import { runScenario, runSource } from '../../../test/support/child.js';
 import { expectError } from '../../../test/support/errors.js';
+import { nativeTest } from '../../../test/support/native-test.js';
 import { counting, matrix } from './support.js';
 
 const { from, fromTypedArray, fromBuffer, empty, zeros } = StridedMemoryView;
@@ -56,7 +57,7 @@ describe('fromTypedArray', () => {
     expectError(() => fromTypedArray(ints().subarray(4, 8), shaping), code, message);
   });
 
-  test('viewing, slicing and reading never load the addon', async () => {
+  nativeTest('viewing, slicing and reading never load the addon', async () => {
     const output = await runSource(`
       import { StridedMemoryView } from '@strided/memoryview';
       const loaded = () => process.report.getReport().sharedObjects.some((name) => /strided.*node$/.test(name));
@@ -70,7 +71,7 @@ describe('fromTypedArray', () => {
 });
 
 describe('fromBuffer', () => {
-  test('holds its own reference, and is checked against an external size', () => {
+  nativeTest('holds its own reference, and is checked against an external size', () => {
     using block = hostMemory.allocate(64).fill(1);
     const release = vi.fn();
     const buffer = MemoryBuffer.fromHandle(block.handle, 8, { release });
@@ -95,24 +96,27 @@ describe('fromBuffer', () => {
 });
 
 describe('from', () => {
-  test('makes a new owner of a view, a buffer, a bare tensor, a capsule or a producer, at one address', () => {
-    const before = memoryStats();
-    const view = counting(2, 3).copy();
-    const producer = { __dlpack__: (o) => view.__dlpack__(o), __dlpack_device__: () => [1, 0] };
-    const tensor = { buffer: view.buffer, layout: view.layout, dtype: view.dtype };
-    const owners = [view, view.buffer, tensor, view.__dlpack__(), producer].map((source) =>
-      from(source),
-    );
-    const { ptr } = view;
-    view.close();
-    for (const owner of owners) {
-      expect([owner.ptr, owner.isOwner, owner.closed]).toEqual([ptr, true, false]);
-      owner.close();
-    }
-    expect(memoryStats()).toEqual(before);
-  });
+  nativeTest(
+    'makes a new owner of a view, a buffer, a bare tensor, a capsule or a producer, at one address',
+    () => {
+      const before = memoryStats();
+      const view = counting(2, 3).copy();
+      const producer = { __dlpack__: (o) => view.__dlpack__(o), __dlpack_device__: () => [1, 0] };
+      const tensor = { buffer: view.buffer, layout: view.layout, dtype: view.dtype };
+      const owners = [view, view.buffer, tensor, view.__dlpack__(), producer].map((source) =>
+        from(source),
+      );
+      const { ptr } = view;
+      view.close();
+      for (const owner of owners) {
+        expect([owner.ptr, owner.isOwner, owner.closed]).toEqual([ptr, true, false]);
+        owner.close();
+      }
+      expect(memoryStats()).toEqual(before);
+    },
+  );
 
-  test('falls back to the array interface for a dtype that DLPack cannot carry', () => {
+  nativeTest('falls back to the array interface for a dtype that DLPack cannot carry', () => {
     const swapped = fromTypedArray(Uint8Array.of(1, 2), { dtype: '>u2' });
     const producer = {
       __dlpack__: (options) => swapped.__dlpack__(options),
@@ -141,7 +145,7 @@ describe('empty and zeros', () => {
     expect(zeros([2, 0], 'bool').toArray()).toEqual([[], []]);
   });
 
-  test("zeros clears a resource's used memory, and gives it back", () => {
+  nativeTest("zeros clears a resource's used memory, and gives it back", () => {
     using block = hostMemory.allocate(8).fill(9);
     const memoryResource = {
       ...hostMemory,
@@ -164,7 +168,7 @@ describe('empty and zeros', () => {
     expect(memoryStats()).toEqual(before);
   });
 
-  test('the pooling example reuses one block', async () => {
+  nativeTest('the pooling example reuses one block', async () => {
     const output = await runScenario('examples/pooling/main.mjs');
     expect(output).toContain('summing to 4950, used 1 block');
     expect(output).toContain('0 bytes held');
@@ -198,7 +202,7 @@ test('a shape may leave one extent to the bytes', () => {
     expectError(() => of(shaping), 'ERR_LAYOUT');
 });
 
-test('an abort discards a share token that nobody took, and spares one that was', () => {
+nativeTest('an abort discards a share token that nobody took, and spares one that was', () => {
   const [stop, view] = [new AbortController(), matrix()];
   const [unused, used] = [view.share(stop), view.share(stop)];
   const taken = StridedMemoryView.fromShared(used);

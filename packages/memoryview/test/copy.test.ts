@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runSource } from '../../../test/support/child.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { nativeTest } from '../../../test/support/native-test.js';
 import { counting } from './support.js';
 
 const { fromTypedArray, zeros } = StridedMemoryView;
@@ -71,7 +72,7 @@ test('any two layouts copy as an element loop does, and touch nothing else', () 
   fc.assert(property, { seed: 2026, numRuns: 1500 });
 });
 
-test('a copy takes whatever from() takes, broadcasts it, and returns the destination', () => {
+nativeTest('a copy takes whatever from() takes, broadcasts it, and returns the destination', () => {
   using view = zeros([2, 3], 'float32');
   expect(view.copyFrom(Float32Array.of(1, 2, 3))).toBe(view);
   const row = new Float32Array(3);
@@ -83,7 +84,7 @@ test('a copy takes whatever from() takes, broadcasts it, and returns the destina
   ]);
 });
 
-test('a refused copy changes nothing, and leaks nothing', () => {
+nativeTest('a refused copy changes nothing, and leaks nothing', () => {
   const view = counting(2, 3);
   const before = memoryStats();
   expectError(() => view.copyFrom(counting(3, 2).__dlpack__()), 'ERR_LAYOUT', '[3, 2]');
@@ -105,27 +106,34 @@ test('a destination is refused exactly when its elements alias', () => {
   );
 });
 
-test('copy makes a writable owner in the order asked, and contiguous copies only if it must', () => {
-  const view = counting(2, 3, 4).permuted([2, 0, 1]);
-  for (const [order, strides] of [
-    [undefined, [6, 3, 1]],
-    ['F', [1, 4, 8]],
-    ['K', [1, 12, 4]],
-  ]) {
-    for (const dtype of [undefined, 'int16']) {
-      using copy = view.copy({ order, dtype });
-      expect([copy.strides, copy.toArray(), copy.isOwner]).toEqual([strides, view.toArray(), true]);
+nativeTest(
+  'copy makes a writable owner in the order asked, and contiguous copies only if it must',
+  () => {
+    const view = counting(2, 3, 4).permuted([2, 0, 1]);
+    for (const [order, strides] of [
+      [undefined, [6, 3, 1]],
+      ['F', [1, 4, 8]],
+      ['K', [1, 12, 4]],
+    ]) {
+      for (const dtype of [undefined, 'int16']) {
+        using copy = view.copy({ order, dtype });
+        expect([copy.strides, copy.toArray(), copy.isOwner]).toEqual([
+          strides,
+          view.toArray(),
+          true,
+        ]);
+      }
     }
-  }
-  using dense = view.contiguous();
-  using same = dense.contiguous();
-  expect([dense.ptr === view.ptr, same.ptr === dense.ptr, same.isOwner]).toEqual([
-    false,
-    true,
-    true,
-  ]);
-  expect(counting(2).broadcastTo([2, 2]).copy().readonly).toBe(false);
-});
+    using dense = view.contiguous();
+    using same = dense.contiguous();
+    expect([dense.ptr === view.ptr, same.ptr === dense.ptr, same.isOwner]).toEqual([
+      false,
+      true,
+      true,
+    ]);
+    expect(counting(2).broadcastTo([2, 2]).copy().readonly).toBe(false);
+  },
+);
 
 describe('the bytes between the fields of a record', () => {
   // The first and last of three bytes, as NumPy's a[['x', 'z']] gives.

@@ -1,7 +1,7 @@
 /** JavaScript values as expressions for Python. */
 
 import { backend } from '@strided/buffer/internal/backend';
-import { heapRoom, LITTLE_HEAP, nodeTypes } from '@strided/buffer/internal/memory';
+import { heapRoom, LITTLE_HEAP, typeChecks } from '@strided/buffer/internal/memory';
 import { classOfOtherCopy, describe, Slice, StridedError } from '@strided/layout/internal';
 import { type Encoded, helperCall } from './addon.js';
 import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
@@ -125,8 +125,8 @@ class Encoder {
       const entries = Object.entries(value);
       return this.entries(entries, entries.length, depth);
     }
-    if (nodeTypes().isSet(value)) return this.#items(SET, value, value.size, depth);
-    if (nodeTypes().isMap(value)) return this.entries(value, value.size, depth);
+    if (typeChecks().isSet(value)) return this.#items(SET, value, value.size, depth);
+    if (typeChecks().isMap(value)) return this.entries(value, value.size, depth);
     this.#spend(0, 0, ARRAY);
     if (value instanceof PyFloat) return [FLOAT, value.value];
     if (value instanceof Slice) return helperCall('slice', value.start, value.stop, value.step);

@@ -1,6 +1,6 @@
 /** What `JSON.stringify` makes of a proxy. */
 
-import { nodeTypes } from '@strided/buffer/internal/memory';
+import { typeChecks } from '@strided/buffer/internal/memory';
 import { evaluateDeep } from './decode.js';
 import { isPlainObject } from './markers.js';
 import type { Reference } from './reference.js';
@@ -14,7 +14,7 @@ function asJson(value: unknown): unknown {
   if (typeof value === 'bigint') return String(value);
   if (typeof value !== 'object' || value === null) return value;
   if (isPlainObject(value)) return objectOf(Object.entries(value));
-  if (nodeTypes().isMap(value)) return objectOf([...value]);
+  if (typeChecks().isMap(value)) return objectOf([...value]);
   return Array.from(value as Iterable<unknown>, asJson);
 }
 

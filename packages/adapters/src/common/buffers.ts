@@ -1,11 +1,13 @@
 /** Gives a typed array the kind of buffer that a framework needs, by way of a DLPack export. */
 
-import { types } from 'node:util';
-import type { TypedArray } from '@strided/layout';
+import type { StridedError, TypedArray } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
-import { type Copy, closing } from './arguments.js';
+import { type Copy, closing, mustCopy, tagOf } from './arguments.js';
 
-/** Runs `use` on what an export of `array` yields, and tells it whether that is the same memory. */
+/**
+ * Runs `use` on what an export of `array` yields, and tells it whether that is the same memory.
+ * Without the addon there is no export, and a copy serves.
+ */
 function exported(
   array: TypedArray,
   copy: Copy,
@@ -13,8 +15,15 @@ function exported(
 ): TypedArray {
   if (array.length === 0) return array.slice();
   return closing(StridedMemoryView.from(array), (view) => {
-    // With `copy: true`, the array is a copy already.
-    const capsule = view.__dlpack__({ maxVersion: [1, 0], copy: copy ? undefined : copy });
+    let capsule: ReturnType<typeof view.__dlpack__>;
+    try {
+      // With `copy: true`, the array is a copy already.
+      capsule = view.__dlpack__({ maxVersion: [1, 0], copy: copy ? undefined : copy });
+    } catch (error) {
+      if ((error as StridedError).code !== 'ERR_UNAVAILABLE') throw error;
+      mustCopy(copy, 'ERR_UNAVAILABLE', 'only the addon can hand this memory over as it is');
+      return view.toTypedArray({ copy: true });
+    }
     return closing(StridedMemoryView.from(capsule), (held) => use(held, held.ptr === view.ptr));
   });
 }
@@ -26,7 +35,7 @@ export function rebased(array: TypedArray, copy: Copy): TypedArray {
 
 /** The same memory in a plain `ArrayBuffer`, for code that refuses a `SharedArrayBuffer`. */
 export function unshared(array: TypedArray, copy: Copy): TypedArray {
-  return types.isSharedArrayBuffer(array.buffer) ? rebased(array, copy) : array;
+  return tagOf(array.buffer) === 'SharedArrayBuffer' ? rebased(array, copy) : array;
 }
 
 /**

@@ -128,6 +128,8 @@ export interface Kernels {
  * `ERR_UNAVAILABLE` from the others.
  */
 export interface Backend {
+  /** Whether it has native memory, and so the groups below. */
+  readonly isNative: boolean;
   /** Plain host memory, as a reference or as a typed array. */
   allocate(size: number, zeroed: boolean): AllocationRef | Uint8Array;
   /** Copies `src`, broadcast, as if all of it were read first. */

@@ -1,11 +1,12 @@
 /** The back end: its contract, and the choice of one. */
 
 import { StridedError } from '@strided/layout/internal';
-import { addonBackend } from './binding/backend.js';
+import { chooseBackend } from './choice.js';
 import type { Backend } from './contract.js';
 
-export { checkProtocol } from './binding/addon.js';
+export { checkProtocol } from './binding/protocol.js';
 export type * from './contract.js';
+export { settingsWithin } from './settings.js';
 
 let chosen: Backend | undefined;
 let failure: Error | undefined;
@@ -14,12 +15,17 @@ let failure: Error | undefined;
 export function hasBackend(): boolean {
   if (chosen === undefined && failure === undefined) {
     try {
-      chosen = addonBackend();
+      chosen = chooseBackend();
     } catch (error) {
       failure = error as Error;
     }
   }
   return chosen !== undefined;
+}
+
+/** Whether there is a back end with native memory. */
+export function hasNativeMemory(): boolean {
+  return hasBackend() && (chosen as Backend).isNative;
 }
 
 /** The back end. */

@@ -2,7 +2,7 @@
 
 import { StridedError, type TypedArray } from '@strided/layout/internal';
 import { type AliasRef, type AllocationRef, backend } from '../backend/index.js';
-import { reportGrowth, type Storage } from '../memory/index.js';
+import { maxBufferSize, reportGrowth, type Storage } from '../memory/index.js';
 
 /** An external buffer's own reference, and the place of its first byte in the allocation. */
 interface ExternalBuffer {
@@ -24,11 +24,6 @@ const externalBuffers = new WeakMap<ArrayBufferLike, ExternalBuffer>();
 export function externalBufferOf(array: TypedArray): ExternalBuffer | undefined {
   // Asking a small array for its buffer makes V8 allocate one.
   return hasMadeAny ? externalBuffers.get(array.buffer) : undefined;
-}
-
-/** The most bytes that an `ArrayBuffer` holds. */
-export function maxBufferSize(): number {
-  return process.getBuiltinModule('node:buffer').constants.MAX_LENGTH;
 }
 
 function newExternalBuffer(

@@ -1,8 +1,7 @@
 /** A `DataView` of a whole storage, through which single elements are read and written. */
 
 import { type AllocationRef, backend } from '../backend/index.js';
-import type { Storage } from '../memory/index.js';
-import { maxBufferSize } from './alias.js';
+import { maxBufferSize, type Storage } from '../memory/index.js';
 
 /** An external buffer costs about as much as this many elements read through the addon. */
 const ACCESSES_WORTH_A_BUFFER = 8;

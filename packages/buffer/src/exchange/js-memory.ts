@@ -2,7 +2,7 @@
 
 import { describe, StridedError, type TypedArray } from '@strided/layout/internal';
 import { backend } from '../backend/index.js';
-import { nodeTypes, Storage, storageOverArray } from '../memory/index.js';
+import { Storage, storageOverArray, typeChecks } from '../memory/index.js';
 import { externalBufferOf } from './alias.js';
 
 /** Memory that JavaScript allocated. */
@@ -11,7 +11,7 @@ export type Bytes = ArrayBufferLike | ArrayBufferView;
 /** Whether `value` is an `ArrayBuffer` of either kind, or a view of one, from any realm. */
 export function isBytes(value: unknown): value is Bytes {
   if (ArrayBuffer.isView(value)) return true;
-  return typeof value === 'object' && nodeTypes().isAnyArrayBuffer(value);
+  return typeof value === 'object' && typeChecks().isAnyArrayBuffer(value);
 }
 
 /** Runs `view`, which fails only on a buffer that is detached or has shrunk. */
@@ -45,7 +45,7 @@ export function storageOfBytes(bytes: Bytes): Storage {
     const message = `expected a typed array, a DataView or an ArrayBuffer, got ${describe(bytes)}`;
     throw new StridedError('ERR_ARGUMENT', message);
   }
-  if (nodeTypes().isTypedArray(bytes)) return storageOfArray(bytes as TypedArray);
+  if (typeChecks().isTypedArray(bytes)) return storageOfArray(bytes as TypedArray);
   return storageOfArray(
     whileAttached(() =>
       ArrayBuffer.isView(bytes)

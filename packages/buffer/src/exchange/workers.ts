@@ -2,7 +2,7 @@
 
 import type { TypedArray } from '@strided/layout';
 import { type AllocationRef, backend } from '../backend/index.js';
-import { allocateHost, nodeTypes, Storage } from '../memory/index.js';
+import { allocateHost, Storage, typeChecks } from '../memory/index.js';
 import { storageOfBytes } from './js-memory.js';
 
 /** The part of a share token that names the memory. */
@@ -16,7 +16,7 @@ export interface SharedMemory {
 
 /** Whether another thread can use the memory itself. */
 export function canShare({ array }: Storage): boolean {
-  return array === null || nodeTypes().isSharedArrayBuffer(array.buffer);
+  return array === null || typeChecks().isSharedArrayBuffer(array.buffer);
 }
 
 /** Puts a reference to memory for which {@link canShare} holds aside, for one claim. */

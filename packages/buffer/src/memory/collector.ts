@@ -6,6 +6,7 @@
  */
 
 import { type AllocationRef, backend } from '../backend/index.js';
+import { afterTurn } from './engine.js';
 import { COLLECTION_BYTES, reportGrowth } from './growth.js';
 
 /** What the collector needs of a storage. */
@@ -120,6 +121,6 @@ export async function watchAfter(storage: Watched, work: () => Promise<void>): P
   try {
     await work();
   } finally {
-    setImmediate(() => storage.closed || watch(storage));
+    afterTurn(() => storage.closed || watch(storage));
   }
 }

@@ -11,6 +11,7 @@ import {
   sizeArgument,
 } from '@strided/layout/internal';
 import { backend, type Location } from '../backend/index.js';
+import { warn } from './engine.js';
 import { checkResource, locationOf } from './resource.js';
 import { closeOnError, type Origin, Storage } from './storage.js';
 import { adoptStream, streamArgument } from './stream.js';
@@ -54,7 +55,7 @@ function releaser(
           });
       } catch (cause) {
         const message = `releasing ${size} bytes at 0x${ptr.toString(16)} failed: ${messageOf(cause)}`;
-        process.emitWarning(new StridedError('ERR_PROTOCOL', message, { cause }));
+        warn(new StridedError('ERR_PROTOCOL', message, { cause }));
       }
     },
   };

@@ -9,6 +9,7 @@
  */
 
 import { backend } from '../backend/index.js';
+import { residentOffHeap } from './engine.js';
 
 /** The process is measured no more often than this, nor for more than this share of the time. */
 const SHORTEST_INTERVAL_MS = 2;
@@ -92,8 +93,7 @@ function askMalloc(): number {
 }
 
 function measure(): void {
-  const heap = process.getBuiltinModule('node:v8').getHeapStatistics().total_physical_size;
-  const resident = process.memoryUsage.rss() - heap;
+  const resident = residentOffHeap();
   const malloc = askMalloc();
   const now = { resident, malloc, known: knownBytes() };
   const before = last ?? now;

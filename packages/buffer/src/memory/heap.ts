@@ -1,21 +1,16 @@
 /** Running out of JavaScript heap aborts the process, so what would not fit is refused first. */
 
+import { freeHeap } from './engine.js';
+
 /** Less than this is built without asking. */
 export const LITTLE_HEAP = 2 ** 20;
 
 /** V8 aborts the process when an array grows much past this. */
 export const LONGEST_ARRAY = 2 ** 26;
 
-/** V8 counts its young generation as available, though nothing can stay there. */
-function youngGeneration(): number {
-  return (Number.parseInt(process.versions.v8, 10) >= 13 ? 192 : 48) * 2 ** 20;
-}
-
 /** The bytes of heap that one call may fill: half of what is free. */
 export function heapRoom(): number {
-  const available = process.getBuiltinModule('node:v8').getHeapStatistics().total_available_size;
-  // On a small machine the young generation is smaller too.
-  return Math.max((available - youngGeneration()) / 2, available / 16, LITTLE_HEAP);
+  return Math.max(freeHeap() / 2, LITTLE_HEAP);
 }
 
 /** Whether values of this many bytes may be built. */

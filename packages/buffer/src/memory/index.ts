@@ -2,12 +2,12 @@
 
 export { allocateHost, allocateIn, allocateLike, memoryStats } from './allocate.js';
 export { watchAfter, watchCapsule } from './collector.js';
+export { maxBufferSize, typeChecks } from './engine.js';
 export { adoptMemory, type ExternalOptions } from './external.js';
 export { excludeFromGrowth, reportGrowth } from './growth.js';
 export { fitsHeap, heapRoom, LITTLE_HEAP, LONGEST_ARRAY, newArray } from './heap.js';
 export { allocateShared, mapStorage, openShared, segmentOf } from './mapped.js';
 export { forbidTransfer, isMovable } from './movable.js';
-export { nodeTypes } from './node-types.js';
 export { OpenStorages } from './open-storages.js';
 export { checkResource } from './resource.js';
 export { HOST } from './space.js';

@@ -1,23 +1,13 @@
 /** Keeps JavaScript's memory in place while native code holds its address. */
 
 import { backend } from '../backend/index.js';
-import { nodeTypes } from './node-types.js';
+import { marking, typeChecks } from './engine.js';
 import type { Storage } from './storage.js';
 
 const WASM_PAGE = 65536;
 const SYSTEM_PAGE = 4096n;
 
 const marked = new WeakSet<ArrayBufferLike>();
-
-interface Marking {
-  markAsUntransferable?(buffer: object): void;
-  /** From Node 21. */
-  isMarkedAsUntransferable?(buffer: object): boolean;
-}
-
-function marking(): Marking {
-  return process.getBuiltinModule('node:worker_threads');
-}
 
 /**
  * A duplicate in a transfer list is reported only for a buffer that could be transferred. The
@@ -37,9 +27,11 @@ function isTransferable(buffer: ArrayBuffer): boolean {
  * cannot be transferred. Taking another buffer for one costs only a copy.
  */
 function mayBeWebAssembly(buffer: ArrayBuffer): boolean {
+  const isAligned = (): boolean =>
+    backend().allocations.addressOfArray(new Uint8Array(buffer, 0, 1)) % SYSTEM_PAGE === 0n;
   return (
     buffer.byteLength % WASM_PAGE === 0 &&
-    backend().allocations.addressOfArray(new Uint8Array(buffer, 0, 1)) % SYSTEM_PAGE === 0n &&
+    (!backend().isNative || isAligned()) &&
     !marking().isMarkedAsUntransferable?.(buffer) &&
     !isTransferable(buffer)
   );
@@ -49,7 +41,7 @@ function mayBeWebAssembly(buffer: ArrayBuffer): boolean {
 export function isMovable({ array, size }: Storage): boolean {
   if (array === null || size === 0) return false;
   const buffer = array.buffer as ArrayBuffer;
-  if (marked.has(buffer) || nodeTypes().isSharedArrayBuffer(buffer)) return false;
+  if (marked.has(buffer) || typeChecks().isSharedArrayBuffer(buffer)) return false;
   return buffer.resizable || mayBeWebAssembly(buffer);
 }
 
@@ -57,7 +49,7 @@ export function isMovable({ array, size }: Storage): boolean {
 export function forbidTransfer({ array, size }: Storage): void {
   if (array === null || size === 0 || marked.has(array.buffer)) return;
   marked.add(array.buffer);
-  if (nodeTypes().isSharedArrayBuffer(array.buffer)) return;
+  if (typeChecks().isSharedArrayBuffer(array.buffer)) return;
   try {
     // An addon's external buffer counts as marked already. Node detaches it at exit, and Node 24
     // aborts there if it has been marked again.

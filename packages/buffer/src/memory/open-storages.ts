@@ -13,6 +13,8 @@ export class OpenStorages {
 
   /** Remembers and returns the storage of a buffer that `allocate` is about to return. */
   add(storage: Storage): Storage {
+    // Without native memory it has no address, by which `deallocate` could name it.
+    if (storage.reference === null) return storage;
     if (this.#storages.size >= this.#sweepAt) this.#sweep();
     this.#storages.set(storage.address, new WeakRef(storage));
     return storage;

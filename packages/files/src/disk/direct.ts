@@ -1,14 +1,15 @@
 /** Moves an array between its own memory and a file, with no copy between. */
 
 import { regionOf } from '@strided/buffer/internal/api';
+import { backend } from '@strided/buffer/internal/backend';
 import { transferFile, transferFileAsync } from '@strided/buffer/internal/transfer';
 import type { StridedError } from '@strided/layout';
 import { type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 
 /**
- * Reads an array that is C or Fortran-contiguous, or writes it. Gives false if a GPU can reach it, or if the
- * system refuses: the caller then goes through Node's calls, whose error says why.
+ * Reads an array that is C or Fortran-contiguous, or writes it. Gives false if a GPU can reach it, if there
+ * is no addon, or if the system refuses: the caller then goes through Node's calls, whose error says why.
  */
 export function* moveDirectly(
   descriptor: number,
@@ -17,7 +18,7 @@ export function* moveDirectly(
   array: StridedMemoryView,
 ): Steps<boolean> {
   if (array.size === 0) return true;
-  if (array.isDeviceAccessible) return false;
+  if (array.isDeviceAccessible || !backend().isNative) return false;
   const flat = array.layout.isContiguousC
     ? array
     : array.permuted(array.shape.map((_, axis) => -1 - axis));

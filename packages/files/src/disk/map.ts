@@ -14,7 +14,8 @@ import {
 import { type Shaping, StridedMemoryView } from '@strided/memoryview';
 import { quoted } from '../errors.js';
 import type { MapOptions } from '../types.js';
-import { attempt, fs, pathOf } from './paths.js';
+import { fs } from './node.js';
+import { attempt, pathOf } from './paths.js';
 
 /** A regular file, which the caller closes. */
 export interface Opened {

@@ -2,12 +2,7 @@
 
 import { describe, messageOf, StridedError } from '@strided/layout/internal';
 import { quoted } from '../errors.js';
-
-/** Node's modules are asked for on use, so that bytes can be read where there are none. */
-export const fs = (): typeof import('node:fs') => process.getBuiltinModule('node:fs');
-
-/** The same for `node:path`. */
-export const paths = (): typeof import('node:path') => process.getBuiltinModule('node:path');
+import { urls } from './node.js';
 
 /** Whether `value` is a string or a URL, from any realm. */
 export function isPath(value: unknown): value is string | URL {
@@ -23,10 +18,10 @@ export function pathOf(given: unknown): string {
     );
   if (!isPath(given) || given === '' || String(given).includes('\0')) throw refuse('');
   if (/^https?:\/\//.test(String(given))) throw refuse('; fetch() it, and pass the bytes');
+  if (typeof given === 'string') return given;
+  const { fileURLToPath } = urls();
   try {
-    return typeof given === 'string'
-      ? given
-      : process.getBuiltinModule('node:url').fileURLToPath(given.href);
+    return fileURLToPath(given.href);
   } catch (error) {
     throw refuse(` (${messageOf(error)})`);
   }

@@ -4,7 +4,8 @@ import type { Stats } from 'node:fs';
 import { backend } from '@strided/buffer/internal/backend';
 import { type Steps, step } from '@strided/layout/internal';
 import type { Sink } from '../content.js';
-import { fs, ioError, paths, promised } from './paths.js';
+import { fs, paths } from './node.js';
+import { ioError, promised } from './paths.js';
 import { FileSink } from './sink.js';
 
 const WORTH_RESERVING = 2 ** 24;
@@ -34,7 +35,8 @@ function* writeFile(
   try {
     if (old?.isFile()) inherit(descriptor, old);
     const isRegular = old?.isFile() ?? true;
-    if (isRegular && leastSize >= WORTH_RESERVING) backend().files.reserve(descriptor, leastSize);
+    if (isRegular && leastSize >= WORTH_RESERVING && backend().isNative)
+      backend().files.reserve(descriptor, leastSize);
     const sink = new FileSink(descriptor, isRegular);
     yield* write(sink);
     yield* sink.flush();
@@ -64,7 +66,7 @@ export function* replaceFile(
   let draft: string | undefined;
   try {
     const [found, old] = targetOf(path);
-    const target = paths().isAbsolute(found) ? found : `${process.cwd()}${paths().sep}${found}`;
+    const target = paths().isAbsolute(found) ? found : `${paths().resolve()}${paths().sep}${found}`;
     if (old !== undefined && !old.isFile())
       return yield* writeFile(target, 'w', old, leastSize, write);
     // A rename would replace even a file that is read-only.

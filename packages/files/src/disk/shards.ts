@@ -9,7 +9,8 @@ import { refuseKnownMistake } from '../signature.js';
 import { bytesAt } from '../source.js';
 import type { Stored } from '../stored.js';
 import type { Contents } from '../tensor-file.js';
-import { attempt, fs, paths } from './paths.js';
+import { fs, paths } from './node.js';
+import { attempt } from './paths.js';
 import { sourceOfFile } from './source.js';
 
 /** The path itself, or for a folder, that of its model's index or only file. */

@@ -4,7 +4,8 @@ import { newBytes, type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import type { Sink } from '../content.js';
 import { moveDirectly } from './direct.js';
-import { fs, promised } from './paths.js';
+import { fs } from './node.js';
+import { promised } from './paths.js';
 
 /** Smaller pieces are collected, to spare a system call for each. */
 const BUFFER_BYTES = 2 ** 16;

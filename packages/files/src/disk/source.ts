@@ -6,7 +6,8 @@ import { cutShort, quoted } from '../errors.js';
 import type { ByteSource } from '../source.js';
 import { moveDirectly } from './direct.js';
 import { mapOpened, type Opened, openFile } from './map.js';
-import { fs, ioError, promised } from './paths.js';
+import { fs } from './node.js';
+import { ioError, promised } from './paths.js';
 
 /** An open file, and how many sources hold it. */
 interface Shared extends Opened {

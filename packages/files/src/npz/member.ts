@@ -3,10 +3,11 @@
 import type { Steps } from '@strided/layout/internal';
 import { messageOf, newBytes } from '@strided/layout/internal';
 import { malformed } from '../errors.js';
-import { crc32, fflate } from '../libraries.js';
+import { fflate } from '../libraries.js';
 import { pause } from '../pause.js';
 import type { ByteSource } from '../source.js';
 import { type Reader, readerFrom } from '../stored.js';
+import { newChecksum } from './checksum.js';
 import type { Entry } from './directory.js';
 
 /** The method of a member that is not compressed. */
@@ -70,12 +71,13 @@ export function memberReader(
 ): Required<Reader> {
   const packed = readerFrom(source, position);
   const plain = entry.method === STORED ? packed : inflating(packed, entry, label);
-  let [crc, done] = [0, 0];
+  const checksum = newChecksum();
+  let done = 0;
   function* read(target: Uint8Array): Steps<void> {
     for (let at = 0; at < target.length; at += CHECKED_BYTES) {
       const part = target.subarray(at, at + CHECKED_BYTES);
       yield* plain.read(part);
-      crc = crc32(part, crc);
+      checksum.add(part);
       done += part.length;
     }
   }
@@ -94,7 +96,7 @@ export function memberReader(
     },
     *finish() {
       yield* skipTo(entry.size);
-      if (crc !== entry.crc)
+      if (checksum.end() !== entry.crc)
         throw malformed(label, 'at its end', 'it is damaged, as its CRC-32 is wrong');
     },
   };

@@ -6,10 +6,11 @@ import type { StridedMemoryView } from '@strided/memoryview';
 import type { ZipInputFile } from 'fflate';
 import { type Content, ContentWriter, type Sink } from '../content.js';
 import { quoted } from '../errors.js';
-import { crc32, fflate } from '../libraries.js';
+import { fflate } from '../libraries.js';
 import { LONGEST_DIRECTORY } from '../limits.js';
 import { NPY_ALIGNMENT, npyContent } from '../npy/write.js';
 import { pause } from '../pause.js';
+import { newChecksum } from './checksum.js';
 import { DEFLATED, STORED } from './member.js';
 
 /** What is deflated between two turns of the event loop. */
@@ -97,9 +98,10 @@ export function* writeNpz(
     zip.add(member);
     const emit = (bytes: Uint8Array, isLast: boolean): void =>
       member.ondata?.(null, bytes as Uint8Array<ArrayBuffer>, isLast);
+    const checksum = newChecksum();
     const deflater = compress ? new Deflate(emit) : undefined;
     function* write(bytes: Uint8Array): Steps<void> {
-      member.crc = crc32(bytes, member.crc);
+      checksum.add(bytes);
       member.size += bytes.length;
       if (deflater === undefined) emit(bytes, false);
       for (let at = 0; deflater && at < bytes.length; at += DEFLATED_BYTES) {
@@ -110,6 +112,7 @@ export function* writeNpz(
       yield* flush();
     }
     yield* writer.write(content, { write });
+    member.crc = checksum.end();
     if (deflater) deflater.push(new Uint8Array(0), true);
     else emit(new Uint8Array(0), true);
     yield* flush();

@@ -1,7 +1,7 @@
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { type DType, defineDType } from './dtype.js';
-import { type Scalar, scalarTable } from './scalars.js';
+import { type Scalar, scalarOfDLPack, scalarTable } from './scalars.js';
 
 /** DLPack counts lanes in 16 bits. */
 const MAX_LANES = 0xffff;
@@ -49,11 +49,9 @@ export function nativeOrderOf(dtype: DType): DType {
 const byDLPackType: Map<number, DType> = /* @__PURE__ */ new Map();
 
 function findDLPackType(code: number, bits: number, lanes: number): DType {
-  if (Number.isInteger(lanes) && lanes >= 1 && lanes <= MAX_LANES) {
-    for (const scalar of scalarTable().values()) {
-      if (scalar.code === code && scalar.bits === bits) return numericDType(scalar, lanes, false);
-    }
-  }
+  const scalar = scalarOfDLPack(code, bits);
+  if (scalar !== undefined && Number.isInteger(lanes) && lanes >= 1 && lanes <= MAX_LANES)
+    return numericDType(scalar, lanes, false);
   throw new StridedError(
     'ERR_DTYPE',
     `unknown DLPack dtype: code ${describe(code)}, bits ${describe(bits)}, lanes ${describe(lanes)}; convert the tensor to a supported dtype first`,

@@ -76,6 +76,14 @@ export function scalarTable(): ReadonlyMap<string, Scalar> {
   return scalars;
 }
 
+/** The scalar with this DLPack code and width, if there is one. */
+export function scalarOfDLPack(code: number, bits: number): Scalar | undefined {
+  for (const scalar of scalarTable().values()) {
+    if (scalar.code === code && scalar.bits === bits) return scalar;
+  }
+  return undefined;
+}
+
 /** The typed array for a scalar: its own if it has one and is not swapped, else its raw bits. */
 export function arrayTypeOf(scalar: Scalar, swapped: boolean): TypedArrayType {
   const { kind, bits } = scalar.part ?? scalar;

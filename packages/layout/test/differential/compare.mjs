@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { StridedLayout } from '@strided/layout';
+import { BACKENDS } from '../../../../test/support/backends.mjs';
 import { addressesOf } from '../support/addresses.mjs';
 import { askPython } from '../support/python.mjs';
 import { dice, MEMORY_SIZE, randomChain } from './chains.mjs';
@@ -23,6 +24,20 @@ function checksum(layout, memory) {
     for (let i = 0; i < itemsize; i++) bytes[at++] = memory[address + i];
   }
   return bytes.length === 0 ? 0 : crc32(bytes);
+}
+
+/** The back ends whose copy of these elements does not have the checksum that NumPy's has. */
+function wrongCopies(layout, memory, expected) {
+  return BACKENDS.filter(([, { StridedMemoryView }]) => {
+    const view = StridedMemoryView.fromTypedArray(memory, {
+      layout,
+      dtype: `|V${layout.itemsize}`,
+    });
+    const copy = view.copy();
+    const found = copy.borrow(crc32);
+    copy.close();
+    return found !== expected;
+  }).map(([name]) => name);
 }
 
 function factsOf(layout, memory) {
@@ -102,6 +117,8 @@ function compareStep({ step, before, after }, report, memory, tally) {
   const count = (key) => tally.set(key, (tally.get(key) ?? 0) + 1);
   const ours = after && factsOf(after, memory);
   if (!same(ours, report.numpy)) return { against: 'NumPy', ours, theirs: report.numpy };
+  const copiers = after?.volume > 0 ? wrongCopies(after, memory, report.numpy[3]) : [];
+  if (copiers.length > 0) return { against: 'NumPy', copiers };
   count(`${name}: ${after === null ? 'refused' : 'done'} like NumPy`);
   if (report.before === undefined) return null;
 

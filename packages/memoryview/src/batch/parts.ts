@@ -1,6 +1,6 @@
 /** Collects the copies of a `concat` or a `stack`, each into its box of the result. */
 
-import type { CopySettings } from '@strided/buffer/internal/backend';
+import { type CopySettings, settingsWithin } from '@strided/buffer/internal/backend';
 import {
   conversionOf,
   copyParts,
@@ -9,23 +9,6 @@ import {
 } from '@strided/buffer/internal/transfer';
 import { byteStridesOf, type DType, extentsOf, newBytes, partsOf } from '@strided/layout/internal';
 import type { Operation, Work } from './into.js';
-
-/** The settings for one box, if its scales or biases are not those of the whole. */
-function settingsWithin(
-  whole: CopySettings,
-  start: readonly number[],
-  shape: readonly number[],
-): CopySettings | undefined {
-  const { conversion } = whole;
-  if (conversion === undefined) return undefined;
-  const { axis, scale, bias } = conversion;
-  const count = Math.max(scale.length, bias.length);
-  if (count <= 1 || shape[axis] === count) return undefined;
-  const from = Math.min(start[axis], count - 1);
-  const cut = (list: typeof scale): typeof scale =>
-    list.length === 1 ? list : list.slice(from, from + Math.max(shape[axis], 1));
-  return { ...whole, conversion: { ...conversion, scale: cut(scale), bias: cut(bias) } };
-}
 
 /** Whether two regions differ only in where they lie. */
 function areAlike(a: Region, b: Region): boolean {

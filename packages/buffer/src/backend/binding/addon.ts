@@ -3,6 +3,7 @@
 import { type ErrorCode, StridedError } from '@strided/layout/internal';
 import { type Addon, native } from '@strided/native';
 import { PROTOCOL } from './generated/protocol.js';
+import { checkProtocol } from './protocol.js';
 
 /** The addon, once {@link connect} has returned. */
 export let addon: Addon;
@@ -12,22 +13,6 @@ export let addon: Addon;
  * between the call and reading them.
  */
 export let scratch: Float64Array;
-
-/** Throws unless an addon speaks the version that its package was built for. */
-export function checkProtocol(
-  packageName: string,
-  expected: number,
-  loaded: { protocol?(): number },
-): void {
-  // The first version could not be asked.
-  const found = loaded.protocol?.() ?? 1;
-  if (found === expected) return;
-  throw new StridedError(
-    'ERR_UNAVAILABLE',
-    `${packageName} speaks protocol version ${expected}, but its addon speaks version ${found}; ` +
-      'install all Strided packages from one release',
-  );
-}
 
 /** Loads the addon, and sets it up to throw `StridedError`s. */
 export function connect(): void {

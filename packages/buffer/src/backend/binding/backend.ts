@@ -83,6 +83,7 @@ const streams: Streams = {
 export function addonBackend(): Backend {
   connect();
   return {
+    isNative: true,
     allocate: (size, zeroed) => referenceOf(addon.allocate(size, zeroed)),
     copy,
     copyAsync,

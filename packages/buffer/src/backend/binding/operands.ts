@@ -9,6 +9,7 @@ import {
   trustedLayout,
 } from '@strided/layout/internal';
 import type { AllocationRef, Imported, Operand } from '../contract.js';
+import { asSmallInteger } from '../small-integer.js';
 import { addon, scratch } from './addon.js';
 import * as Slot from './generated/scratch.js';
 import { unpackSpace } from './space.js';
@@ -57,11 +58,6 @@ export function writeTensor(tensor: Operand): void {
   scratch[Slot.TYPE_BITS] = type === null ? 0 : type.bits;
   scratch[Slot.TYPE_LANES] = type === null ? 0 : type.lanes;
   scratch[Slot.READONLY] = tensor.readonly ? 1 : 0;
-}
-
-/** The same number as a small integer where it is one, so that V8 sees one kind of array. */
-function asSmallInteger(value: number): number {
-  return (value | 0) === value ? value | 0 : value;
 }
 
 function readLayout(): StridedLayout {

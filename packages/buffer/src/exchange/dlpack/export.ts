@@ -24,8 +24,8 @@ export function exportCapsule(region: Region, options?: DLPackOptions): Capsule 
   const stream = protocolStream(given.stream);
   let copy = booleanOption('copy', given.copy);
   const { storage } = region;
-  const { exchange } = backend();
   storage.check();
+  const { exchange } = backend();
   if (isMovable(storage)) {
     if (copy === false) {
       throw new StridedError(

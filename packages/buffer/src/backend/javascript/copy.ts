@@ -1,0 +1,47 @@
+/** Copies between two sides, with or without a change of type. */
+
+import type { CopySettings } from '../contract.js';
+import { convert } from './casts/convert.js';
+import { move, runOf } from './move.js';
+import { planOf, tilesOf } from './plan.js';
+import { LONG_RUN } from './rows.js';
+import { denseSide, mayOverlap, type Side, volumeOf } from './side.js';
+import type { Work } from './work.js';
+
+/** The items in a tile, whose lines on both sides stay in the cache. */
+const TILE_ITEMS = 2 ** 14;
+
+/** Long runs need no cache, and are cut only so that an async copy can pause. */
+const RUN_TILE_BYTES = 2 ** 21;
+
+function* copyItems(dst: Side, src: Side, offset: number, size: number): Work {
+  const whole = planOf(dst, src);
+  const plan = { ...whole, dst: whole.dst + offset, src: whole.src + offset };
+  const isLong = runOf(plan, size) >= LONG_RUN || (plan.axes[0].src === 0 && size <= 16);
+  for (const tile of tilesOf(plan, isLong ? Math.ceil(RUN_TILE_BYTES / size) : TILE_ITEMS)) {
+    move(dst.memory, src.memory, tile, size);
+    yield;
+  }
+}
+
+/** Copies between sides of one shape that share no byte. */
+export function* copyApart(dst: Side, src: Side, { conversion, parts }: CopySettings): Work {
+  if (volumeOf(dst.shape) === 0) return;
+  if (conversion !== undefined) yield* convert(dst, src, conversion);
+  else for (const part of parts ?? [[0, dst.itemsize]]) yield* copyItems(dst, src, ...part);
+}
+
+/** `src`, or if it may meet `dst`, a copy of it without its repeats. */
+export function* keptApart(src: Side, dst: Side): Generator<void, Side, void> {
+  if (volumeOf(src.shape) === 0 || !mayOverlap(dst, src)) return src;
+  const shape = src.shape.map((extent, axis) => (src.strides[axis] === 0 ? 1 : extent));
+  const saved = denseSide(shape, src.itemsize);
+  yield* copyApart(saved, { ...src, shape }, {});
+  const strides = saved.strides.map((stride, axis) => (src.strides[axis] === 0 ? 0 : stride));
+  return { ...saved, shape: src.shape, strides };
+}
+
+/** Copies between sides of one shape, as if all of `src` were read first. */
+export function* copy(dst: Side, src: Side, settings: CopySettings): Work {
+  yield* copyApart(dst, yield* keptApart(src, dst), settings);
+}

@@ -1,0 +1,54 @@
+/** Moves a plan's items as they are. Its sides share no byte, and only the destination's items are written. */
+
+import { asSmallInteger } from '../small-integer.js';
+import { eachPosition, loopsOf, type Plan, partOf, rowOf } from './plan.js';
+import { loopFor, transposeBytes, transposeHalfWords } from './rows.js';
+import type { Memory } from './side.js';
+
+/** The bytes at the start of a plan that are contiguous on both sides. */
+export function runOf({ axes: [{ extent, dst, src }] }: Plan, itemsize: number): number {
+  return dst === itemsize && src === itemsize ? extent * itemsize : itemsize;
+}
+
+/** A function that copies the plan's items row by row, from any two offsets. */
+export function moverOf(
+  dst: Memory,
+  src: Memory,
+  plan: Plan,
+  itemsize: number,
+): (to: number, from: number) => void {
+  const size = asSmallInteger(runOf(plan, itemsize));
+  const [row, outer] = loopsOf(size === itemsize ? plan.axes : plan.axes.slice(1));
+  const loop = loopFor(row, size);
+  const visit = (to: number, from: number): void => loop(dst, to, src, from, row, size);
+  return (to, from) => eachPosition(outer, to, from, visit);
+}
+
+/** Transposes in squares of a word a side. The source is dense along `across`, and the destination along axis 0. */
+function moveSquares(dst: Memory, src: Memory, plan: Plan, across: number, itemsize: number): void {
+  const side = 4 / itemsize;
+  let inside = plan;
+  for (const at of [0, across]) {
+    const { extent } = inside.axes[at];
+    const spare = extent % side;
+    const edge = partOf(inside, at, extent - spare, spare);
+    if (spare > 0) moverOf(dst, src, edge, itemsize)(edge.dst, edge.src);
+    inside = partOf(inside, at, 0, extent - spare);
+  }
+  const { extent, dst: apart } = inside.axes[across];
+  const squares = { extent: extent / side, dst: side * apart, src: 4, term: 0 };
+  const [row, pitch] = [rowOf(inside.axes[0]), asSmallInteger(apart)];
+  const transpose = itemsize === 1 ? transposeBytes : transposeHalfWords;
+  eachPosition(inside.axes.with(across, squares).slice(1), plan.dst, plan.src, (to, from) =>
+    transpose(dst.data, to, src.data, from, row, pitch),
+  );
+}
+
+/** Copies the plan's items. */
+export function move(dst: Memory, src: Memory, plan: Plan, itemsize: number): void {
+  const { axes } = plan;
+  const hasRows = itemsize <= 2 && axes[0].dst === itemsize && axes[0].extent >= 16;
+  const across = hasRows ? axes.findIndex((axis) => axis.src === itemsize && axis.extent >= 4) : -1;
+  if (across > 0) moveSquares(dst, src, plan, across, itemsize);
+  else moverOf(dst, src, plan, itemsize)(plan.dst, plan.src);
+}

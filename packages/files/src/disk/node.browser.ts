@@ -1,0 +1,11 @@
+import { StridedError } from '@strided/layout';
+
+function refuse(): never {
+  throw new StridedError(
+    'ERR_UNAVAILABLE',
+    'a path needs a file system, and a browser has none; read bytes from fetch() or a File, and ' +
+      'write them with encodeNpy() or encodeSafetensors()',
+  );
+}
+
+export { refuse as fs, refuse as paths, refuse as urls };

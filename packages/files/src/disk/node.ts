@@ -1,0 +1,5 @@
+/** Node's modules are asked for on use, so that importing this package costs nothing for them. */
+
+export const fs = (): typeof import('node:fs') => process.getBuiltinModule('node:fs');
+export const paths = (): typeof import('node:path') => process.getBuiltinModule('node:path');
+export const urls = (): typeof import('node:url') => process.getBuiltinModule('node:url');
