@@ -1,0 +1,129 @@
+/**
+ * A canvas's pixels, as `[height, width, 4]`: a browser's `ImageData`, or that of `@napi-rs/canvas`.
+ *
+ * ```ts
+ * const pixels = fromImageData(context.getImageData(0, 0, width, height));
+ * context.putImageData(toImageData(pixels.sliced('::-1')), 0, 0);
+ * ```
+ *
+ * @module
+ */
+
+import { StridedError, type TypedArray } from '@strided/layout';
+import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
+import {
+  type AdapterOptions,
+  type Copy,
+  closing,
+  flagOf,
+  listed,
+  mustCopy,
+  tagOf,
+  viewing,
+  wrongKind,
+} from './common/arguments.js';
+import { isWindow, viewOf } from './common/incoming.js';
+import { imageDataClass } from './imagedata/class.js';
+
+export type { AdapterOptions };
+
+/** What every kind of `ImageData` has. */
+export interface Pixels<A = Uint8ClampedArray<ArrayBuffer>> {
+  readonly data: A;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** The DOM's type in a program that has it. */
+export type AnyImageData = typeof globalThis extends { ImageData: { prototype: infer T } }
+  ? T
+  : Pixels;
+
+/** Views the pixels as RGBA. They are `uint8`, or `float16` if that is the image's `pixelFormat`. */
+export function fromImageData(
+  image: Pixels<Uint8ClampedArray>,
+  options?: AdapterOptions,
+): StridedMemoryView<'uint8'>;
+export function fromImageData(
+  image: Pixels<ArrayBufferView>,
+  options?: AdapterOptions,
+): StridedMemoryView<'uint8' | 'float16'>;
+export function fromImageData(
+  image: Pixels<ArrayBufferView>,
+  options?: AdapterOptions,
+): StridedMemoryView {
+  const copy = flagOf(options, 'copy');
+  if (!isWindow(image?.data) || !Number.isInteger(image.width) || !Number.isInteger(image.height)) {
+    throw wrongKind('fromImageData', 'an ImageData, as getImageData() gives', image);
+  }
+  const { data, height, width } = image;
+  const kind = tagOf(data) ?? '';
+  if (!/^(Uint8|Uint8Clamped|Float16)Array$/.test(kind)) {
+    const message = `an ImageData holds bytes or float16, but this one has a ${kind}; view its data with fromTypedArray()`;
+    throw new StridedError('ERR_DTYPE', message);
+  }
+  const dtype = kind === 'Float16Array' ? 'float16' : 'uint8';
+  return viewOf(data, { dtype, shape: [height, width, 4] }, copy);
+}
+
+function checkPicture(view: StridedMemoryView): void {
+  const { shape, dtype, ndim, size } = view;
+  if (dtype.name !== 'uint8') {
+    throw new StridedError(
+      'ERR_DTYPE',
+      `toImageData takes no ${dtype} pixels, only uint8; for values from 0 to 1, pass ` +
+        "copy({ dtype: 'uint8', scale: 255, round: 'nearest' })",
+    );
+  }
+  if (size > 0 && (ndim === 2 || (ndim === 3 && shape[2] <= 4))) return;
+  const hint =
+    ndim === 3 && shape[0] <= 4 ? '; if channels come first, pass permuted([1, 2, 0])' : '';
+  throw new StridedError(
+    'ERR_LAYOUT',
+    'an image is [height, width] or [height, width, channels], with 1 to 4 channels and at least ' +
+      `one pixel, got shape ${listed(shape)}${hint}`,
+  );
+}
+
+/** Grey, grey with alpha, or RGB, as RGBA. */
+function expanded(view: StridedMemoryView): TypedArray {
+  const pixels = view.ndim === 2 ? view.unsqueezed(2) : view;
+  const [height, width, channels] = pixels.shape;
+  return closing(StridedMemoryView.empty([height, width, 4], 'uint8'), (rgba) => {
+    rgba.sliced('..., :3').copyFrom(pixels.sliced(channels === 3 ? '...' : '..., :1'));
+    if (channels === 2) rgba.sliced('..., 3').copyFrom(pixels.sliced('..., 1'));
+    else rgba.sliced('..., 3').fill(255);
+    return rgba.toTypedArray();
+  });
+}
+
+function rgbaOf(view: StridedMemoryView, copy: Copy): TypedArray {
+  if (view.shape[2] !== 4) {
+    mustCopy(
+      copy,
+      'ERR_LAYOUT',
+      `an ImageData has 4 channels, and shape ${listed(view.shape)} has not`,
+    );
+    return expanded(view);
+  }
+  const bytes = view.toTypedArray({ copy });
+  const buffer = bytes.buffer as ArrayBuffer;
+  if (tagOf(buffer) === 'ArrayBuffer' && !buffer.resizable) return bytes;
+  mustCopy(copy, 'ERR_ARGUMENT', 'an ImageData cannot hold a shared or resizable buffer');
+  return bytes.slice();
+}
+
+/**
+ * An `ImageData` over the same memory, if that is C-contiguous `[height, width, 4]` of uint8. Grey,
+ * grey with alpha, and RGB are copied to RGBA.
+ */
+export function toImageData(source: TensorLike, options?: AdapterOptions): AnyImageData {
+  return viewing(source, options, (view, copy) => {
+    checkPicture(view);
+    const ImageData = imageDataClass();
+    const { buffer, byteOffset, length } = rgbaOf(view, copy);
+    const [height, width] = view.shape;
+    const data = new Uint8ClampedArray(buffer, byteOffset, length);
+    return new ImageData(data, width, height) as AnyImageData;
+  });
+}

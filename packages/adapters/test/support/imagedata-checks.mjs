@@ -1,0 +1,87 @@
+// What /imagedata must do with any canvas. It runs in Node and in a browser.
+import { fromImageData, toImageData } from '@strided/adapters/imagedata';
+import { StridedMemoryView as View } from '@strided/memoryview';
+import { refuses, same } from './checks.mjs';
+
+const counting = (...shape) =>
+  View.fromTypedArray(
+    Uint8Array.from({ length: shape.reduce((a, b) => a * b) }, (_, at) => at + 1),
+    { shape },
+  );
+
+/** By name, a check of a 2D context, which is at least 3 by 2. */
+export const imageDataChecks = {
+  'what was drawn is viewed in place, as rows of RGBA'(context) {
+    context.fillStyle = 'rgb(1, 2, 3)';
+    context.fillRect(2, 1, 1, 1);
+    const image = context.getImageData(0, 0, 3, 2);
+    const [view, copy] = [
+      fromImageData(image, { copy: false }),
+      fromImageData(image, { copy: true }),
+    ];
+    same(
+      [view.dtype.name, view.shape, view.sliced(1, 2).toArray()],
+      ['uint8', [2, 3, 4], [1, 2, 3, 255]],
+    );
+    view.sliced('..., 3').fill(255);
+    view.set([0, 1, 0], 9);
+    context.putImageData(image, 0, 0);
+    same([context.getImageData(1, 0, 1, 1).data[0], copy.get(0, 1, 0)], [9, 0]);
+  },
+
+  'RGBA is shared, and outlives its view'(context) {
+    const owner = View.zeros([3, 3, 4], 'uint8').fill(255);
+    const image = toImageData(owner.sliced('1:'), { copy: false });
+    owner.set([2, 2, 1], 7);
+    owner.close();
+    context.putImageData(image, 0, 0);
+    same(
+      [image.width, image.height, ...context.getImageData(2, 1, 1, 1).data],
+      [3, 2, 255, 7, 255, 255],
+    );
+  },
+
+  'flipped RGB and grey are drawn opaque'(context) {
+    for (const [view, corner] of [
+      [counting(2, 3, 3).sliced('::-1, ::-1'), [16, 17, 18, 255]],
+      [counting(2, 3), [1, 1, 1, 255]],
+      [counting(2, 3, 1), [1, 1, 1, 255]],
+    ]) {
+      context.putImageData(toImageData(view), 0, 0);
+      same([...context.getImageData(0, 0, 1, 1).data], corner);
+    }
+    same([...toImageData(counting(1, 2, 2)).data], [1, 1, 1, 2, 3, 3, 3, 4]);
+  },
+
+  async 'memory that an ImageData cannot hold is copied, unless that is forbidden'() {
+    for (const buffer of [new SharedArrayBuffer(4), new ArrayBuffer(4, { maxByteLength: 8 })]) {
+      const view = View.fromTypedArray(new Uint8Array(buffer).fill(5), { shape: [1, 1, 4] });
+      same([...toImageData(view).data], [5, 5, 5, 5]);
+      await refuses(
+        () => toImageData(view, { copy: false }),
+        'ERR_ARGUMENT',
+        /shared or resizable/,
+      );
+    }
+    await refuses(
+      () => toImageData(counting(2, 3, 3), { copy: false }),
+      'ERR_LAYOUT',
+      /4 channels/,
+    );
+  },
+
+  async 'what is no picture is refused, with the remedy'(context) {
+    await refuses(() => toImageData(View.zeros([2, 2, 4], 'float32')), 'ERR_DTYPE', /scale: 255/);
+    await refuses(() => toImageData(counting(3, 8, 8)), 'ERR_LAYOUT', /permuted\(\[1, 2, 0]\)/);
+    await refuses(() => toImageData(View.zeros([0, 2, 4], 'uint8')), 'ERR_LAYOUT', /one pixel/);
+    for (const value of [undefined, context, context.canvas, new Uint8Array(4)]) {
+      await refuses(
+        () => fromImageData(value),
+        'ERR_ARGUMENT',
+        /^fromImageData takes an ImageData/,
+      );
+    }
+    const short = { data: new Uint8ClampedArray(4), width: 2, height: 2 };
+    await refuses(() => fromImageData(short), 'ERR_BOUNDS', /outside/);
+  },
+};
