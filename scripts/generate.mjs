@@ -1,9 +1,10 @@
 // `npm run generate`: rewrites the TypeScript that is generated from the Rust.
-import { compile, install } from './lib/build.mjs';
+import { compile, installPackages, requireToolchains } from './lib/build.mjs';
 import { generate, staleFiles, versionProblem, writeFiles } from './lib/generate.mjs';
 import { fail } from './lib/run.mjs';
 
-install();
+requireToolchains();
+installPackages();
 compile(['build:addon']);
 const generated = generate();
 const problem = versionProblem(generated);

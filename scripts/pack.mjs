@@ -1,21 +1,27 @@
-// `npm run pack [-- --no-build] [directory]`: writes every package's tarball to dist/.
+// `npm run pack [-- --no-build] [--target=TRIPLE] [directory]`: writes every package's tarball to dist/.
 import { readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { buildAddons } from './lib/addons.mjs';
 import { build } from './lib/build.mjs';
-import { fail, root, step } from './lib/run.mjs';
+import { argumentsOf, root, step } from './lib/run.mjs';
 
-const args = process.argv.slice(2);
-const [given, ...extra] = args.filter((argument) => argument !== '--no-build');
-if (given?.startsWith('-') || extra.length > 0)
-  fail('Usage: npm run pack -- [--no-build] [directory]');
+const { values, positionals } = argumentsOf(
+  'npm run pack -- [--no-build] [--target=TRIPLE] [directory]',
+  { 'no-build': { type: 'boolean' }, target: { type: 'string' } },
+  1,
+);
+const [given] = positionals;
 const destination = given ? resolve(process.env.INIT_CWD ?? '', given) : join(root, 'dist');
 
-if (!args.includes('--no-build')) build();
+if (!values['no-build']) {
+  build();
+  if (values.target) buildAddons(values.target);
+}
 // This needs the packages that the build installs.
 const { packAll } = await import('./lib/tarballs.mjs');
 
 step('Packing');
-const tarballs = packAll(destination).map(({ tarball }) => tarball);
+const tarballs = packAll(destination, values.target).map(({ tarball }) => tarball);
 // The command below must not pick up the tarballs of earlier versions.
 for (const name of readdirSync(destination)) {
   const path = join(destination, name);

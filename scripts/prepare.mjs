@@ -2,4 +2,6 @@
 import { compile, requireToolchains } from './lib/build.mjs';
 
 requireToolchains();
+// These addons are for this machine alone, so its own glibc will do.
+process.env.STRIDED_SYSROOT ??= '';
 compile();

@@ -1,18 +1,19 @@
-// `npm run release [-- --dry-run] [--no-build]`: builds, checks, and publishes each new version.
-import { spawnSync } from 'node:child_process';
+// `npm run release [-- --dry-run] [--no-build]`: napi-rs publishes the addons, and changesets the rest.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from './lib/build.mjs';
-import { checkTarballs } from './lib/check-tarballs.mjs';
-import { fail, outputOf, root, run, step } from './lib/run.mjs';
+import { startLocalRegistry } from './lib/local-registry.mjs';
+import { argumentsOf, fail, outputOf, root, run, step } from './lib/run.mjs';
 import { scratchDirectory } from './lib/scratch.mjs';
+import { readManifest, writeManifest } from './lib/workspace.mjs';
 
-const args = process.argv.slice(2);
-if (args.some((argument) => !['--dry-run', '--no-build'].includes(argument))) {
-  fail('Usage: npm run release -- [--dry-run] [--no-build]');
-}
+const { values } = argumentsOf('npm run release -- [--dry-run] [--no-build]', {
+  'dry-run': { type: 'boolean' },
+  'no-build': { type: 'boolean' },
+});
 // Without the `--`, npm keeps the flag and passes it on as a setting.
-const isDryRun = args.includes('--dry-run') || process.env.npm_config_dry_run === 'true';
+const isDryRun = values['dry-run'] || process.env.npm_config_dry_run === 'true';
+const { version } = readManifest(root);
 
 /** Why what is in the checkout must not be released. */
 function obstacles(missing) {
@@ -24,44 +25,47 @@ function obstacles(missing) {
   ].filter(Boolean);
 }
 
-function isPublished({ name, version }) {
-  const { status, stdout } = spawnSync('npm', ['view', name, 'versions', '--json'], {
-    encoding: 'utf8',
-    shell: process.platform === 'win32',
-  });
-  const answer = JSON.parse(stdout || '{}');
-  if (status === 0) return [answer].flat().includes(version);
-  if (answer.error?.code === 'E404') return false;
-  return fail(
-    `Could not ask the registry about ${name}: ${answer.error?.summary ?? 'npm failed'}.`,
-  );
+/** Installs the release as a user would, who gets other people's packages from the usual registry. */
+function tryInstalling(url) {
+  step('Installing from the local registry');
+  const cwd = scratchDirectory();
+  writeManifest(cwd, { private: true });
+  const wanted = [`${url}strided/-/strided-${version}.tgz`, '@strided/adapters'];
+  const flags = [`--@strided:registry=${url}`, '--dry-run=false', '--loglevel=error'];
+  run('npm', ['install', ...flags, ...wanted], { cwd });
+  run('npm', ['ls', '--all', '--parseable'], { cwd });
+  run(process.execPath, ['node_modules/strided/lib/cli.js', 'doctor'], { cwd });
 }
 
-if (!args.includes('--no-build')) build();
+if (!values['no-build']) build();
 // This needs the packages that the build installs.
-const { missingAddons, packAll } = await import('./lib/tarballs.mjs');
+const { prePublish, releasedAddons, stage } = await import('./lib/staging.mjs');
 
-const found = obstacles(missingAddons());
+const addons = releasedAddons();
+const found = obstacles(addons.filter(({ path }) => !path).map(({ file }) => file));
 if (found.length > 0) {
   const list = found.map((obstacle) => `\n- ${obstacle}`).join('');
   if (!isDryRun) fail(`Nothing was published. First:${list}`);
   console.log(`\nA real release would stop here. First:${list}`);
 }
 
-const packed = packAll(scratchDirectory());
-checkTarballs(packed);
+const local = isDryRun ? await startLocalRegistry() : undefined;
+const tag = version.includes('-') ? 'next' : 'latest';
+const env = { ...local?.env, npm_config_tag: tag };
+const staged = stage(
+  addons.filter(({ path }) => path),
+  { access: 'public', registry: local?.url },
+);
 
-step(isDryRun ? 'Publishing (dry run)' : 'Publishing');
-// Each goes after what it depends on, so a release that stops halfway leaves nothing broken.
-for (const { manifest, tarball } of packed) {
-  const id = `${manifest.name}@${manifest.version}`;
-  if (isPublished(manifest)) {
-    console.log(`= ${id} is already published`);
-    continue;
-  }
-  const tag = manifest.version.includes('-') ? 'next' : 'latest';
-  const flags = ['--access=public', `--tag=${tag}`, `--dry-run=${isDryRun}`, '--loglevel=error'];
-  run('npm', ['publish', tarball, ...flags]);
-  if (!isDryRun && manifest.os === undefined) run('git', ['tag', id]);
+// Both commands pass over what is already published, so a release that stopped can be run again.
+step(isDryRun ? 'Publishing to a local registry' : 'Publishing');
+prePublish(staged, [], env);
+run('changeset', ['publish', '--no-git-tag', `--tag=${tag}`], { cwd: staged.workspace, env });
+
+if (isDryRun) {
+  tryInstalling(local.url);
+  console.log('\nThe dry run passed. Only the local registry had these packages.');
+} else {
+  run(process.execPath, ['scripts/changeset.mjs', 'tag']);
+  console.log('\nNow run `git push --tags`.');
 }
-console.log(isDryRun ? '\nNothing was published.' : '\nNow run `git push --tags`.');

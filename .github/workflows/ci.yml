@@ -31,31 +31,34 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: sudo apt-get update && sudo apt-get install --yes valgrind
+      - run: sudo apt-get update && sudo apt-get install --yes valgrind qemu-user musl
+      - name: Allow the user namespaces that the tests of a full disk need
+        run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   build:
-    name: ${{ matrix.platform }}
+    name: ${{ matrix.target }}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        # An addon needs a glibc as new as the one that built it, hence the older Ubuntu.
         include:
-          - platform: linux-x64-gnu
-            runner: ubuntu-22.04
-          # Tests under test/ need the simulated CUDA driver and toolkit, which are for Linux x64.
-          - platform: linux-arm64-gnu
-            runner: ubuntu-22.04-arm
-            tests: packages/
-          - platform: darwin-arm64
+          - target: x86_64-unknown-linux-gnu
+            runner: ubuntu-24.04
+          - target: aarch64-unknown-linux-gnu
+            runner: ubuntu-24.04-arm
+          - target: x86_64-unknown-linux-musl
+            runner: ubuntu-24.04
+          - target: aarch64-unknown-linux-musl
+            runner: ubuntu-24.04-arm
+          - target: aarch64-apple-darwin
             runner: macos-15
-            tests: packages/
-          # DLPack's tests compile an addon with a Unix compiler.
-          - platform: win32-x64-msvc
+          - target: x86_64-pc-windows-msvc
             runner: windows-2025
-            tests: packages/ --exclude='packages/dlpack/**'
+    env:
+      TARGET: ${{ matrix.target }}
+      TURBO_TELEMETRY_DISABLED: 1
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
@@ -65,15 +68,24 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: npm run build
-      - run: node lib/cli.js doctor
-      - run: cargo test --workspace
-        if: matrix.tests
-      - run: npm test -- ${{ matrix.tests }}
+      - run: rustup target add "$TARGET"
+      - run: npm run build -- --target="$TARGET"
+      - run: npx turbo run build build:root
+      - name: Try the addons where they will run
+        run: |
+          cp artifacts/strided.*.node packages/native/
+          cp artifacts/strided-python.*.node packages/python/
+          if [[ $TARGET == *-musl ]]; then
+            docker run --rm --volume "$PWD:/strided" --workdir /strided node:22-alpine \
+              sh -c 'apk add python3 py3-numpy && sh test/platforms/smoke.sh'
+          else
+            python -m pip install numpy
+            sh test/platforms/smoke.sh
+          fi
       - uses: actions/upload-artifact@v4
         with:
-          name: addons-${{ matrix.platform }}
-          path: packages/*/*.node
+          name: addons-${{ matrix.target }}
+          path: artifacts/*.node
           if-no-files-found: error
 
   publish:
@@ -99,10 +111,13 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           pattern: addons-*
-          path: packages
+          path: artifacts
           merge-multiple: true
+      - run: npm run release -- --no-build --dry-run
       - name: Publish with provenance
         run: |
+          git config user.name "$GITHUB_ACTOR"
+          git config user.email "$GITHUB_ACTOR_ID+$GITHUB_ACTOR@users.noreply.github.com"
           registry=$(npm config get registry)
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           npm run release -- --no-build

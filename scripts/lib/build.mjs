@@ -24,8 +24,7 @@ export function requireToolchains() {
 }
 
 /** Installs the npm packages, unless they are there. No package needs its install script. */
-export function install() {
-  requireToolchains();
+export function installPackages() {
   const installed = unlessDone('node_modules/.strided-installed', ['package-lock.json'], () => {
     step('Installing npm packages');
     return succeeds('npm', [
@@ -41,12 +40,13 @@ export function install() {
 
 /** Builds the packages and the addons; turbo skips what has not changed. */
 export function compile(tasks = ['build', 'build:root', 'build:addon']) {
-  step('Building the packages and the addons (a few minutes the first time)');
+  step('Building (a few minutes the first time)');
   run('turbo', ['run', ...tasks, '--output-logs=new-only', '--no-update-notifier']);
 }
 
 /** Everything that a fresh clone needs before its code can run. */
 export function build() {
-  install();
+  requireToolchains();
+  installPackages();
   compile();
 }

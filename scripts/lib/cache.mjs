@@ -1,4 +1,5 @@
 // Downloads and builds that are kept under .cache/.
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { root } from './run.mjs';
@@ -23,4 +24,21 @@ export function cached(directory, fill) {
     rmSync(draft, { recursive: true, force: true });
   }
   return directory;
+}
+
+/** The folder of a package from npm that few commands need. It may be for another platform. */
+export function npmPackage(name, version) {
+  const directory = cached(join(root, '.cache/runtimes', `${name}-${version}`), (draft) => {
+    const flags = [
+      '--prefix',
+      draft,
+      '--ignore-scripts',
+      '--no-save',
+      '--force',
+      '--dry-run=false',
+      '--loglevel=error',
+    ];
+    execFileSync('npm', ['install', ...flags, `${name}@${version}`], { cwd: draft });
+  });
+  return join(directory, 'node_modules', name);
 }

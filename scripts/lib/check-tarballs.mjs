@@ -8,7 +8,8 @@ export function checkTarballs(packed) {
   for (const { manifest, tarball } of packed) {
     // An addon's package holds one binary, and no types.
     if (manifest.exports === undefined) continue;
-    // `require()` loads ES modules from Node 20.19, so there is no CommonJS build to check.
-    run('attw', [tarball, '--profile=esm-only', '--format=ascii', '--no-definitely-typed']);
+    // Node's `require()` gets the ES modules, so those are rightly its types too.
+    const rules = ['--profile=esm-only', '--ignore-rules=false-esm'];
+    run('attw', [tarball, ...rules, '--format=ascii', '--no-definitely-typed']);
   }
 }

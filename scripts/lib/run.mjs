@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 
 /** The root of the checkout. */
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -19,11 +20,11 @@ export function fail(sentence) {
 function spawn(command, args, options) {
   const env = {
     ...process.env,
-    PATH: `${join(root, 'node_modules', '.bin')}${delimiter}${process.env.PATH}`,
     TURBO_TELEMETRY_DISABLED: '1',
     ORT_DISABLE_TELEMETRY: '1',
     ...options?.env,
   };
+  env.PATH = `${join(root, 'node_modules', '.bin')}${delimiter}${options?.env?.PATH ?? process.env.PATH}`;
   // On Windows, npm and the tools that it installs are batch files.
   const shell = process.platform === 'win32' && !command.endsWith('.exe');
   return spawnSync(command, args, { cwd: root, stdio: 'inherit', shell, ...options, env });
@@ -52,4 +53,13 @@ export function outputOf(command, args) {
 export function isAtLeast(text, major, minor) {
   const [, first, second] = (/(\d+)\.(\d+)/.exec(text ?? '') ?? []).map(Number);
   return first > major || (first === major && second >= minor);
+}
+
+/** The script's `{ values, positionals }`. Anything else ends it with its usage. */
+export function argumentsOf(usage, options, mostPositionals = 0) {
+  try {
+    const parsed = parseArgs({ options, allowPositionals: true });
+    if (parsed.positionals.length <= mostPositionals) return parsed;
+  } catch {}
+  return fail(`Usage: ${usage}`);
 }

@@ -83,10 +83,6 @@ describe('with the frameworks of the main job', () => {
     cpSync(join(root, 'examples/main-job'), join(project.cwd, 'main-job'), { recursive: true });
   });
 
-  test('require() runs it, and gives the instance that import gives', async () => {
-    expect(await runScenario('preprocess.cjs', project)).toBe('0,3,1,4,2,5\n');
-  });
-
   test('TypeScript under nodenext checks it and runs it, as ESM and as CommonJS', async () => {
     copyFileSync(join(project.cwd, 'preprocess.mts'), join(project.cwd, 'preprocess.cts'));
     await runScenario(join(root, 'node_modules/typescript/bin/tsc'), project);
@@ -112,6 +108,10 @@ describe('with the frameworks of the main job', () => {
       const output = await run('main-job/main.mjs');
       expect(output).toContain('ok: both sides have one address');
       expect(output).toContain('ok: the file decodes to the expected pixels');
+    });
+
+    test('require() gives the instance that import gives', async () => {
+      expect(await run('preprocess.cjs')).toBe('0,3,1,4,2,5\n');
     });
 
     const parts = [

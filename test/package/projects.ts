@@ -59,9 +59,11 @@ export function barePath() {
 }
 
 /** Runs `npm run pack` on what is built, and gives the tarballs. */
-export async function packTarballs() {
+export async function packTarballs(...flags) {
   const directory = directoryWith();
-  await outputOf('npm', ['run', 'pack', '--', '--no-build', directory], { env: outsideNpm });
+  await outputOf('npm', ['run', 'pack', '--', '--no-build', ...flags, directory], {
+    env: outsideNpm,
+  });
   return readdirSync(directory).map((name) => join(directory, name));
 }
 

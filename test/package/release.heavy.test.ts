@@ -3,9 +3,10 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { platformName } from '@strided/native';
 import { expect, onTestFinished, test } from 'vitest';
+import { condaEnvironment } from '../../scripts/lib/conda.mjs';
 import { readManifest, workspacePackages } from '../../scripts/lib/workspace.mjs';
 import { outputOf, root, runProgram } from '../support/child.js';
-import { directoryWith, outsideNpm, repositoryCopy } from './projects.js';
+import { outsideNpm, repositoryCopy } from './projects.js';
 import { startRegistry } from './registry.js';
 
 const versionsIn = (checkout) =>
@@ -66,42 +67,32 @@ test('a patch to shared internals moves every package that uses them, still pinn
   }
 });
 
-test('a dry run checks everything and lists each new version after those it needs', async () => {
-  const versions = versionsIn(root);
-  const registry = await startRegistry((name) =>
-    name === '@strided/layout' ? [versions[name]] : undefined,
-  );
-  onTestFinished(registry.close);
-  const userconfig = join(
-    directoryWith({ npmrc: `${registry.url.slice(5)}:_authToken=none` }),
-    'npmrc',
-  );
-  const env = {
-    ...outsideNpm,
-    npm_config_registry: registry.url,
-    npm_config_userconfig: userconfig,
-  };
-  const output = await outputOf('npm', ['run', 'release', '--', '--dry-run', '--no-build'], {
-    env,
-    timeout: 280_000,
-  });
+test('a dry run publishes every package to a local registry, and installs from it', async () => {
+  // It stands for the registry that a real release would go to.
+  const real = await startRegistry(() => undefined);
+  onTestFinished(real.close);
+  const env = { ...outsideNpm, NO_COLOR: '1', 'npm_config_@strided:registry': real.url };
+  const args = ['run', 'release', '--', '--dry-run', '--no-build'];
+  const output = await outputOf('npm', args, { env, timeout: 280_000 });
 
-  const listed = [...output.matchAll(/^\+ (.+)@/gm)].map(([, name]) => name);
+  const installed = [...output.matchAll(/node_modules\/(\S*strided\S*)$/gm)].map(
+    ([, name]) => name,
+  );
   const addons = ['native', 'python'].map((name) => `@strided/${name}-${platformName()}`);
-  const fresh = Object.keys(versions).filter((name) => name !== '@strided/layout');
-  expect(listed.toSorted()).toEqual([...fresh, ...addons].sort());
-  for (const [first, second] of [
-    [addons[0], '@strided/native'],
-    ['@strided/native', '@strided/buffer'],
-    ['@strided/memoryview', '@strided/adapters'],
-    ['@strided/python', 'strided'],
-  ]) {
-    expect(listed.indexOf(first)).toBeLessThan(listed.indexOf(second));
-  }
-  expect(output).toMatch(/^= @strided\/layout@.* is already published$/m);
+  expect(installed.sort()).toEqual([...Object.keys(versionsIn(root)), ...addons].sort());
+  expect(output).toMatch(/^Addon +loaded$/m);
   expect(output).toMatch(/A real release would stop here[\s\S]*strided\.win32-x64-msvc\.node/);
-  expect(registry.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+  expect(real.requests).toEqual([]);
 }, 300_000);
+
+test('the workflow builds every target that is released, and passes actionlint', async () => {
+  const workflow = readFileSync(join(root, '.github/workflows/ci.yml'), 'utf8');
+  const built = [...workflow.matchAll(/- target: (\S+)/g)].map(([, target]) => target);
+  for (const name of ['native', 'python']) {
+    expect(readManifest(join(root, 'packages', name)).napi.targets).toEqual(built);
+  }
+  expect(await outputOf(join(condaEnvironment('actionlint'), 'bin/actionlint'), [])).toBe('');
+});
 
 test('a misspelt option stops a release before it starts', async () => {
   const args = ['scripts/release.mjs', '--dry-run', '--no-biuld'];

@@ -1,0 +1,100 @@
+// Builds the addons, for this machine or for another Linux.
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { cached, python } from './cache.mjs';
+import { condaEnvironment } from './conda.mjs';
+import { fail, outputOf, root, run } from './run.mjs';
+import { readManifest } from './workspace.mjs';
+
+/** Each package that has an addon, and its crate. */
+const CRATES = { native: 'napi', python: 'python' };
+
+/** Where the addons of other platforms wait for `npm run pack` and `npm run release`. */
+export const artifacts = join(root, 'artifacts');
+
+/** The version of conda-forge's Rust that stands in where the user's lacks a target. */
+const CROSS_RUST = '1.94';
+
+/** The oldest glibc on which a Linux addon loads. */
+export const OLDEST_GLIBC = '2.28';
+
+/** This machine's target. */
+export function hostTarget() {
+  return outputOf('rustc', ['--print=host-tuple']);
+}
+
+/** The variables with which cargo compiles for `target`: none if `rustup target add` has been run. */
+function rustFor(target) {
+  if (existsSync(outputOf('rustc', ['--print=target-libdir', `--target=${target}`]))) return {};
+  const libraries = ['rust-src', 'rust-std-aarch64-unknown-linux-gnu'];
+  const prefix = condaEnvironment(...['rust', ...libraries].map((name) => `${name}=${CROSS_RUST}`));
+  // conda-forge has no standard library for musl, so that is built from its source.
+  const hasLibrary = existsSync(join(prefix, 'lib/rustlib', target));
+  return {
+    PATH: `${join(prefix, 'bin')}${delimiter}${process.env.PATH}`,
+    RUSTC: join(prefix, 'bin/rustc'),
+    CARGO_TARGET_DIR: join(root, 'target/cross'),
+    ...(!hasLibrary && { RUSTC_BOOTSTRAP: '1', CARGO_UNSTABLE_BUILD_STD: 'std,panic_unwind' }),
+  };
+}
+
+/** The PATH with Zig, which links for musl, and brings it along. */
+function pathWithZig(path = process.env.PATH) {
+  const tools = ['cargo-zigbuild==0.23.4', 'ziglang==0.15.2'];
+  const folder = cached(join(root, '.cache', tools.join('+').replaceAll('==', '-')), (draft) => {
+    const flags = ['--quiet', '--disable-pip-version-check', `--target=${draft}`];
+    execFileSync(python, ['-m', 'pip', 'install', ...flags, ...tools]);
+  });
+  return [join(folder, 'bin'), join(folder, 'ziglang'), path].join(delimiter);
+}
+
+/** The folder of the oldest glibc for a target, and the GCC that links for it from another machine. */
+export function oldGlibcFor(target) {
+  const [cpu] = target.split('-');
+  const subdir = cpu === 'x86_64' ? 'linux-64' : `linux-${cpu}`;
+  const compiler = target === hostTarget() ? [] : [`gcc_impl_${subdir}=14`];
+  const prefix = condaEnvironment(`sysroot_${subdir}=${OLDEST_GLIBC}`, ...compiler);
+  const system = `${cpu}-conda-linux-gnu`;
+  return { sysroot: join(prefix, system, 'sysroot'), gcc: join(prefix, 'bin', `${system}-gcc`) };
+}
+
+/** The variables with which cargo builds for another Linux than this machine's. */
+export function crossEnvironment(target) {
+  const env = rustFor(target);
+  if (target.endsWith('-musl')) return { ...env, PATH: pathWithZig(env.PATH) };
+  const linker = `CARGO_TARGET_${target.toUpperCase().replaceAll('-', '_')}_LINKER`;
+  return { ...env, [linker]: oldGlibcFor(target).gcc };
+}
+
+/** An addon needs a glibc as new as the one that it is linked with. The crates' build.rs reads this. */
+function hostEnvironment(target) {
+  if (!target.endsWith('-linux-gnu') || 'STRIDED_SYSROOT' in process.env) return {};
+  try {
+    return { STRIDED_SYSROOT: oldGlibcFor(target).sysroot };
+  } catch ({ message }) {
+    console.warn(
+      `No glibc ${OLDEST_GLIBC} from conda-forge, so the addon needs this one: ${message}`,
+    );
+    return {};
+  }
+}
+
+/** Builds one package's addon into `outputDir`. */
+export function buildAddon(name, target, outputDir, flags = []) {
+  const cwd = join(root, 'packages', name);
+  const isCross = target !== hostTarget();
+  const linuxes = readManifest(cwd).napi.targets.filter((each) => each.includes('-linux-'));
+  if (isCross && !(process.platform === 'linux' && linuxes.includes(target)))
+    fail(`--target takes this machine's own target, or on Linux one of ${linuxes.join(', ')}.`);
+  const env = isCross ? crossEnvironment(target) : hostEnvironment(target);
+  const options = ['--platform', '--release', '--no-js', `--target=${target}`, ...flags];
+  if (isCross && target.endsWith('-musl')) options.push('--cross-compile');
+  const crate = `--manifest-path=../../crates/${CRATES[name]}/Cargo.toml`;
+  run('napi', ['build', ...options, crate, `--output-dir=${outputDir}`], { cwd, env });
+}
+
+/** Builds both addons into artifacts/. */
+export function buildAddons(target) {
+  for (const name of Object.keys(CRATES)) buildAddon(name, target, artifacts);
+}

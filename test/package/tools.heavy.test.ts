@@ -1,0 +1,112 @@
+// The tarballs under bundlers and test runners, each with its default settings, outside the checkout.
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { platformName } from '@strided/native';
+import { build } from 'esbuild';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { python } from '../../scripts/lib/cache.mjs';
+import { outputOf, runProgram, runScenario } from '../support/child.js';
+import { directoryWith, emptyProject, outsideNpm, packTarballs } from './projects.js';
+
+const cwd = emptyProject();
+const env = { ...outsideNpm, STRIDED_PYTHON: python, NO_COLOR: '1' };
+const RESULT = '-1,-3,-2,-4';
+const write = (name, text) => writeFileSync(join(cwd, name), text);
+
+beforeAll(async () => {
+  write('package.json', '{ "private": true }');
+  const wanted = [...(await packTarballs()), 'jest@30', 'vitest@4', 'ndarray@1'];
+  await outputOf('npm', ['install', '--ignore-scripts', '--prefer-offline', ...wanted], {
+    cwd,
+    env,
+    timeout: 280_000,
+  });
+  write('main.js', "import { work } from './bundled.js'; console.log(work('a.npz'));");
+});
+
+describe.each([
+  ['esm', 'app.mjs'],
+  ['cjs', 'app.cjs'],
+])('an esbuild bundle for Node, as %s', (format, name) => {
+  async function bundleIn(folder) {
+    const outfile = join(folder, name);
+    const options = { bundle: true, platform: 'node', minify: true, format, outfile };
+    const { warnings } = await build({ absWorkingDir: cwd, entryPoints: ['main.js'], ...options });
+    expect(warnings).toEqual([]);
+    return outfile;
+  }
+
+  test("finds the addons in the project's node_modules", async () => {
+    const file = await bundleIn(join(cwd, 'out/server'));
+    expect(await runScenario(file, { cwd: directoryWith(), env })).toBe(`${RESULT}\n`);
+  });
+
+  test('finds them where they lie within strided, as after an install from git', async () => {
+    const project = directoryWith();
+    for (const [from, to] of [
+      ['strided', 'strided'],
+      ['@strided', 'strided/node_modules/@strided'],
+    ]) {
+      cpSync(join(cwd, 'node_modules', from), join(project, 'node_modules', to), {
+        recursive: true,
+      });
+    }
+    expect(await runScenario(await bundleIn(join(project, 'out')), { cwd: project, env })).toBe(
+      `${RESULT}\n`,
+    );
+  });
+
+  test('runs with no node_modules once the addons are beside it, and says so until then', async () => {
+    const folder = directoryWith();
+    const [file, options] = [await bundleIn(folder), { cwd: folder, env }];
+    const { stderr } = await runProgram(process.execPath, [file], options);
+    expect(stderr).toContain(`put its strided.${platformName()}.node beside your bundle`);
+    for (const [addon, binary] of [
+      ['native', 'strided'],
+      ['python', 'strided-python'],
+    ]) {
+      const binaryFile = `${binary}.${platformName()}.node`;
+      cpSync(
+        join(cwd, `node_modules/@strided/${addon}-${platformName()}`, binaryFile),
+        join(folder, binaryFile),
+      );
+    }
+    expect(await runScenario(file, options)).toBe(`${RESULT}\n`);
+  });
+});
+
+test('an esbuild bundle for browsers copies, from require() too', async () => {
+  const outfile = join(cwd, 'out/page.js');
+  const contents = `const { StridedMemoryView } = require('strided');
+    console.log(StridedMemoryView.fromArray([1, 2]).sliced('::-1').copy().toArray().join());`;
+  await build({ stdin: { contents, resolveDir: cwd }, bundle: true, outfile });
+  expect(readFileSync(outfile, 'utf8')).not.toContain('getBuiltinModule');
+  expect(await runScenario(outfile, { cwd })).toBe('2,1\n');
+});
+
+const TEST = `test('it works', async () => {
+  const view = StridedMemoryView.zeros([2], 'int8').fill(3);
+  expect(toNdarray(view).get(1)).toBe(3);
+  expect(() => view.copyFrom(new Int8Array(3))).toThrow(StridedError);
+  await expect(view.copyAsync()).resolves.toEqual(StridedMemoryView.fromArray([3, 3], 'int8'));
+  saveNpz('b.npz', { view }, { compress: true });
+  expect(startPython().import('numpy').sum(openNpz('b.npz').get('view')).item()).toBe(6);
+});`;
+const NAMES = '{ openNpz, StridedError, StridedMemoryView, saveNpz, startPython }';
+
+test('Jest runs it in each of several files', async () => {
+  const start = `const ${NAMES} = require('strided'); const { toNdarray } = require('@strided/adapters/ndarray');`;
+  for (const name of ['one', 'two']) write(`${name}.test.js`, `${start}\n${TEST}`);
+  const jest = ['node_modules/jest/bin/jest.js', '--runInBand', 'test.js'];
+  const { code, stderr } = await runProgram(process.execPath, jest, { cwd, env });
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/Tests: +2 passed, 2 total/)]);
+});
+
+test.each(['forks', 'threads'])('Vitest runs it, in %s', async (pool) => {
+  const start = `import ${NAMES} from 'strided'; import { toNdarray } from '@strided/adapters/ndarray'; import { expect, test } from 'vitest';`;
+  write('it.spec.mjs', `${start}\n${TEST}`);
+  const args = ['run', `--pool=${pool}`, 'spec'];
+  expect(await runScenario('node_modules/vitest/vitest.mjs', { cwd, env, args })).toMatch(
+    /Tests +1 passed/,
+  );
+});
