@@ -1,0 +1,109 @@
+// The browser build, in real Chromium, on a page that forbids `eval`.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import * as withAddon from 'strided';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { imageDataChecks } from '../../packages/adapters/test/support/imagedata-checks.mjs';
+import { webGpuChecks } from '../../packages/adapters/test/support/webgpu-checks.mjs';
+import { dice } from '../../packages/layout/test/differential/chains.mjs';
+import { KIND_NAMES, linesOf } from '../backends/cases.mjs';
+import { browserBundle } from '../support/backends.mjs';
+import { startChromium } from './chromium.js';
+
+const script = await browserBundle(
+  `export * as strided from 'strided';
+  export * from '@strided/adapters/imagedata';
+  export * from '@strided/adapters/tfjs';
+  export * as tf from '@tensorflow/tfjs-core';
+  import '@tensorflow/tfjs-backend-cpu';
+  export * from './packages/adapters/test/support/imagedata-checks.mjs';
+  export * from './packages/adapters/test/support/webgpu-checks.mjs';
+  export { dice } from './packages/layout/test/differential/chains.mjs';
+  export { linesOf } from './test/backends/cases.mjs';`,
+  { format: 'iife', globalName: 'all', minify: true },
+);
+
+const server = createServer(({ url }, response) => {
+  response.writeHead(200, {
+    'content-type': url === '/all.js' ? 'text/javascript' : 'text/html',
+    'content-security-policy': "script-src 'self'",
+    // These allow SharedArrayBuffer.
+    'cross-origin-opener-policy': 'same-origin',
+    'cross-origin-embedder-policy': 'require-corp',
+  });
+  response.end(url === '/all.js' ? script : '<!doctype html><script src="/all.js"></script>');
+});
+
+let [browser, page] = [];
+
+beforeAll(async () => {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  browser = await startChromium();
+  page = await browser.newPage();
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+});
+
+afterAll(async () => {
+  await browser?.close();
+  server.close();
+});
+
+test.each(KIND_NAMES)("%s gives the addon's bits and errors", async (kind) => {
+  const found = await page.evaluate((name) => all.linesOf(all.strided, all.dice, name, 600), kind);
+  expect(found).toEqual(await linesOf(withAddon, dice, kind, 600));
+});
+
+test.each(Object.keys(imageDataChecks))('with a canvas, %s', (name) =>
+  page.evaluate(
+    (each) => all.imageDataChecks[each](document.createElement('canvas').getContext('2d')),
+    name,
+  ),
+);
+
+test.each(Object.keys(webGpuChecks))('with WebGPU, %s', (name) =>
+  page.evaluate(async (each) => {
+    const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+    await all.webGpuChecks[each](device);
+    device.destroy();
+  }, name),
+);
+
+test('an image of float16 is viewed as that', async () => {
+  const json = await page.evaluate(() => {
+    const image = new ImageData(Float16Array.of(0.5, 1, 2, 1), 1, 1, {
+      pixelFormat: 'rgba-float16',
+    });
+    return all.fromImageData(image).toJSON();
+  });
+  expect(json).toEqual({ dtype: 'float16', shape: [1, 1, 4], data: [[[0.5, 1, 2, 1]]] });
+});
+
+test("another frame's buffers and TensorFlow.js's tensors are viewed in place", async () => {
+  const found = await page.evaluate(() => {
+    const frame = document.body.appendChild(document.createElement('iframe')).contentWindow;
+    const buffer = new frame.ArrayBuffer(8);
+    const view = all.strided.StridedMemoryView.fromTypedArray(buffer, { dtype: 'float32' }).fill(2);
+    return [new Float32Array(buffer)[1], all.fromTfjs(all.tf.sum(all.toTfjs(view))).get()];
+  });
+  expect(found).toEqual([2, 4]);
+});
+
+test('an async copy leaves the page free, and rejects if WebAssembly grows its memory meanwhile', async () => {
+  const found = await page.evaluate(async () => {
+    const View = all.strided.StridedMemoryView;
+    const src = View.zeros([4096, 4096], 'float32').fill(3).permuted([1, 0]);
+    let turns = 0;
+    const timer = setInterval(() => turns++);
+    await src.copyAsync({ dtype: 'float16' });
+    clearInterval(timer);
+
+    const memory = new WebAssembly.Memory({ initial: 1024 });
+    const copying = View.fromTypedArray(memory.buffer, {
+      dtype: 'float32',
+      shape: src.shape,
+    }).copyFromAsync(src);
+    memory.grow(1);
+    return [turns > 1, await copying.catch(({ code }) => code)];
+  });
+  expect(found).toEqual([true, 'ERR_CLOSED']);
+});
