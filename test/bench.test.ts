@@ -48,7 +48,7 @@ describe('a quick run', () => {
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
     const answerable = run.targets.filter(({ work }) => !work.includes('PyTorch tensor'));
-    expect(answerable).toHaveLength(35);
+    expect(answerable).toHaveLength(38);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);
       expect(lines).toContainEqual([work, target, measured, verdict]);

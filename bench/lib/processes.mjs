@@ -17,11 +17,13 @@ import { smallCopyJobs } from '../suites/small-copies.mjs';
 import { stallJobs } from '../suites/stall.mjs';
 import { startupJobs } from '../suites/startup.mjs';
 import { viewJobs } from '../suites/views.mjs';
+import { withoutAddonJobs } from '../suites/without-addon.mjs';
 
 /** A process reads its thread count once, and its peak memory only ever rises. */
 const PROCESSES = [
   { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
   { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
+  { title: 'Copies without the addon', isSingle: true, suites: [withoutAddonJobs] },
   { title: 'Small operations', isSingle: false, suites: [layoutJobs, viewJobs, smallCopyJobs] },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
   { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },

@@ -84,6 +84,12 @@ export function sectionsOf(run) {
       ['reused', 'fresh'].map((destination) => copySection(results, threading, destination)),
     ),
     timeSection(results, 'normalise', 'Normalising an image, one thread', ['NumPy', 'JS loop']),
+    timeSection(
+      results.filter(({ timings }) => timings),
+      'javascript',
+      'Without the addon',
+      ['ndarray', 'JS loop'],
+    ),
     timeSection(results, 'small', 'Small float32 copies, by number of elements', ['NumPy']),
     timeSection(results, 'layout', 'Layout operations', ['cuda.core']),
     ...where(results, { suite: 'view' }).map((result) =>

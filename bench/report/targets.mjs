@@ -183,6 +183,32 @@ function batchTargets(results) {
   ];
 }
 
+function withoutAddonTargets(results) {
+  const ratios = (group, peer) => ratiosOf(where(results, { suite: 'javascript', group }), [peer]);
+  const [size] = where(results, { suite: 'javascript', group: 'size' }).map((bundle) => ({
+    value: bundle.gzippedBytes / 1024,
+    note: `${digits(bundle.minifiedBytes / 1024)} KiB minified`,
+  }));
+  return [
+    atLeast(
+      'Without the addon, named copies, against ndarray: mean',
+      1.5,
+      geometricMean(ratios('copy', 'ndarray')),
+    ),
+    atLeast(
+      'Without the addon, normalising, against JS loop: worst',
+      1,
+      lowest(ratios('normalise', 'JS loop')),
+    ),
+    atMost(
+      'A bundle that makes a view and copies it, gzipped',
+      48,
+      size,
+      (kib) => `${digits(kib)} KiB`,
+    ),
+  ];
+}
+
 /** Every target, with what was measured and the verdict: `met`, `missed` or `not measured`. */
 export function judge(results) {
   return [
@@ -191,5 +217,6 @@ export function judge(results) {
     ...speedTargets(results),
     ...costTargets(results),
     ...batchTargets(results),
+    ...withoutAddonTargets(results),
   ];
 }

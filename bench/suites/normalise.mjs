@@ -34,7 +34,8 @@ function loopFor(area) {
   return compile(['planes', 'pixels'], `for (let i = 0; i < ${area}; i++) { ${writes.join(' ')} }`);
 }
 
-function run(height, width, quick) {
+/** The pixels, the planes, the options of the copy, the check, and a plain loop's idiom. */
+export function normalising(height, width) {
   const area = height * width;
   const [source, target] = [noise(3 * area), block(12 * area)];
   const planes = new Float32Array(target.bytes.buffer, 0, 3 * area);
@@ -45,11 +46,15 @@ function run(height, width, quick) {
     }
   }
   const isRight = () => planes.every((value, i) => Math.abs(value - expected[i]) < 1e-5);
+  const pass = loopFor(area);
+  const loop = batched('one pass', [source.bytes], (pixels) => pass(planes, pixels), isRight);
+  return { source, target, options: { cast: true, scale, bias, axis: 0 }, isRight, loop };
+}
 
+function run(height, width, quick) {
+  const { source, target, options, isRight, loop } = normalising(height, width);
   const src = shaped(source, 'uint8', [height, width, 3]).permuted([2, 0, 1]);
   const dst = shaped(target, 'float32', src.shape);
-  const options = { cast: true, scale, bias, axis: 0 };
-  const loop = loopFor(area);
   const views = { source: source.view, target: target.view };
   const scope = new Scope(NUMPY_SETUP, { ...views, height, width, scale, bias });
   const idioms = (statements) => statements.map((statement) => scope.idiom(statement, isRight));
@@ -59,7 +64,7 @@ function run(height, width, quick) {
     ],
     NumPy: idioms(NUMPY),
     PyTorch: scope.optional('PyTorch', TORCH_SETUP, () => idioms(TORCH)),
-    'JS loop': [batched('one pass', [source.bytes], (pixels) => loop(planes, pixels), isRight)],
+    'JS loop': [loop],
   };
   const timings = race(spoiling(target.bytes, entrants), smallWork(quick));
   scope.close();
@@ -67,8 +72,11 @@ function run(height, width, quick) {
 }
 
 /** A classifier's input and a video frame. */
+export const imageSizes = (quick) => [[224, 224], quick ? [270, 480] : [1080, 1920]];
+
+/** Each size. */
 export function normaliseJobs({ quick }) {
-  return [[224, 224], quick ? [270, 480] : [1080, 1920]].map(([height, width]) => ({
+  return imageSizes(quick).map(([height, width]) => ({
     id: `normalise/${height}x${width}`,
     suite: 'normalise',
     name: `normalise ${height}x${width}`,
