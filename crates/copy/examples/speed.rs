@@ -1,4 +1,4 @@
-//! Prints each copy's speed as a share of memcpy's, from the best of several runs of both.
+//! Prints each copy's speed as a share of the fastest dense copy's, from the best of several runs.
 //!
 //! `STRIDED_NUM_THREADS=1 cargo run --release -p strided-copy --example speed [names,to,match]`
 
@@ -82,8 +82,9 @@ fn named() -> Vec<Case> {
     cases
 }
 
-fn random() -> Vec<Case> {
-    let mut state = 7_u64;
+/// With `is_sliced`, the axes are also cropped, stepped and reversed.
+fn random(name: &str, is_sliced: bool) -> Vec<Case> {
+    let (mut state, cuts) = (7_u64, usize::from(is_sliced));
     let mut below = |limit: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % limit
@@ -95,10 +96,11 @@ fn random() -> Vec<Case> {
             let axis = below(rank);
             shape[axis] += shape[axis].div_ceil(2);
         }
-        let steps: Vec<isize> = (0..rank).map(|_| [1, 1, 1, 1, 1, 1, -1, 2][below(8)]).collect();
+        let steps: Vec<isize> =
+            (0..rank).map(|_| [1, 1, 1, 1, 1, 1, -1, 2][below(8) * cuts]).collect();
         let whole = shape.iter().zip(&steps).map(|(extent, step)| extent * step.unsigned_abs());
-        let whole: Vec<_> = whole.map(|extent| extent + below(2) * extent / 8).collect();
-        let mut case = Case::new(&format!("random {number}"), size, &whole);
+        let whole: Vec<_> = whole.map(|extent| extent + below(2) * cuts * extent / 8).collect();
+        let mut case = Case::new(&format!("{name} {number}"), size, &whole);
         let mut order: Vec<_> = (0..rank).collect();
         for axis in 0..rank {
             case = case.sliced(axis, shape[axis], steps[axis]);
@@ -130,7 +132,8 @@ fn seconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// Memcpy's speed in GB/s, and the copy's as a share of it.
+/// The speed in GB/s of memcpy or of our own dense copy, whichever is faster,
+/// and the copy's as a share of it.
 fn measure(case: &Case, dst: *mut u8, src: *const u8) -> (f64, f64) {
     let span = case.geometry().span().expect("the case is valid");
     let size = if case.normalise { size_of::<f32>() } else { case.itemsize };
@@ -148,6 +151,7 @@ fn measure(case: &Case, dst: *mut u8, src: *const u8) -> (f64, f64) {
     let [float, byte] = [(2, 32), (1, 8)]
         .map(|(code, bits)| Scalar::from_dlpack(code, bits, false).expect("it is real"));
     let affine = Affine { scale: &vec![0.5; case.shape[0]], bias: &[1.0], axis: 0 };
+    let whole = Job { shape: &[bytes], dst, dst_strides: &[1], src, src_strides: &[1] };
     let (mut plain, mut strided) = (f64::MAX, f64::MAX);
     for _ in 0..RUNS {
         // SAFETY: both blocks hold `SOURCE_BYTES`.
@@ -160,6 +164,7 @@ fn measure(case: &Case, dst: *mut u8, src: *const u8) -> (f64, f64) {
                 }
             };
             plain = plain.min(seconds(|| dst.copy_from_nonoverlapping(src, bytes)));
+            plain = plain.min(seconds(|| copy(&whole, 1).expect("memory suffices")));
             strided = strided.min(seconds(|| run().expect("memory suffices")));
         }
     }
@@ -173,7 +178,7 @@ fn main() {
     // SAFETY: the block is that long.
     unsafe { src.write_bytes(1, SOURCE_BYTES) };
     println!("{} kernels on {} threads", instruction_set(), thread_count());
-    for mut cases in [named(), random()] {
+    for mut cases in [named(), random("permutation", false), random("random", true)] {
         cases.retain(|case| filter.split(',').any(|part| case.name.contains(part)));
         let mut logarithms = 0.0;
         for case @ Case { name, itemsize, shape, strides, .. } in &cases {

@@ -4,6 +4,8 @@ use strided_core::Result;
 use strided_core::host::Block;
 
 use crate::Job;
+#[cfg(vectors)]
+use crate::kernels::Strips;
 use crate::kernels::{Kernels, buffer_size, suits_word_streams};
 use crate::plan::{Axis, Kind, Plan};
 use crate::settings::{Route, Settings};
@@ -66,6 +68,17 @@ unsafe fn run_large(plan: &Plan, settings: &Settings) -> Result<()> {
     if threads == 1 && !stream && in_order {
         // SAFETY: the caller's duties are the same.
         unsafe { Kernels::new(settings).copy(plan) };
+        return Ok(());
+    }
+    #[cfg(vectors)]
+    if let Kind::Transpose { axis } = kind
+        && stream
+        && dense
+        && let Some(strips) = Strips::of(plan, axis, threads, settings)
+    {
+        settings.reach(Route::Strips);
+        // SAFETY: the caller's duties are the same, and only the vector kernels stream.
+        unsafe { strips.copy(threads) };
         return Ok(());
     }
     settings.reach(Route::Tiled);

@@ -53,6 +53,7 @@ pub enum Route {
     Shuffle,
     Transpose,
     Padded,
+    Strips,
     Stream,
     StreamedShuffle,
     StreamedWords,

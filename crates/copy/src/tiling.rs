@@ -37,6 +37,25 @@ pub struct Tile {
     pub origin: Counts,
 }
 
+/// Deals out the numbers under a count. Long runs first keep the threads apart; short ones even out the end.
+pub struct Claims {
+    count: usize,
+    threads: usize,
+    next: AtomicUsize,
+}
+
+impl Claims {
+    pub fn new(count: usize, threads: usize) -> Self {
+        Self { count, threads, next: AtomicUsize::new(0) }
+    }
+
+    pub fn take(&self) -> Option<Range<usize>> {
+        let end = |first: usize| first + (self.count - first).div_ceil(2 * self.threads);
+        let advance = |first| (first < self.count).then(|| end(first));
+        self.next.fetch_update(Relaxed, Relaxed, advance).ok().map(|first| first..end(first))
+    }
+}
+
 /// The axes along which the source moves, from its smallest stride to its largest.
 pub fn source_order(plan: &Plan) -> Counts {
     let axes = plan.axes();
@@ -114,17 +133,13 @@ impl<'a> Tiling<'a> {
             return Ok(());
         }
         settings.reach(Route::Threaded);
-        // Long claims first keep the threads apart; short ones even out the end.
-        let claim = |first: usize| first + (count - first).div_ceil(2 * threads);
-        let (next, joined) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let (claims, joined) = (Claims::new(count, threads), AtomicUsize::new(0));
         let sweep = self.grid[self.order[0]];
         let drain = |mut worker: Worker| {
             // Threads that sweep the destination in step would each clear the same fresh pages.
             let phase =
                 if self.scatters() { joined.fetch_add(1, Relaxed) * sweep / threads } else { 0 };
-            let advance = |first| (first < count).then(|| claim(first));
-            while let Ok(first) = next.fetch_update(Relaxed, Relaxed, advance) {
-                let end = claim(first);
+            while let Some(Range { start: first, end }) = claims.take() {
                 let middle = end.min(first + (phase + sweep - first % sweep) % sweep);
                 for numbers in [middle..end, first..middle] {
                     self.walk(numbers, |tile, next| visit(&mut worker, tile, next));

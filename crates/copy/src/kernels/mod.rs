@@ -15,7 +15,7 @@ mod vector;
 pub use buffer::buffer_size;
 use buffer::split_destination;
 #[cfg(vectors)]
-pub use vector::lanes;
+pub use vector::{Strips, lanes};
 
 use crate::plan::{Axes, Axis, Kind, Plan};
 use crate::runs::Run;

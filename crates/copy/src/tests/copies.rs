@@ -209,6 +209,48 @@ fn large_copies_are_tiled_buffered_threaded_and_streamed() {
     }
 }
 
+/// Asserts that a permutation of a dense array is right, wherever it starts, and goes by strips.
+fn assert_strips(source: &[usize], order: &[usize], flipped: usize, size: usize) {
+    let mut dense = vec![0; source.len()];
+    strided_core::dense_strides(source, 1, &mut dense);
+    let shape: Vec<_> = order.iter().map(|&axis| source[axis]).collect();
+    let sign = |axis: usize| if flipped >> axis & 1 == 1 { -1 } else { 1 };
+    let strides: Vec<_> = order.iter().map(|&axis| dense[axis] * sign(axis)).collect();
+    let isa = Isa::detect();
+    let has_kernel = isa != Isa::Portable && (size > 1 || cfg!(target_arch = "x86_64"));
+    for (dst, threads) in [(0, 1), (3, 3), (56, 2)] {
+        let placement = Placement::Apart { dst, src: 1 };
+        let taken = routes(&shape, &strides, size, placement, miniature(isa, threads, true, 8192));
+        assert_eq!(taken == [Route::Strips].into(), has_kernel, "{shape:?} {strides:?} {size}");
+    }
+}
+
+#[test]
+fn strips_cover_a_matrix_whatever_is_left_over() {
+    for size in [1, 2, 4, 8] {
+        let (line, run) = (64 / size, 256 / size);
+        for rows in [0, 1, line - 1, line, line + 1, 2 * run + line + 3] {
+            for columns in [0, 1, line - 1, run + line / 2 + 1] {
+                assert_strips(&[2 * run + rows, run + columns], &[1, 0], 0, size);
+            }
+        }
+    }
+}
+
+#[test]
+fn strips_join_short_axes_and_follow_flipped_ones() {
+    for size in [1, 2, 4, 8] {
+        for flipped in [0, 0b00101, 0b11000, 0b11111] {
+            assert_strips(
+                &[23, 2, 32 / size + 1, 19, 24 / size + 2],
+                &[1, 4, 3, 0, 2],
+                flipped,
+                size,
+            );
+        }
+    }
+}
+
 #[test]
 fn the_source_is_saved_only_when_the_copy_could_spoil_it() {
     let staged = |strides: &[isize], shift| {

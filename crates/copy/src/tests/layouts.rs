@@ -6,6 +6,7 @@ use proptest::sample::select;
 use strided_core::{Geometry, Span};
 
 use crate::Job;
+use crate::kernels::CACHE_LINE;
 
 const GUARD: usize = 64;
 
@@ -171,7 +172,11 @@ impl Trial {
 
     /// Runs a copy on fresh memory, and compares every byte: elements, gaps and guards.
     pub fn assert(&self, expected: &[u8], context: impl std::fmt::Debug, run: impl FnOnce(&Job)) {
-        let mut memory = self.memory.clone();
+        // It starts on a cache line, so that a placement decides which stores are aligned.
+        let mut room = vec![0_u8; self.memory.len() + CACHE_LINE];
+        let first = room.as_ptr().align_offset(CACHE_LINE);
+        let memory = &mut room[first..][..self.memory.len()];
+        memory.copy_from_slice(&self.memory);
         let base = memory.as_mut_ptr();
         let source = self.source.as_ref().map_or(base.cast_const(), |source| source.as_ptr());
         let job = Job {

@@ -2,14 +2,18 @@
 
 pub mod lanes;
 mod lookahead;
+mod matrix;
 mod padded;
 mod run;
 mod shuffle;
 mod stream;
+mod strips;
 mod transpose;
+mod walk;
 
 pub use run::copy as copy_run;
 pub use stream::prefetch_edges;
+pub use strips::Strips;
 
 use crate::kernels::{CACHE_LINE, STREAMED_RUN, suits_word_streams};
 use crate::plan::{Kind, Plan};

@@ -4,7 +4,7 @@
 //! last rows and columns, which a plain gather moves afterwards.
 
 use super::lanes;
-use super::transpose::zip;
+use super::transpose::transpose_lanes;
 use crate::kernels::{Cursor, items, other_axes};
 use crate::plan::{Axis, Kind, Plan};
 
@@ -74,9 +74,7 @@ unsafe fn matrix<const WIDE: usize, const LANE: usize>(
                     lanes::load_lanes(top.along(rows, row).src, bottom.along(rows, row).src);
                 *vector = lanes::shuffle(bytes, pad);
             }
-            for _ in 0..LANE.ilog2() {
-                vectors = zip::<WIDE, LANE>(vectors, LANE);
-            }
+            vectors = transpose_lanes::<WIDE, LANE>(vectors, LANE);
             for (column, vector) in vectors.into_iter().enumerate() {
                 let (low, high) = (top.along(columns, column), bottom.along(columns, column));
                 lanes::store_lanes(low.dst, high.dst, lanes::shuffle(vector, trim));

@@ -67,26 +67,33 @@ pub unsafe fn words(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahea
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 pub unsafe fn lines(start: Cursor, axis: Axis, size: usize, ahead: &mut Lookahead) {
     for index in 0..axis.extent {
-        let Cursor { dst, src } = start.along(axis, index);
-        let head = (dst as usize).wrapping_neg() % CACHE_LINE;
-        let lines = (size - head) / CACHE_LINE;
-        let tail = head + lines * CACHE_LINE;
-        // SAFETY: the head, the aligned lines and the tail make up the item.
-        unsafe {
-            if head != 0 {
-                dst.copy_from_nonoverlapping(src, head);
-            }
-            let (mut to, mut from) = (dst.add(head), src.add(head));
-            for _ in 0..lines {
-                ahead.advance();
-                let (low, high) = (lanes::load(from, 32), lanes::load(from.add(32), 32));
-                lanes::stream(to, low);
-                lanes::stream(to.add(32), high);
-                (to, from) = (to.add(CACHE_LINE), from.add(CACHE_LINE));
-            }
-            if tail != size {
-                dst.add(tail).copy_from_nonoverlapping(src.add(tail), size - tail);
-            }
+        // SAFETY: it is one of the caller's items.
+        unsafe { write_lines(start.along(axis, index), size, || ahead.advance()) }
+    }
+}
+
+/// Copies `size` bytes that reach a line boundary of the destination. Streams the whole lines among
+/// them, and calls `each` before every one.
+#[inline(always)]
+pub unsafe fn write_lines(Cursor { dst, src }: Cursor, size: usize, mut each: impl FnMut()) {
+    let head = (dst as usize).wrapping_neg() % CACHE_LINE;
+    let lines = (size - head) / CACHE_LINE;
+    let tail = head + lines * CACHE_LINE;
+    // SAFETY: the head, the aligned lines and the tail make up the bytes.
+    unsafe {
+        if head != 0 {
+            dst.copy_from_nonoverlapping(src, head);
+        }
+        let (mut to, mut from) = (dst.add(head), src.add(head));
+        for _ in 0..lines {
+            each();
+            let (low, high) = (lanes::load(from, 32), lanes::load(from.add(32), 32));
+            lanes::stream(to, low);
+            lanes::stream(to.add(32), high);
+            (to, from) = (to.add(CACHE_LINE), from.add(CACHE_LINE));
+        }
+        if tail != size {
+            dst.add(tail).copy_from_nonoverlapping(src.add(tail), size - tail);
         }
     }
 }

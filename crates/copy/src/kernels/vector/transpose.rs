@@ -1,13 +1,13 @@
 //! Transposes items of 1, 2, 4 or 8 bytes in registers.
 //!
-//! The copy is seen as a matrix whose rows are dense in the source, and whose columns are dense in
-//! the destination. Either may span several short axes, so their offsets come from tables.
+//! Either side of the matrix may span several short axes, so their offsets come from tables.
 
 use std::mem::MaybeUninit;
 
 use super::lanes::{self, Vector, prefetch_near};
-use crate::kernels::{CACHE_LINE, Cursor, other_axes};
-use crate::plan::{Axes, Axis, Plan};
+use super::matrix::{Matrix, Side};
+use crate::kernels::{CACHE_LINE, Cursor};
+use crate::plan::{Axis, Plan};
 
 /// The most offsets in a table.
 const TABLE: usize = 256;
@@ -21,49 +21,11 @@ const PREFETCH_ROWS: usize = 16;
 /// Copies a matrix, given the source offset of each row and the destination offset of each column.
 type Loop = unsafe fn(Cursor, &[isize], &[isize]);
 
-/// The axes that make up one side of the matrix.
-struct Side {
-    axes: Axes,
-    length: usize,
-    /// The length without the outermost axis, which is under [`LONG_ENOUGH`].
-    period: usize,
-}
-
 /// Runs a plan with dense destination rows, if the source is dense along `across` and both sides
 /// are long enough for a block.
 pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
-    let (size, axes) = (plan.itemsize, plan.axes());
-    if !size.is_power_of_two() || axes[across].src.unsigned_abs() != size {
-        return false;
-    }
-    let mut start = Cursor::start(plan);
-    let mut sides = [const { Side { axes: Axes::new_const(), length: 1, period: 1 } }; 2];
-    let mut used = 0_u64;
-    let mut next = Some((0, 0));
-    while let Some((side, index)) = next {
-        let mut axis = axes[index];
-        if side == 1 && axis.src < 0 {
-            start = start.along(axis, axis.extent - 1);
-            (axis.dst, axis.src) = (-axis.dst, -axis.src);
-        }
-        used |= 1 << index;
-        sides[side].axes.push(axis);
-        sides[side].period = sides[side].length;
-        sides[side].length *= axis.extent;
-        let continuation = |side: usize| {
-            let length = sides[side].length;
-            let stride = |axis: Axis| if side == 0 { axis.dst } else { axis.src }.unsigned_abs();
-            let continues =
-                |&index: &usize| used >> index & 1 == 0 && stride(axes[index]) == length * size;
-            (0..axes.len())
-                .find(continues)
-                .filter(|_| length < LONG_ENOUGH)
-                .map(|index| (side, index))
-        };
-        let shorter = usize::from(sides[1].length < sides[0].length);
-        next = continuation(shorter).or_else(|| continuation(1 - shorter));
-    }
-    let [rows, columns] = &sides;
+    let Some(whole) = Matrix::of(plan, across, LONG_ENOUGH) else { return false };
+    let (size, Matrix { start, rows, columns, .. }) = (plan.itemsize, &whole);
     let (run, least): (Loop, usize) = match (size, rows.length, columns.length) {
         (1, 16.., 32..) if lanes::HOLDS_SIXTEEN => (matrix::<1, 16, 32>, 32),
         (1, 16.., 16..) => (matrix::<1, 16, 16>, 16),
@@ -84,7 +46,7 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
         (8, 4.., 4..) => (matrix::<8, 4, 4>, 4),
         _ => return false,
     };
-    let rest = other_axes(plan, |index| used >> index & 1 == 1);
+    let rest = whole.rest(plan);
     let mut tables = [const { [const { MaybeUninit::uninit() }; TABLE + LONG_ENOUGH] }; 2];
     let [row_table, column_table] = &mut tables;
     for row in (0..rows.length).step_by(TABLE) {
@@ -105,7 +67,7 @@ pub unsafe fn copy(plan: &Plan, across: usize) -> bool {
 }
 
 impl Side {
-    /// Lists the offsets of positions from `first` on, as many as fit.
+    /// Lists the offsets of positions from `first` on, as many as fit. The period is under [`LONG_ENOUGH`].
     #[inline]
     fn tabulate<'a>(
         &self,
@@ -197,19 +159,7 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
         for row in 0..ROWS {
             vectors[row] = lanes::load(at.src.offset(rows[row]), COLUMNS * SIZE);
         }
-        // Zipping the first half of the rows with the second, log2(depth) times, transposes a lane.
-        if depth > 1 {
-            vectors = zip::<SIZE, ROWS>(vectors, depth);
-        }
-        if depth > 2 {
-            vectors = zip::<SIZE, ROWS>(vectors, depth);
-        }
-        if depth > 4 {
-            vectors = zip::<SIZE, ROWS>(vectors, depth);
-        }
-        if depth > 8 {
-            vectors = zip::<SIZE, ROWS>(vectors, depth);
-        }
+        vectors = transpose_lanes::<SIZE, ROWS>(vectors, depth);
         let store = |column: usize| at.dst.offset(columns[column]);
         if ROWS > depth {
             for column in 0..depth {
@@ -232,9 +182,33 @@ unsafe fn block<const SIZE: usize, const ROWS: usize, const COLUMNS: usize>(
     }
 }
 
+/// Transposes each lane of each group of `depth` vectors, by zipping them log2(depth) times.
+#[inline(always)]
+pub unsafe fn transpose_lanes<const SIZE: usize, const ROWS: usize>(
+    mut vectors: [Vector; ROWS],
+    depth: usize,
+) -> [Vector; ROWS] {
+    // SAFETY: the caller has the instructions.
+    unsafe {
+        if depth > 1 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        if depth > 2 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        if depth > 4 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+        if depth > 8 {
+            vectors = zip::<SIZE, ROWS>(vectors, depth);
+        }
+    }
+    vectors
+}
+
 /// Within each group of `depth` vectors, interleaves the items of the first half with the second's.
 #[inline(always)]
-pub unsafe fn zip<const SIZE: usize, const ROWS: usize>(
+unsafe fn zip<const SIZE: usize, const ROWS: usize>(
     vectors: [Vector; ROWS],
     depth: usize,
 ) -> [Vector; ROWS] {
