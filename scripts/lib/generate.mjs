@@ -12,6 +12,7 @@ const MODULES = {
   'error-code': ['layout/src'],
   limits: ['layout/src', 'python/src'],
   protocol: ['buffer/src/backend/binding', 'python/src'],
+  'python-slot': ['python/src'],
   'python-tag': ['python/src'],
   scratch: ['buffer/src/backend/binding'],
   space: ['buffer/src/backend/binding'],

@@ -3,7 +3,7 @@
 
 /// The version of all that passes between an addon and its package: this crate's contents, and the
 /// addons' functions. `npm run generate` insists on a higher one when any of that changes.
-pub const PROTOCOL: u32 = 7;
+pub const PROTOCOL: u32 = 8;
 
 /// What to say when `package` speaks version `theirs` to its addon; `None` if the two agree.
 pub fn protocol_mismatch(package: &str, theirs: u32) -> Option<String> {
@@ -38,6 +38,7 @@ pub mod copy_settings;
 pub mod device_type;
 mod error_code;
 pub mod limits;
+pub mod python_slot;
 pub mod python_tag;
 pub mod scratch;
 pub mod space;

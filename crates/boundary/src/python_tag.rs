@@ -17,8 +17,7 @@ constants! { u32:
     DICT = 6;
     /// `[SET, ...items]`
     SET = 7;
-    /// `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`,
-    /// and one more item if the memory is a typed array's
+    /// `[LOAN, loan, dtype as JSON, whether it is C-contiguous, a run of host bytes, a typed array's]`
     LOAN = 8;
     /// `[BYTES, ArrayBuffer]`
     BYTES = 9;
@@ -26,12 +25,13 @@ constants! { u32:
     TENSOR = 10;
     /// `[ERROR, code, type, message, traceback, exception, its frames, what a callback threw]`
     ERROR = 11;
-    /// `[METHOD, object, function]` going in. `[METHOD, function]` coming out, for a method of the
-    /// object that was asked; the function is `true` if it is the known one, and left out if the
-    /// method's name will always find it.
+    /// `[METHOD, object, function]` going in. Coming out, a method of the object that was asked, with
+    /// its function's handle; that is -1 if the method's name will always find it.
     METHOD = 12;
     /// `[TEXT, ArrayBuffer, whether it is UTF-16 and not ASCII]`, a long string coming out
     TEXT = 13;
     /// `[KEPT, object]`, a JavaScript object that Python holds. It is `undefined` on other threads.
     KEPT = 14;
+    /// Coming out, a function of the module that was asked, with its handle.
+    FUNCTION = 15;
 }

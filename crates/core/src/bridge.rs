@@ -33,6 +33,21 @@ pub struct ExportRequest {
     pub device: DLDevice,
 }
 
+/// What a lent tensor is. The lists last as long as the loan.
+#[repr(C)]
+pub struct Facts {
+    /// Of element zero.
+    pub address: usize,
+    pub readonly: bool,
+    pub device: DLDevice,
+    /// Whether something else holds the memory too, so that ending the loan frees nothing.
+    pub is_shared: bool,
+    pub ndim: usize,
+    pub shape: *const usize,
+    /// In bytes.
+    pub strides: *const isize,
+}
+
 /// Why a call failed.
 #[repr(C)]
 pub struct Failure {
@@ -71,6 +86,7 @@ pub struct Table {
     pub deposit: unsafe extern "C" fn(managed: NonNull<c_void>, versioned: bool),
     /// Ends the loan. Call it exactly once.
     pub release: unsafe extern "C" fn(tensor: *mut c_void),
+    pub facts: unsafe extern "C" fn(tensor: *const c_void) -> Facts,
     /// Returns a managed tensor of the requested kind, which the caller owns.
     pub export: unsafe extern "C" fn(
         tensor: *const c_void,

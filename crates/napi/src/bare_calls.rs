@@ -1,4 +1,4 @@
-//! Registers again the functions on which small copies, allocations and imports depend.
+//! Registers again the functions on which small copies, allocations and hand-offs depend.
 //!
 //! The glue that `#[napi]` generates costs about three times a bare call. These keep the attribute
 //! for their types, and are then replaced by bare callbacks.
@@ -11,7 +11,7 @@ use napi::{Env, JsError};
 use napi_derive::napi;
 
 use crate::js::AnyValue;
-use crate::{copy, dlpack, memory};
+use crate::{copy, dlpack, loan, memory};
 
 /// # Safety
 /// `env` and `info` are those of the call under way.
@@ -49,7 +49,8 @@ macro_rules! callback {
 
 #[napi(module_exports)]
 pub fn replace_with_bare_calls(mut exports: Object, env: Env) -> napi::Result<()> {
-    let functions: [(&str, sys::napi_callback); 4] = [
+    let functions: [(&str, sys::napi_callback); 5] = [
+        ("lend", callback!(loan::lend: array)),
         ("allocate", callback!(memory::allocate: size, zeroed)),
         ("release", callback!(memory::release: handle)),
         ("copy", callback!(copy::copy: dst, src)),

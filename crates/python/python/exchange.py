@@ -9,6 +9,9 @@ import types
 
 METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 
+FUNCTION_TYPES = (types.FunctionType, types.BuiltinFunctionType)
+NUMPY_FUNCTION_TYPES = (("numpy", "ufunc"), ("numpy", "_ArrayFunctionDispatcher"))
+
 JAX_PACKAGES = ("jax", "jaxlib")
 
 # By the `struct` module's codes.
@@ -64,6 +67,7 @@ def type_info(kind):
         lent=any((base.__module__, base.__name__) == ("strided", "View") for base in kind.__mro__),
         sized=hasattr(kind, "nbytes"),
         method=issubclass(kind, METHOD_TYPES),
+        function=kind in FUNCTION_TYPES or (kind.__module__, kind.__name__) in NUMPY_FUNCTION_TYPES,
         descriptor=issubclass(kind, DESCRIPTOR_TYPES),
         fixed=kind.__dictoffset__ == 0
         and all(base.__flags__ & (HEAP_TYPE | IMMUTABLE_TYPE) != HEAP_TYPE for base in kind.__mro__),

@@ -8,13 +8,13 @@ import sys
 import types
 
 
-def write_interface(text, address, readonly, spell_strides):
+def write_interface(shape, strides, dtype, address, readonly):
     """The array interface of a `View`."""
-    shape, strides, is_contiguous, typestr, descr = json.loads(text)
+    typestr, descr = json.loads(dtype)
     interface = {
         "version": 3,
         "shape": tuple(shape),
-        "strides": tuple(strides) if spell_strides or not is_contiguous else None,
+        "strides": None if strides is None else tuple(strides),
         "typestr": typestr,
         "data": (address, readonly),
     }

@@ -1,62 +1,97 @@
-//! Registers `takeTensor` again as a bare callback, because napi-rs's glue would cost a third of the
-//! whole call. It keeps its attribute for its type.
+//! The functions of every call, attribute and import, as bare callbacks: napi-rs's glue would cost a
+//! third of each. `types.d.ts` declares them.
 
+use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 
 use napi::bindgen_prelude::{BigInt, FromNapiValue, Object, ToNapiValue};
-use napi::{Env, JsError, JsValue, Result, check_status, sys};
+use napi::sys::{self, napi_callback_info, napi_env, napi_value};
+use napi::{Env, Error, JsError, JsValue, Result, check_status};
 use napi_derive::napi;
+use smallvec::SmallVec;
 
-use crate::values::Output;
+use crate::exchange::import;
+use crate::values::{self, Output, Slots};
+use crate::{depositing, handles, methods};
+
+/// A callback for a function of the environment, the number of arguments given, and the first two.
+macro_rules! callback {
+    ($function:ident) => {{
+        unsafe extern "C" fn callback(env: napi_env, info: napi_callback_info) -> napi_value {
+            let (mut count, mut given) = (2, [null_mut(); 2]);
+            // SAFETY: Node passes the call under way, and there is room for `count` arguments.
+            unsafe {
+                let arguments = given.as_mut_ptr();
+                sys::napi_get_cb_info(env, info, &mut count, arguments, null_mut(), null_mut());
+                catch_unwind(AssertUnwindSafe(|| $function(env, count, given)))
+                    .unwrap_or_else(|_| Err(Error::from_reason("the Python addon panicked")))
+                    .unwrap_or_else(|error| {
+                        JsError::from(error).throw_into(env);
+                        null_mut()
+                    })
+            }
+        }
+        Some(callback)
+    }};
+}
 
 #[napi(module_exports)]
-pub fn replace_with_bare_calls(exports: Object<'_>, env: Env) -> Result<()> {
-    let property = sys::napi_property_descriptor {
-        utf8name: c"takeTensor".as_ptr(),
+pub fn add_bare_calls(exports: Object<'_>, env: Env) -> Result<()> {
+    let functions: [(&CStr, sys::napi_callback); 4] = [
+        (c"evaluate", callback!(evaluate)),
+        (c"attribute", callback!(attribute)),
+        (c"release", callback!(release)),
+        (c"takeTensor", callback!(take_tensor)),
+    ];
+    let properties = functions.map(|(name, method)| sys::napi_property_descriptor {
+        utf8name: name.as_ptr(),
         name: null_mut(),
-        method: Some(callback),
+        method,
         getter: None,
         setter: None,
         value: null_mut(),
         attributes: sys::PropertyAttributes::enumerable,
         data: null_mut(),
-    };
-    // SAFETY: the object is live, and there is one descriptor.
-    check_status!(unsafe { sys::napi_define_properties(env.raw(), exports.raw(), 1, &property) })
+    });
+    // SAFETY: the object is live, and there are that many descriptors.
+    check_status!(unsafe {
+        sys::napi_define_properties(env.raw(), exports.raw(), properties.len(), properties.as_ptr())
+    })
 }
 
-/// # Safety
-/// The arguments are those of the callback that is running.
-unsafe fn take(env: sys::napi_env, info: sys::napi_callback_info) -> Result<sys::napi_value> {
-    let (mut count, mut given) = (2, [null_mut(); 2]);
-    // SAFETY: there is room for `count` arguments, and each conversion checks its value's type.
+unsafe fn evaluate(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Result<napi_value> {
+    // SAFETY: it is an argument of this call.
+    let mut slots = unsafe { Slots::new(env, given) }?;
+    let mut parts = SmallVec::new();
+    if slots.read_call(&mut parts)? {
+        return slots.answer(move |py| Output::new(values::call(py, parts.drain(..))?));
+    }
+    let expression = slots.read()?;
+    slots.answer(|py| Output::new(expression.evaluate(py)?))
+}
+
+unsafe fn attribute(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Result<napi_value> {
+    // SAFETY: it is an argument of this call.
+    let mut slots = unsafe { Slots::new(env, given) }?;
+    let (known, object, name) = (slots.known_function(), slots.read()?, slots.read()?);
+    slots.answer(|py| methods::attribute(&object.evaluate(py)?, name.evaluate(py)?.cast()?, known))
+}
+
+unsafe fn release(env: napi_env, _: usize, [handle, _]: [napi_value; 2]) -> Result<napi_value> {
+    // SAFETY: it is an argument of this call.
+    handles::release(Env::from_raw(env), unsafe { i64::from_napi_value(env, handle) }?);
+    Ok(null_mut())
+}
+
+unsafe fn take_tensor(env: napi_env, count: usize, given: [napi_value; 2]) -> Result<napi_value> {
+    // SAFETY: they are arguments of this call, and each conversion checks its value's type.
     unsafe {
-        let arguments = given.as_mut_ptr();
-        check_status!(sys::napi_get_cb_info(
-            env,
-            info,
-            &mut count,
-            arguments,
-            null_mut(),
-            null_mut()
-        ))?;
+        let object = handles::get(i64::from_napi_value(env, given[0])?);
         let stream = (count > 1).then(|| BigInt::from_napi_value(env, given[1])).transpose()?;
-        let taken = crate::take_tensor(i64::from_napi_value(env, given[0])?, stream);
+        let stream = stream.map(|stream| stream.get_i64().0);
+        let taken =
+            depositing(|py| import::take(object.ok_or_else(values::released)?.bind(py), stream));
         Output::to_napi_value(env, taken)
     }
-}
-
-unsafe extern "C" fn callback(
-    env: sys::napi_env,
-    info: sys::napi_callback_info,
-) -> sys::napi_value {
-    // SAFETY: Node calls it with the arguments of a call.
-    let result = catch_unwind(AssertUnwindSafe(|| unsafe { take(env, info) }));
-    let result = result.unwrap_or_else(|_| Err(napi::Error::from_reason("the import panicked")));
-    result.unwrap_or_else(|error| {
-        // SAFETY: the environment is that of the call.
-        unsafe { JsError::from(error).throw_into(env) };
-        null_mut()
-    })
 }

@@ -118,6 +118,10 @@ pub fn get(handle: i64) -> Option<Arc<Py<PyAny>>> {
     TABLE.with_borrow_mut(|table| Some(table.entry(handle)?.object.clone()))
 }
 
+pub fn holds(handle: i64, object: &Bound<'_, PyAny>) -> bool {
+    TABLE.with_borrow_mut(|table| table.entry(handle).is_some_and(|held| object.is(&*held.object)))
+}
+
 pub fn track(env: Env, handle: i64, proxy: Object<'_>) -> Result<()> {
     // Looking at a weak reference holds its target until the scope ends. That must be before the
     // collection that the new weight may start.
@@ -150,7 +154,9 @@ pub fn release(env: Env, handle: i64) {
         table.entry(handle)?;
         table.vacate(handle as u32)
     });
-    discard(env, entry.into_iter().collect());
+    if let Some(entry) = entry {
+        discard(env, [entry]);
+    }
 }
 
 pub fn sweep(env: Env) -> Result<()> {
@@ -175,18 +181,20 @@ pub fn clear(env: Env) {
     discard(env, entries);
 }
 
-fn discard(env: Env, mut entries: Vec<Entry>) {
-    if entries.is_empty() {
+fn discard(env: Env, mut entries: impl AsMut<[Entry]>) {
+    if entries.as_mut().is_empty() {
         return;
     }
     let mut weight = 0;
-    for entry in &mut entries {
+    for entry in entries.as_mut() {
         if let Some(proxy) = entry.proxy.take() {
             proxy.delete(env);
             weight += entry.weight;
         }
     }
-    // It fails only when the environment is ending, and then the count no longer matters.
-    let _ = env.adjust_external_memory(-weight);
+    if weight != 0 {
+        // It fails only when the environment is ending, and then the count no longer matters.
+        let _ = env.adjust_external_memory(-weight);
+    }
     runtime::attach(|_| drop(entries));
 }

@@ -14,7 +14,7 @@ mod type_info;
 mod values;
 mod weight;
 
-use napi::bindgen_prelude::{BigInt, Object};
+use napi::bindgen_prelude::{BigInt, Object, Unknown};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
 use pyo3::prelude::*;
@@ -53,13 +53,20 @@ pub fn stop(env: Env) {
     runtime::stop(env);
 }
 
-/// Evaluates an expression.
-#[napi(catch_unwind)]
-pub fn evaluate(expression: Input) -> Output {
-    Output::of(|py| Output::new(expression.evaluate(py)?))
+/// The buffer of this thread's slots.
+#[napi(catch_unwind, ts_return_type = "ArrayBuffer")]
+pub fn slots(env: &Env) -> Result<Unknown<'_>> {
+    values::slots::buffer(env)
 }
 
-/// The same, with containers as their contents, which may fill `room` bytes of heap.
+/// A handle on Python's own string for a name; `null` if Python has shut down.
+#[napi(catch_unwind)]
+pub fn intern(name: Text) -> Option<i64> {
+    let string = runtime::attach(|py| name.interned(py).ok().map(Bound::unbind))??;
+    Some(handles::insert(string.into(), 0))
+}
+
+/// Evaluates an expression, with containers as their contents, which may fill `room` bytes of heap.
 #[napi(catch_unwind)]
 pub fn evaluate_deep(expression: Input, room: f64) -> Output {
     Output::of(|py| values::deep(expression.evaluate(py)?, room as usize))
@@ -113,18 +120,6 @@ pub fn unique_number() -> i64 {
     threads::unique_number()
 }
 
-/// Reads an attribute, which may be missing. If it is a method, its function may be a known one.
-#[napi(catch_unwind)]
-pub fn attribute(object: Input, name: Text, known_function: i64) -> Output {
-    Output::of(|py| {
-        let object = object.evaluate(py)?;
-        let Some(value) = object.getattr_opt(name.to_python(py)?)? else {
-            return Ok(Output::Missing);
-        };
-        methods::unbind(&value, &object, known_function)?.map_or_else(|| Output::new(value), Ok)
-    })
-}
-
 /// Releases the object once `proxy` is collected.
 #[napi(catch_unwind)]
 pub fn track(env: Env, handle: i64, proxy: Object<'_>) -> Result<()> {
@@ -137,25 +132,10 @@ pub fn held_bytes() -> i64 {
     handles::held_bytes()
 }
 
-/// Releases the object now.
-#[napi(catch_unwind)]
-pub fn release(env: Env, handle: i64) {
-    handles::release(env, handle);
-}
-
 /// Releases every object whose proxy has been collected.
 #[napi(catch_unwind)]
 pub fn sweep(env: Env) -> Result<()> {
     handles::sweep(env)
-}
-
-/// Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
-/// that matters; `undefined` if the object has no DLPack.
-#[napi(catch_unwind)]
-#[inline]
-pub fn take_tensor(handle: i64, stream: Option<BigInt>) -> Output {
-    let (object, stream) = (handles::get(handle), stream.map(|stream| stream.get_i64().0));
-    depositing(|py| import::take(object.ok_or_else(values::released)?.bind(py), stream))
 }
 
 /// Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor.

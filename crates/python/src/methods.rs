@@ -4,30 +4,54 @@
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyType;
+use pyo3::types::{PyString, PyType};
 use strided_boundary::python_tag as tag;
 
-use crate::values::Output;
+use crate::values::{Function, Output};
 use crate::{handles, type_info};
 
-/// The output for `value`, an attribute of `object`, if it is a method that can be made again.
-/// `known` is the handle of a function that JavaScript holds already.
-pub fn unbind(
-    value: &Bound<'_, PyAny>,
+/// Reads an attribute, which may be missing. `known` is the handle of a function that JavaScript holds
+/// already, and need not hold anew.
+pub fn attribute(
     object: &Bound<'_, PyAny>,
+    name: &Bound<'_, PyString>,
     known: i64,
-) -> PyResult<Option<Output>> {
+) -> PyResult<Output> {
+    let Some(value) = object.getattr_opt(name)? else { return Ok(Output::Missing) };
+    if let Some(primitive) = Output::primitive(&value)? {
+        return Ok(primitive);
+    }
+    let held = |function: Bound<'_, PyAny>| match handles::holds(known, &function) {
+        true => Function::Known(known),
+        false => Function::New(function.unbind().into()),
+    };
+    let info = type_info::of(&value)?;
+    if object.is_instance_of::<PyModule>() {
+        if info.function {
+            return Ok(Output::Function(tag::FUNCTION, held(value)));
+        }
+    } else if info.method && is_bound_to(&value, object)? {
+        if type_info::of(object)?.fixed {
+            return Ok(Output::Function(tag::METHOD, Function::ByName));
+        }
+        if let Some(function) = unbind(&value, object)? {
+            return Ok(Output::Function(tag::METHOD, held(function)));
+        }
+    }
+    Ok(Output::object(value))
+}
+
+fn is_bound_to(method: &Bound<'_, PyAny>, object: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(method.getattr_opt(intern!(method.py(), "__self__"))?.is_some_and(|this| this.is(object)))
+}
+
+/// The function of a method of `object`, if the method can be made again from that.
+fn unbind<'py>(
+    value: &Bound<'py, PyAny>,
+    object: &Bound<'py, PyAny>,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
     let py = value.py();
-    let is_method = type_info::of(value)?.method
-        && !object.is_instance_of::<PyModule>()
-        && value.getattr_opt(intern!(py, "__self__"))?.is_some_and(|this| this.is(object));
-    if !is_method {
-        return Ok(None);
-    }
-    if type_info::of(object)?.fixed {
-        return Ok(Some(Output::Tagged(tag::METHOD, Vec::new())));
-    }
-    let function = match value.is_instance(method_type(py)?)? {
+    Ok(match value.is_exact_instance(method_type(py)?) {
         true => Some(value.getattr(intern!(py, "__func__"))?),
         false => {
             let name = value.getattr(intern!(py, "__name__"))?;
@@ -36,11 +60,7 @@ pub fn unbind(
             };
             object.get_type().getattr(name.cast()?).ok().filter(makes_it)
         }
-    };
-    let Some(function) = function else { return Ok(None) };
-    let is_known = handles::get(known).is_some_and(|known| function.is(&*known));
-    let function = if is_known { Output::Bool(true) } else { Output::object(function) };
-    Ok(Some(Output::Tagged(tag::METHOD, vec![function])))
+    })
 }
 
 /// The method that [`unbind`] took apart.

@@ -24,6 +24,8 @@ pub struct TypeInfo {
     pub lent: bool,
     pub sized: bool,
     pub method: bool,
+    /// Python's functions and NumPy's, which are called often, and seldom hold much.
+    pub function: bool,
     /// The type of a built-in method as its class holds it.
     pub descriptor: bool,
     /// Whether its instances' methods can never be replaced.

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
+use std::sync::Arc;
 
-use strided_core::bridge::{ExportRequest, Failure, Table, VERSION};
+use strided_core::bridge::{ExportRequest, Facts, Failure, Table, VERSION};
 use strided_core::dlpack::Managed;
 use strided_core::{Result, bail, consumer};
 use strided_cuda::Stream;
@@ -18,6 +19,7 @@ pub static TABLE: Table = Table {
     claim,
     deposit,
     release,
+    facts,
     export,
     prepare_host_access,
     interface_stream,
@@ -93,6 +95,20 @@ unsafe fn with_loan<T>(
 unsafe extern "C" fn release(loan: *mut c_void) {
     // SAFETY: `lend` boxed the tensor, and the table's user releases it once.
     consumer::let_go(unsafe { Box::from_raw(loan.cast::<Tensor>()) });
+}
+
+unsafe extern "C" fn facts(loan: *const c_void) -> Facts {
+    // SAFETY: the table's user passes a live loan.
+    let Tensor { region, readonly, .. } = unsafe { &*loan.cast::<Tensor>() };
+    Facts {
+        address: if region.geometry().is_empty() { 0 } else { region.address },
+        readonly: *readonly,
+        device: region.space.to_dlpack(),
+        is_shared: Arc::strong_count(region.allocation()) > 1,
+        ndim: region.shape.len(),
+        shape: region.shape.as_ptr(),
+        strides: region.strides.as_ptr(),
+    }
 }
 
 unsafe extern "C" fn export(

@@ -5,6 +5,7 @@ import {
   bufferOver,
   importHook,
   isAnyBuffer,
+  regionHook,
   regionOf,
   retainStorageOf,
   takeStorageOf,
@@ -32,7 +33,7 @@ import type { Shaping } from './types.js';
 export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
 
 type MaybeStream = StreamLike | null | undefined;
-type Hook = (protocol: Protocol, stream?: StreamLike) => Tensor;
+type Hook<T = Tensor> = (protocol: Protocol, stream?: StreamLike) => T;
 
 /** A typed array, `DataView` or `ArrayBuffer`, within its own window. */
 export function regionOfBytes(bytes: Bytes, shaping?: Shaping): Region {
@@ -106,6 +107,19 @@ function regionOfTensor(tensor: Tensor, stream: MaybeStream): Region {
 
 /** Anything but a view. */
 export function regionOfObject(source: unknown, protocol: Protocol, stream: MaybeStream): Region {
+  // A Python proxy is a function.
+  const hook =
+    typeof source === 'function'
+      ? (source as { [regionHook]?: Hook<Region> })[regionHook]
+      : undefined;
+  if (hook === undefined) return regionOfOther(source, protocol, stream);
+  const region = hook(protocol, stream ?? undefined);
+  region.storage.source = source;
+  region.storage.readonly ||= region.readonly;
+  return region;
+}
+
+function regionOfOther(source: unknown, protocol: Protocol, stream: MaybeStream): Region {
   if (protocol === 'any' && ArrayBuffer.isView(source)) return regionOfBytes(source);
   const hook = isObject(source) ? (source[importHook] as Hook | undefined) : undefined;
   if (hook === undefined && protocol === 'any') {

@@ -10,12 +10,16 @@ export type Addon = typeof Functions;
 /** The addon. No proxy exists before it is connected. */
 export let addon: Addon;
 
+/** Numbers shared with the addon, which `slots.ts` writes. */
+export let slots: Float64Array;
+
 /** The module that `crates/python/python/` defines. */
 let helpers: Encoded;
 
 /** Makes a started addon the one that proxies use. */
 export function connect(started: Addon, helperModule: Encoded): void {
   addon = started;
+  slots = new Float64Array(started.slots());
   helpers = helperModule;
 }
 

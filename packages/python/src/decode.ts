@@ -2,11 +2,13 @@
 
 import { heapRoom, newArray } from '@strided/buffer/internal/memory';
 import { type ErrorCode, StridedError } from '@strided/layout';
-import { addon, type Encoded, helper } from './addon.js';
+import { addon, type Encoded, helper, slots } from './addon.js';
 import { encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
+import { HANDLE, RESULT } from './generated/python-slot.js';
 import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
+import { written } from './slots.js';
 import type { PyObject, PyValue } from './types.js';
 
 /**
@@ -55,7 +57,12 @@ export function isFailure(result: Encoded): result is [typeof ERROR, ...Encoded[
 
 /** The value of an expression. */
 export function evaluate(expression: Encoded): PyValue {
-  return decode(addon.evaluate(expression));
+  return outcome(addon.evaluate(written(expression)));
+}
+
+/** The value of the synchronous call that has just given `result`. */
+export function outcome(result: Encoded): PyValue {
+  return slots[RESULT] === OBJECT ? proxyOf(slots[HANDLE]) : decode(result);
 }
 
 /** The same, with containers as their contents. */
@@ -105,7 +112,7 @@ export function errorOf(failure: Encoded[]): unknown {
 function remedyFor(traceback: string): string {
   // A regular expression would be compiled here, and with the stack full that is a SyntaxError.
   if (!['`GLIBCXX_', '`CXXABI_'].some((name) => traceback.includes(`version ${name}`))) return '';
-  const prefix = addon.evaluate(helper('base_prefix'));
+  const prefix = addon.evaluate(written(helper('base_prefix')));
   const found = typeof prefix === 'string' ? libstdcxxProblem(prefix) : undefined;
   return found === undefined ? '' : `\n\n${found.problem}; ${found.fix}`;
 }

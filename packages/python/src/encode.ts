@@ -1,7 +1,7 @@
 /** JavaScript values as expressions for Python. */
 
 import { backend } from '@strided/buffer/internal/backend';
-import { heapRoom, LITTLE_HEAP, typeChecks } from '@strided/buffer/internal/memory';
+import { heapRoom, LITTLE_HEAP, newArray, typeChecks } from '@strided/buffer/internal/memory';
 import { classOfOtherCopy, describe, Slice, StridedError } from '@strided/layout/internal';
 import { type Encoded, helperCall } from './addon.js';
 import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
@@ -161,10 +161,13 @@ class Encoder {
   call(callee: Encoded, args: readonly unknown[]): Encoded {
     const last = args.at(-1);
     const keywords = typeof last === 'object' && last instanceof Keywords ? last.entries : null;
-    const call: Encoded[] = [CALL, callee, null];
     const count = keywords === null ? args.length : args.length - 1;
     this.#spend(count, 0, SLOT * count);
-    for (let i = 0; i < count; i++) call.push(this.encode(args[i], 0));
+    const call = newArray<Encoded>(3 + count);
+    call[0] = CALL;
+    call[1] = callee;
+    call[2] = null;
+    for (let i = 0; i < count; i++) call[3 + i] = this.encode(args[i], 0);
     if (keywords !== null) call[2] = this.entries(keywords, keywords.length, 0);
     return call;
   }

@@ -2,8 +2,8 @@
 
 import type { Tensor } from '@strided/buffer';
 import { isAnyBuffer, regionOf } from '@strided/buffer/internal/api';
-import { DLDeviceType, isBytes, lendRegion } from '@strided/buffer/internal/exchange';
-import { byteStridesOf, classOfOtherCopy, descrOf, extentsOf } from '@strided/layout/internal';
+import { isBytes, lendRegion } from '@strided/buffer/internal/exchange';
+import { classOfOtherCopy, type DType, descrOf } from '@strided/layout/internal';
 import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
 import type { Encoded } from './addon.js';
 import { LOAN } from './generated/python-tag.js';
@@ -29,25 +29,24 @@ export function lend(source: TensorLike, loans: number[]): Encoded {
   }
 }
 
+const dtypeTexts = new WeakMap<DType, string>();
+
+function textOf(dtype: DType): string {
+  let text = dtypeTexts.get(dtype);
+  if (text === undefined) {
+    text = JSON.stringify([dtype.typestr, dtype.fields && descrOf(dtype)]);
+    dtypeTexts.set(dtype, text);
+  }
+  return text;
+}
+
 function lendTensor(tensor: Tensor, loans: number[]): Encoded {
   const region = regionOf(tensor);
-  const { loan, address, layout, readonly, device } = lendRegion(region);
+  const { storage, dtype } = region;
+  const { loan, layout } = lendRegion(region);
   loans.push(loan);
-  const { dtype } = tensor;
-  const shape = extentsOf(layout);
   const isContiguous = layout.isContiguousC;
-  const descr = dtype.fields && descrOf(dtype);
-  const entries = JSON.stringify([
-    shape,
-    byteStridesOf(layout),
-    isContiguous,
-    dtype.typestr,
-    descr,
-  ]);
-  const isRun =
-    isContiguous && shape.length === 1 && dtype.name === 'uint8' && device[0] !== DLDeviceType.CUDA;
-  const start = layout.volume === 0 ? 0n : address;
-  const lent = [LOAN, loan, start, readonly, device[0], device[1], isRun ? shape[0] : -1, entries];
-  if (region.storage.array !== null) lent.push(true);
-  return lent;
+  const isRun = isContiguous && layout.ndim === 1 && dtype.name === 'uint8';
+  const isHostBytes = isRun && storage.isHostAccessible;
+  return [LOAN, loan, textOf(dtype), isContiguous, isHostBytes, storage.array !== null];
 }

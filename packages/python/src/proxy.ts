@@ -1,17 +1,20 @@
 /** The proxy that stands for a Python object. */
 
-import type { StreamLike, Tensor } from '@strided/buffer';
-import { importHook, tensorOf } from '@strided/buffer/internal/api';
+import type { StreamLike } from '@strided/buffer';
+import { importHook, regionHook, tensorOf } from '@strided/buffer/internal/api';
+import type { Region } from '@strided/buffer/internal/transfer';
 import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layout/internal';
-import { addon, helperCall } from './addon.js';
-import { callHelper, decode, evaluate } from './decode.js';
+import { addon, helperCall, slots } from './addon.js';
+import { callHelper, evaluate, outcome } from './decode.js';
 import { encodeCall } from './encode.js';
-import { METHOD } from './generated/python-tag.js';
+import { HANDLE, RESULT } from './generated/python-slot.js';
+import { FUNCTION, METHOD } from './generated/python-tag.js';
 import { importRegion, type Protocol } from './import.js';
 import { Iteration } from './iteration.js';
 import { jsonOf } from './json.js';
 import { protocolMember } from './protocols.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
+import { written } from './slots.js';
 import { isCallByPromise, isThenHidden, resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 
@@ -31,7 +34,7 @@ const target = Object.assign(Object.bind(null), {
 
 const MARK = newClassMark('Python object');
 
-/** The function last found under each method name. Holding it anew would double a call's cost. */
+/** The function last found under each name. Holding it anew would double a call's cost. */
 const functionsByName = new Map<string, WeakRef<Reference>>();
 const MOST_NAMES = 1024;
 
@@ -83,7 +86,7 @@ function nameOf(key: string | symbol): string {
 
 /** A reference that is its proxy's handler too, which spares an allocation and a look-up. */
 class Traps extends Reference implements ProxyHandler<object> {
-  #hook: ((protocol: Protocol, stream?: StreamLike) => Tensor) | undefined;
+  #hook: ((protocol: Protocol, stream?: StreamLike) => Region) | undefined;
   /** Whether this was read as the `then` of another object. */
   #isThen = false;
 
@@ -147,13 +150,17 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   #attribute(name: string): PyValue {
     const known = functionsByName.get(name)?.deref();
-    const result = addon.attribute(this.expression, name, known?.handle ?? NO_HANDLE);
-    if (!Array.isArray(result) || result[0] !== METHOD) return decode(result);
-    const [, unbound] = result as [number, (true | [number, number])?];
+    const given = written(this.expression, name);
+    slots[HANDLE] = known?.handle ?? NO_HANDLE;
+    const result = addon.attribute(given);
+    const kind = slots[RESULT];
+    const handle = slots[HANDLE];
+    if (kind !== METHOD && kind !== FUNCTION) return outcome(result);
     let found: Reference | string = name;
-    if (unbound === true) found = known as Reference;
-    else if (unbound !== undefined) found = rememberFunction(name, unbound[1]);
-    return new Proxy(target, new Traps(NO_HANDLE, { object: this, function: found }));
+    if (handle !== NO_HANDLE)
+      found = handle === known?.handle ? known : rememberFunction(name, handle);
+    const object = kind === METHOD ? this : null;
+    return new Proxy(target, new Traps(NO_HANDLE, { object, function: found }));
   }
 
   #attributeOrOurs(name: 'length' | 'toJSON'): PyValue {
@@ -179,12 +186,15 @@ class Traps extends Reference implements ProxyHandler<object> {
   }
 
   #symbolMember(key: symbol): unknown {
-    if (key === importHook) {
+    if (key === regionHook) {
       // Bound, because finding the reference from the proxy would cost a second trap.
-      this.#hook ??= (protocol, stream) => tensorOf(importRegion(this, protocol, stream));
+      this.#hook ??= (protocol, stream) => importRegion(this, protocol, stream);
       return this.#hook;
     }
     if (key === REFERENCE) return this;
+    if (key === importHook)
+      return (protocol: Protocol, stream?: StreamLike) =>
+        tensorOf(importRegion(this, protocol, stream));
     if (key === CLASS_MARK) return MARK;
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;

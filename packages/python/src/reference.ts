@@ -11,26 +11,58 @@ export const REFERENCE: unique symbol = Symbol('reference');
 /** The handle of a reference that has none: a disposed one, or a method. */
 export const NO_HANDLE = -1;
 
-/** What a proxy stands for: an object that it holds, or a method of one that it borrows. */
+/**
+ * The newest reference, which is left to the collector only when another comes or the job ends. That
+ * costs more than a call, and most results that are released at all are released before then.
+ */
+let untracked: Reference | undefined;
+let isScheduled = false;
+
+function trackNewest(next?: Reference): void {
+  const last = untracked;
+  untracked = next;
+  if (last === undefined) return;
+  addon.track(last.handle, last);
+  reportGrowth();
+}
+
+function endOfJob(): void {
+  isScheduled = false;
+  trackNewest();
+}
+
+/** What a proxy stands for: an object that it holds, or a method or function that it borrows. */
 export class Reference {
   declare handle: number;
-  /** For a method: its object, and its function, or else a name that will always find it. */
-  declare method: { object: Reference; function: Reference | string } | null;
+  /** For a method: its object, and its function, or else a name that will always find it. A module's function has no object. */
+  declare method: { object: Reference | null; function: Reference | string } | null;
+
+  /** The expression for `handle`, once it has been asked for. */
+  declare own: Encoded;
 
   /** Takes over a handle, or else borrows `method`. */
   constructor(handle: number, method: Reference['method'] = null) {
     this.handle = handle;
     this.method = method;
+    this.own = undefined;
     if (handle === NO_HANDLE) return;
-    addon.track(handle, this);
-    reportGrowth();
+    if (!isScheduled) {
+      isScheduled = true;
+      Promise.resolve().then(endOfJob);
+    }
+    trackNewest(this);
   }
 
   /** The expression for the object. */
   get expression(): Encoded {
-    if (this.handle !== NO_HANDLE) return [OBJECT, this.handle];
+    if (this.handle !== NO_HANDLE) {
+      // The last item keeps V8 from making an array of floats, which its readers would have to convert.
+      this.own ??= [OBJECT, this.handle, null];
+      return this.own;
+    }
     if (this.method !== null) {
       const { object, function: found } = this.method;
+      if (object === null) return (found as Reference).expression;
       return typeof found === 'string'
         ? [ATTRIBUTE, object.expression, found]
         : [METHOD, object.expression, found.expression];
@@ -45,6 +77,7 @@ export class Reference {
     const { handle } = this;
     this.handle = NO_HANDLE;
     this.method = null;
+    if (untracked === this) untracked = undefined;
     if (handle !== NO_HANDLE) addon.release(handle);
   }
 }

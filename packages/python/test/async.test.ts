@@ -79,6 +79,9 @@ describe('a signal', () => {
           try:
               log.append('started')
               lock.acquire()
+              # Another thread sends the abort, which must not land in the finally block.
+              while True:
+                  __import__('time').sleep(0.001)
           finally:
               log.append(int(view[3]))
     `);

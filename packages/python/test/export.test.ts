@@ -88,6 +88,26 @@ describe('__dlpack__', () => {
     expect(() => struct(counting().view({ dtype: '>f8' }))).toThrow(/BufferError.*ERR_DTYPE/);
   });
 
+  test.each([
+    ['None', /TypeError.*only keyword/],
+    ['device=1', /TypeError.*unexpected keyword.*device/],
+    ['max_version=1', /TypeError/],
+    ['max_version=(1,)', /ValueError/],
+    ['stream="0"', /TypeError/],
+    ['copy=1', /TypeError/],
+    ['dl_device=(0, 0)', /ValueError.*no DLPack device type/],
+  ])('refuses (%s), and keeps nothing', (keywords, message) => {
+    const before = memoryStats();
+    const view = StridedMemoryView.zeros([4], 'int8');
+    expect(() => struct(view, keywords)).toThrow(message);
+    view.close();
+    expect(memoryStats()).toEqual(before);
+  });
+
+  test('reads a keyword that is built as the program runs', () => {
+    expect(struct(counting(), '**{"".join(["max_", "version"]): (1, 0)}').version).toEqual([1, 3]);
+  });
+
   test('a capsule that is dropped unconsumed lets go of the memory', () => {
     const before = memoryStats();
     const view = StridedMemoryView.zeros([4], 'int8');

@@ -1,12 +1,14 @@
 //! The main addon's table, and the tensors that it lends.
 
 use std::ffi::c_void;
+use std::slice::from_raw_parts;
 use std::sync::OnceLock;
 
 use pyo3::exceptions::{PyBufferError, PyMemoryError};
 use pyo3::prelude::*;
 use strided_core::Code;
-use strided_core::bridge::{self, Failure, Table};
+use strided_core::bridge::{self, Facts, Failure, Table};
+use strided_core::dlpack::DLDevice;
 
 static TABLE: OnceLock<&'static Table> = OnceLock::new();
 
@@ -38,6 +40,31 @@ impl Loan {
     pub fn claim(number: u64) -> Result<Self, &'static str> {
         let pointer = (table().claim)(number);
         if pointer.is_null() { Err("a loan has ended") } else { Ok(Self(pointer as usize)) }
+    }
+
+    pub fn facts(&self) -> Facts {
+        // SAFETY: the loan is live.
+        unsafe { (table().facts)(self.0 as *const c_void) }
+    }
+
+    /// The extents, and the strides in bytes.
+    pub fn axes(&self) -> (&[usize], &[isize]) {
+        let Facts { ndim, shape, strides, .. } = self.facts();
+        // SAFETY: both lists have `ndim` entries, and last as long as the loan.
+        unsafe { (from_raw_parts(shape, ndim), from_raw_parts(strides, ndim)) }
+    }
+
+    /// Whether it is plain host memory, for which only a copy takes any time.
+    pub fn is_on_cpu(&self) -> bool {
+        self.facts().device.device_type == DLDevice::CPU
+    }
+
+    /// Calls the table with the GIL held, for what is sure to be quick. A failure is left unread.
+    pub fn call_at_once<T>(
+        &self,
+        call: impl FnOnce(*const c_void, &mut Failure) -> Option<T>,
+    ) -> Option<T> {
+        call(self.0 as *const c_void, &mut Failure::default())
     }
 
     /// Calls the table without the GIL, as it may copy or wait for a stream.

@@ -1,6 +1,7 @@
 //! Tensors in both directions.
 
 mod capsule;
+mod dlpack_method;
 pub mod held;
 pub mod import;
 pub mod loan;
@@ -70,5 +71,6 @@ fn address_of(memory: &Bound<'_, PyAny>) -> PyResult<usize> {
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(address_of, module)?)?;
     module.add("CUDA_DEVICE", DLDevice::CUDA)?;
-    module.add_class::<view::View>()
+    module.add_class::<view::View>()?;
+    dlpack_method::add_to(&module.py().get_type::<view::View>())
 }

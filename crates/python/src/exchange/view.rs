@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
 
-use pyo3::exceptions::{PyAttributeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyAttributeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
@@ -21,14 +21,9 @@ use crate::runtime::{Buffer, helpers, symbols};
 /// A loan, and the facts about it that the table does not give.
 pub struct LentTensor {
     pub loan: Loan,
-    /// Of element zero.
-    pub address: usize,
-    pub readonly: bool,
-    pub device: (i32, i32),
-    /// The length of a plain run of bytes in host memory; `None` for any other tensor.
-    pub byte_length: Option<usize>,
-    /// The shape, strides and dtype as JSON. Most consumers use DLPack and never need it parsed.
-    pub interface: String,
+    pub is_contiguous: bool,
+    /// Whether it is a plain run of bytes in host memory.
+    pub is_bytes: bool,
     /// Whether the memory is a typed array's, and so ends with its thread.
     pub is_javascripts: bool,
 }
@@ -39,9 +34,9 @@ thread_local! {
 }
 
 impl LentTensor {
-    pub fn into_view(self: Arc<Self>, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-        let is_bytes = self.byte_length.is_some();
-        let view = View { lent: ManuallyDrop::new(self) };
+    pub fn into_view(self: Arc<Self>, dtype: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+        let (py, is_bytes) = (dtype.py(), self.is_bytes);
+        let view = View { lent: ManuallyDrop::new(self), dtype: dtype.unbind() };
         if !is_bytes {
             return Ok(Bound::new(py, view)?.into_any());
         }
@@ -49,27 +44,57 @@ impl LentTensor {
         UNDER_CONSTRUCTION.set(Some(view));
         class.call0()
     }
-
-    /// The entries that both array interfaces have.
-    fn interface<'py>(&self, py: Python<'py>, spell_strides: bool) -> PyResult<Bound<'py, PyDict>> {
-        let arguments = (&self.interface, self.address, self.readonly, spell_strides);
-        Ok(helpers(py).call_method1(intern!(py, "write_interface"), arguments)?.cast_into()?)
-    }
 }
 
 /// A tensor of Node.js. It holds its own reference to the memory.
 #[pyclass(frozen, subclass, module = "strided")]
 pub struct View {
     lent: ManuallyDrop<Arc<LentTensor>>,
+    /// As JSON. Most consumers use DLPack and never need it parsed.
+    dtype: Py<PyAny>,
 }
 
 impl Drop for View {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let lent = unsafe { ManuallyDrop::take(&mut self.lent) };
-        // The last reference to device memory waits for its streams.
-        // SAFETY: a view only exists with the GIL held: in `into_view`, or inside a Python object.
-        unsafe { Python::assume_attached() }.detach(|| drop(lent));
+        if !(lent.loan.is_on_cpu() && lent.loan.facts().is_shared) {
+            // The last reference may wait for a stream, or run a program's `release`.
+            // SAFETY: a view only exists with the GIL held: in `into_view`, or inside a Python object.
+            unsafe { Python::assume_attached() }.detach(|| drop(lent));
+        }
+    }
+}
+
+impl View {
+    /// What `__dlpack__` does. An export from the CPU that copies nothing keeps the GIL.
+    pub fn export<'py>(
+        &self,
+        py: Python<'py>,
+        request: ExportRequest,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let export = |request: ExportRequest| {
+            // SAFETY: the loan is live, and the table gives us a tensor of the kind requested.
+            move |loan, failure: &mut _| unsafe {
+                let pointer = NonNull::new((table().export)(loan, &request, failure))?;
+                Some(Managed::from_raw(pointer, request.versioned))
+            }
+        };
+        let loan = &self.lent.loan;
+        let may_share = loan.is_on_cpu()
+            && request.copy != 1
+            && loan.axes().1.iter().all(|&stride| stride >= 0);
+        let shared =
+            may_share.then(|| loan.call_at_once(export(ExportRequest { copy: 0, ..request })));
+        capsule::wrap(py, shared.flatten().map_or_else(|| loan.call(py, export(request)), Ok)?)
+    }
+
+    /// The entries that both array interfaces have.
+    fn interface<'py>(&self, py: Python<'py>, spell_strides: bool) -> PyResult<Bound<'py, PyDict>> {
+        let (facts, (shape, strides)) = (self.lent.loan.facts(), self.lent.loan.axes());
+        let strides = (spell_strides || !self.lent.is_contiguous).then_some(strides);
+        let arguments = (shape, strides, &self.dtype, facts.address, facts.readonly);
+        Ok(helpers(py).call_method1(intern!(py, "write_interface"), arguments)?.cast_into()?)
     }
 }
 
@@ -80,53 +105,24 @@ impl View {
         UNDER_CONSTRUCTION.take().ok_or_else(|| PyTypeError::new_err("only Node.js makes views"))
     }
 
-    #[pyo3(signature = (*, stream = None, max_version = None, dl_device = None, copy = None))]
-    fn __dlpack__<'py>(
-        &self,
-        py: Python<'py>,
-        stream: Option<i64>,
-        max_version: Option<(u32, u32)>,
-        dl_device: Option<(i32, i32)>,
-        copy: Option<bool>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        if let Some((device_type @ ..=0, _)) = dl_device {
-            return Err(PyValueError::new_err(format!("{device_type} is no DLPack device type")));
-        }
-        let (device_type, device_id) = dl_device.unwrap_or_default();
-        let request = ExportRequest {
-            stream: stream.unwrap_or_default(),
-            has_stream: stream.is_some(),
-            versioned: max_version.is_some_and(|(major, _)| major >= 1),
-            copy: copy.map_or(-1, i8::from),
-            // PyTorch aborts the process on one.
-            avoid_negative_strides: true,
-            device: DLDevice { device_type, device_id },
-        };
-        // SAFETY: the loan is live, and the table gives us a tensor of the kind requested.
-        let managed = self.lent.loan.call(py, |loan, failure| unsafe {
-            let pointer = NonNull::new((table().export)(loan, &request, failure))?;
-            Some(Managed::from_raw(pointer, request.versioned))
-        })?;
-        capsule::wrap(py, managed)
-    }
-
     fn __dlpack_device__(&self) -> (i32, i32) {
-        self.lent.device
+        let DLDevice { device_type, device_id } = self.lent.loan.facts().device;
+        (device_type, device_id)
     }
 
     #[getter]
     fn __array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        if self.lent.device.0 == DLDevice::CUDA {
+        if self.__dlpack_device__().0 == DLDevice::CUDA {
             return Err(PyAttributeError::new_err("device memory has no __array_interface__"));
         }
         self.lent.loan.prepare_host_access(py)?;
         // Pillow takes an array with no strides for a buffer, and asks any other for `tobytes()`.
-        self.lent.interface(py, self.lent.byte_length.is_none())
+        self.interface(py, !self.lent.is_bytes)
     }
 
     #[getter]
     fn __cuda_array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        if self.lent.device.0 == DLDevice::CPU {
+        if self.__dlpack_device__().0 == DLDevice::CPU {
             return Err(PyAttributeError::new_err("host memory has no __cuda_array_interface__"));
         }
         let stream = self.lent.loan.call(py, |loan, failure| {
@@ -134,21 +130,21 @@ impl View {
             // SAFETY: the loan is live.
             unsafe { (table().interface_stream)(loan, &mut stream, failure) }.then_some(stream)
         })?;
-        let arguments = (self.lent.interface(py, false)?, (stream != 0).then_some(stream));
+        let arguments = (self.interface(py, false)?, (stream != 0).then_some(stream));
         Ok(helpers(py).call_method1(intern!(py, "as_cuda_interface"), arguments)?.cast_into()?)
     }
 
     /// The facts alone, for `python/views.py`. It waits for no stream.
     #[getter]
     fn _interface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.lent.interface(py, false)
+        self.interface(py, false)
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let interface = self.lent.interface(py, false)?;
+        let interface = self.interface(py, false)?;
         let entry = |key| interface.as_any().get_item(key);
         let (typestr, shape) = (entry("typestr")?, entry("shape")?);
-        Ok(format!("<strided.View {typestr} {shape} at {:#x}>", self.lent.address))
+        Ok(format!("<strided.View {typestr} {shape} at {:#x}>", self.lent.loan.facts().address))
     }
 }
 
@@ -185,7 +181,7 @@ unsafe extern "C" fn length(object: *mut ffi::PyObject) -> isize {
     // SAFETY: Python calls it with the GIL held, on an instance of the subclass.
     let view =
         unsafe { Borrowed::from_ptr(Python::assume_attached(), object).cast_unchecked::<View>() };
-    view.get().lent.byte_length.unwrap_or_default() as isize
+    view.get().lent.loan.axes().0[0] as isize
 }
 
 unsafe extern "C" fn get_buffer(
@@ -205,13 +201,14 @@ unsafe extern "C" fn get_buffer(
             return -1;
         }
         // Consumers take NULL for a failure, even with no bytes.
-        let address = lent.address.max(1) as *mut c_void;
+        let facts = lent.loan.facts();
+        let address = facts.address.max(1) as *mut c_void;
         (symbols().fill_buffer)(
             buffer,
             object,
             address,
             length(object),
-            lent.readonly.into(),
+            facts.readonly.into(),
             flags,
         )
     }

@@ -24,6 +24,7 @@ pub use self::boot::{helpers, is_missing};
 pub use self::symbols::{Buffer, symbols};
 use crate::handles;
 use crate::threads::{self, JsThread};
+use crate::values::slots;
 
 /// What the executable said about itself.
 #[napi(object, object_to_js = false)]
@@ -72,6 +73,7 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
     let leave = move |(env, state): (Env, Option<ThreadState>)| {
         threads::leave(is_main_thread);
         handles::clear(env);
+        slots::clear(env);
         drop(state);
         if is_main_thread {
             shut_down(true);

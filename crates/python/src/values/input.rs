@@ -10,6 +10,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyReferenceError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PySet, PyTuple};
+use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
 
 use super::{Text, integer};
@@ -30,7 +31,8 @@ pub enum Input {
     Object(Option<Arc<Py<PyAny>>>),
     /// The tag, and what follows it.
     Compound(u32, Vec<Input>),
-    Lent(Arc<LentTensor>),
+    /// A tensor, and its dtype as JSON.
+    Lent(Arc<LentTensor>, Box<Input>),
     Kept(Kept),
 }
 
@@ -39,20 +41,30 @@ pub fn released() -> PyErr {
 }
 
 impl Input {
+    /// The commonest values come first, where they cost no call.
+    #[inline(always)]
     pub fn evaluate(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         match self {
-            Self::None => Ok(py.None().into_bound(py)),
-            Self::Bool(value) => value.into_bound_py_any(py),
+            Self::Object(object) => Ok(object.ok_or_else(released)?.bind(py).clone()),
             Self::Int(value) => value.into_bound_py_any(py),
+            Self::None => Ok(py.None().into_bound(py)),
+            other => other.evaluate_any(py),
+        }
+    }
+
+    fn evaluate_any(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        match self {
+            Self::Object(_) | Self::Int(_) | Self::None => self.evaluate(py),
+            Self::Bool(value) => value.into_bound_py_any(py),
             Self::Float(value) => value.into_bound_py_any(py),
             Self::String(text) => text.to_python(py).map(Bound::into_any),
             Self::BigInt(value) => integer::to_python(py, &value),
-            Self::Object(object) => Ok(object.ok_or_else(released)?.bind(py).clone()),
+            Self::Compound(tag::CALL, parts) => call(py, parts.into_iter()),
             Self::Compound(kind, parts) => {
                 let parts = parts.into_iter().map(|part| part.evaluate(py));
                 compound(py, kind, parts.collect::<PyResult<_>>()?)
             }
-            Self::Lent(lent) => lent.into_view(py),
+            Self::Lent(lent, dtype) => lent.into_view(dtype.evaluate(py)?),
             Self::Kept(kept) => JsValue(Arc::new(kept)).into_bound_py_any(py),
         }
     }
@@ -60,11 +72,11 @@ impl Input {
     pub fn has_typed_arrays(&self) -> bool {
         match self {
             Self::Compound(_, parts) => parts.iter().any(Self::has_typed_arrays),
-            other => matches!(other, Self::Lent(lent) if lent.is_javascripts),
+            other => matches!(other, Self::Lent(lent, _) if lent.is_javascripts),
         }
     }
 
-    fn number(value: f64) -> Self {
+    pub(super) fn number(value: f64) -> Self {
         // Past 64 bits no library takes an int, and -0 would lose its sign.
         let whole = value as i64;
         let exact = (whole as f64).to_bits() == value.to_bits() && whole != i64::MAX;
@@ -72,17 +84,33 @@ impl Input {
     }
 }
 
-fn compound<'py>(
-    py: Python<'py>,
-    kind: u32,
-    parts: Vec<Bound<'py, PyAny>>,
-) -> PyResult<Bound<'py, PyAny>> {
+type Parts<'py> = SmallVec<[Bound<'py, PyAny>; 6]>;
+
+/// Evaluates the parts of a `CALL`, and makes it. A method is called without being bound first.
+#[inline]
+pub fn call(py: Python<'_>, mut parts: impl Iterator<Item = Input>) -> PyResult<Bound<'_, PyAny>> {
+    let mut arguments = Parts::new();
+    let callee = match parts.next() {
+        Some(Input::Compound(tag::METHOD, method)) => {
+            for part in method {
+                arguments.push(part.evaluate(py)?);
+            }
+            arguments.pop().ok_or_else(released)?
+        }
+        callee => callee.ok_or_else(released)?.evaluate(py)?,
+    };
+    let keywords = parts.next().ok_or_else(released)?.evaluate(py)?;
+    for part in parts {
+        arguments.push(part.evaluate(py)?);
+    }
+    let keywords = if keywords.is_none() { None } else { Some(keywords.cast()?) };
+    callee.call(PyTuple::new(py, arguments)?, keywords)
+}
+
+fn compound<'py>(py: Python<'py>, kind: u32, parts: Parts<'py>) -> PyResult<Bound<'py, PyAny>> {
     Ok(match kind {
         tag::ATTRIBUTE => parts[0].getattr(parts[1].cast()?)?,
         tag::METHOD => methods::bind(&parts[1], &parts[0])?,
-        tag::CALL => {
-            parts[0].call(PyTuple::new(py, &parts[2..])?, parts[1].cast::<PyDict>().ok())?
-        }
         tag::TUPLE => PyTuple::new(py, parts)?.into_any(),
         tag::SET => PySet::new(py, parts)?.into_any(),
         tag::DICT => {
@@ -102,7 +130,7 @@ fn item<T: FromNapiValue>(array: &Array<'_>, index: u32) -> napi::Result<T> {
 
 /// Reads one expression.
 #[derive(Default)]
-struct Reader {
+pub(super) struct Reader {
     /// By number. A part that is used twice names its loans twice, but each is claimed once.
     loans: BTreeMap<i64, Arc<LentTensor>>,
 }
@@ -128,34 +156,43 @@ impl Reader {
             tag::OBJECT => Input::Object(handles::get(item(array, 1)?)),
             tag::KEPT => Input::Kept(item(array, 1)?),
             tag::FLOAT => Input::Float(item(array, 1)?),
-            tag::LOAN => Input::Lent(match self.loans.entry(item(array, 1)?) {
-                Entry::Occupied(claimed) => claimed.get().clone(),
-                Entry::Vacant(slot) => {
-                    let loan = Loan::claim(*slot.key() as u64).map_err(Error::from_reason)?;
-                    slot.insert(Arc::new(lent_tensor(loan, array)?)).clone()
-                }
-            }),
             kind => {
                 let mut parts = Vec::with_capacity(array.len() as usize - 1);
                 for index in 1..array.len() {
-                    parts.push(self.read(item(array, index)?)?);
+                    parts.push(self.read_item(array, index)?);
                 }
-                Input::Compound(kind, parts)
+                self.compound(kind, parts)?
             }
         })
     }
-}
 
-fn lent_tensor(loan: Loan, array: &Array<'_>) -> napi::Result<LentTensor> {
-    Ok(LentTensor {
-        loan,
-        address: item::<BigInt>(array, 2)?.get_u64().1 as usize,
-        readonly: item(array, 3)?,
-        device: (item(array, 4)?, item(array, 5)?),
-        byte_length: usize::try_from(item::<i64>(array, 6)?).ok(),
-        interface: item(array, 7)?,
-        is_javascripts: array.len() > 8,
-    })
+    pub fn read_item(&mut self, array: &Array<'_>, index: u32) -> napi::Result<Input> {
+        self.read(item(array, index)?)
+    }
+
+    /// What a tag and its parts stand for.
+    #[inline]
+    pub fn compound(&mut self, kind: u32, parts: Vec<Input>) -> napi::Result<Input> {
+        if kind == tag::LOAN { self.lent(parts) } else { Ok(Input::Compound(kind, parts)) }
+    }
+
+    fn lent(&mut self, parts: Vec<Input>) -> napi::Result<Input> {
+        use Input::{Bool, Int};
+        let Ok([Int(number), dtype, Bool(is_contiguous), Bool(is_bytes), Bool(is_javascripts)]) =
+            <[Input; 5]>::try_from(parts)
+        else {
+            return Err(Error::from_reason("a loan has the wrong parts"));
+        };
+        let lent = match self.loans.entry(number) {
+            Entry::Occupied(claimed) => claimed.get().clone(),
+            Entry::Vacant(slot) => {
+                let loan = Loan::claim(number as u64).map_err(Error::from_reason)?;
+                let lent = LentTensor { loan, is_contiguous, is_bytes, is_javascripts };
+                slot.insert(Arc::new(lent)).clone()
+            }
+        };
+        Ok(Input::Lent(lent, Box::new(dtype)))
+    }
 }
 
 impl FromNapiValue for Input {

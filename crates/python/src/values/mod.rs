@@ -4,14 +4,16 @@ mod deep;
 mod input;
 mod integer;
 mod output;
+pub mod slots;
 mod text;
 
 use pyo3::prelude::*;
 use strided_core::Code;
 
 pub use self::deep::deep;
-pub use self::input::{Input, released};
-pub use self::output::Output;
+pub use self::input::{Input, call, released};
+pub use self::output::{Function, Output};
+pub use self::slots::Slots;
 pub use self::text::Text;
 use crate::runtime::helpers;
 

@@ -28,11 +28,30 @@ pub enum Output {
     Bytes(Vec<u8>),
     /// An object, and the bytes that releasing it would free.
     Object(Arc<Py<PyAny>>, i64),
+    /// A tag, `METHOD` or `FUNCTION`, and its function. Only the slots can carry it.
+    Function(u32, Function),
     /// A JavaScript object, which is `undefined` on any thread but its own.
     Kept(Arc<Kept>),
     Tagged(u32, Vec<Output>),
     /// A part that is used more than once. JavaScript gets a copy for each use.
     Shared(Arc<Output>),
+}
+
+/// How JavaScript finds an attribute's function.
+pub enum Function {
+    ByName,
+    Known(i64),
+    New(Arc<Py<PyAny>>),
+}
+
+impl Function {
+    pub fn into_handle(self) -> i64 {
+        match self {
+            Self::ByName => -1,
+            Self::Known(handle) => handle,
+            Self::New(function) => handles::insert(function, weight::LEAST_WEIGHT),
+        }
+    }
 }
 
 impl Output {
@@ -93,7 +112,8 @@ impl Output {
         Self::Object(Arc::new(value.unbind()), weight)
     }
 
-    pub(super) fn primitive(value: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+    #[inline]
+    pub fn primitive(value: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
         Ok(Some(if value.is_none() {
             Self::None
         } else if let Ok(flag) = value.cast::<PyBool>() {
@@ -117,7 +137,7 @@ impl Output {
         // SAFETY: the caller's promise.
         unsafe {
             match self {
-                Self::Missing => <()>::to_napi_value(env, ()),
+                Self::Missing | Self::Function(..) => <()>::to_napi_value(env, ()),
                 Self::None => Null::to_napi_value(env, Null),
                 Self::Bool(value) => bool::to_napi_value(env, *value),
                 Self::Number(value) => f64::to_napi_value(env, *value),

@@ -39,6 +39,16 @@ impl FromNapiValue for Text {
 }
 
 impl Text {
+    /// The one string of these characters, which Python compares by its address.
+    pub fn interned<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let mut text = self.to_python(py)?.into_ptr();
+        // SAFETY: the GIL is held, and the call trades our reference for one to the interned string.
+        unsafe {
+            ffi::PyUnicode_InternInPlace(&mut text);
+            Ok(Bound::from_owned_ptr(py, text))
+        }
+    }
+
     pub fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
         // Naming the order keeps a leading byte order mark.
         let mut order = if cfg!(target_endian = "little") { -1 } else { 1 };

@@ -12,4 +12,4 @@ export {
   takeStorageOf,
 } from './memory-buffer.js';
 export { SharedMemoryResource } from './shared-memory.js';
-export { importHook, regionOf, type Tensor, tensorOf } from './tensor.js';
+export { importHook, regionHook, regionOf, type Tensor, tensorOf } from './tensor.js';

@@ -27,6 +27,9 @@ export interface Tensor {
  */
 export const importHook: unique symbol = Symbol.for('strided.import');
 
+/** The same within one installed copy, where it returns a region, and spares making a buffer. */
+export const regionHook: unique symbol = Symbol('region');
+
 /** Validates a tensor that a user may have put together. The region borrows its storage. */
 export function regionOf(tensor: Tensor): Region {
   const { buffer, layout: given, dtype, readonly } = (isObject(tensor) ? tensor : {}) as Tensor;

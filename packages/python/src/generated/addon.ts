@@ -9,20 +9,29 @@ export type Input = Encoded;
 export type Output = Encoded;
 export type Kept = (result: Encoded) => void;
 
+/** Evaluates the expression in the slots. `given` has its values that are not numbers. */
+export declare function evaluate(given: Encoded[] | undefined): Output;
+
+/** The same for an object and a name: reads that attribute, which may be missing. */
+export declare function attribute(given: Encoded[] | undefined): Output;
+
+/** Releases the object now. */
+export declare function release(handle: number): void;
+
+/**
+ * Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
+ * that matters; `undefined` if the object has no DLPack.
+ */
+export declare function takeTensor(handle: number, stream?: bigint): Output;
+
 /** Stops a call. Its `onEnd` still runs, once it has really ended. */
 export declare function abort(call: number): void;
 
 /** Gives the thread that waits for a callback the expression for its outcome. */
 export declare function answer(request: number, outcome: Input): void;
 
-/** Reads an attribute, which may be missing. If it is a method, its function may be a known one. */
-export declare function attribute(object: Input, name: Text, knownFunction: number): Output;
-
 /** Lets an executor's threads end once its queue is empty. */
 export declare function closeExecutor(executor: number): void;
-
-/** Evaluates an expression. */
-export declare function evaluate(expression: Input): Output;
 
 /** Queues an expression for an executor, or the default one, and gives the number of the call. */
 export declare function evaluateAsync(
@@ -31,7 +40,7 @@ export declare function evaluateAsync(
   executor?: number | undefined | null,
 ): number;
 
-/** The same, with containers as their contents, which may fill `room` bytes of heap. */
+/** Evaluates an expression, with containers as their contents, which may fill `room` bytes of heap. */
 export declare function evaluateDeep(expression: Input, room: number): Output;
 
 /** Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor. */
@@ -48,6 +57,9 @@ export declare function holdBytes(
   readonly: boolean,
 ): Output;
 
+/** A handle on Python's own string for a name; `null` if Python has shut down. */
+export declare function intern(name: Text): number | null;
+
 /** Lets the thread that waits for a callback, or a spare one, run a call that is queued behind others. */
 export declare function offer(call: number, request?: number | undefined | null): void;
 
@@ -56,9 +68,6 @@ export declare function openExecutor(threads: number): number;
 
 /** The version of all that passes between this addon and its package. */
 export declare function protocol(): number;
-
-/** Releases the object now. */
-export declare function release(handle: number): void;
 
 /** The executable of the interpreter that some thread has started. */
 export declare function running(): string | null;
@@ -72,6 +81,9 @@ export interface Settings {
   isMainThread: boolean;
 }
 
+/** The buffer of this thread's slots. */
+export declare function slots(): ArrayBuffer;
+
 /** Starts the interpreter unless it runs, joins this thread to it, and returns the helper module. */
 export declare function start(settings: Settings, table: bigint): Output;
 
@@ -83,12 +95,6 @@ export declare function stop(): void;
 
 /** Releases every object whose proxy has been collected. */
 export declare function sweep(): void;
-
-/**
- * Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
- * that matters; `undefined` if the object has no DLPack.
- */
-export declare function takeTensor(handle: number, stream?: bigint | undefined | null): Output;
 
 /** Releases the object once `proxy` is collected. */
 export declare function track(handle: number, proxy: object): void;

@@ -16,7 +16,7 @@ export const TUPLE = 5;
 export const DICT = 6;
 /** `[SET, ...items]` */
 export const SET = 7;
-/** `[LOAN, loan, address, readonly, device type, device id, byte length | -1, interface as JSON]`, and one more item if the memory is a typed array's */
+/** `[LOAN, loan, dtype as JSON, whether it is C-contiguous, a run of host bytes, a typed array's]` */
 export const LOAN = 8;
 /** `[BYTES, ArrayBuffer]` */
 export const BYTES = 9;
@@ -24,9 +24,11 @@ export const BYTES = 9;
 export const TENSOR = 10;
 /** `[ERROR, code, type, message, traceback, exception, its frames, what a callback threw]` */
 export const ERROR = 11;
-/** `[METHOD, object, function]` going in. `[METHOD, function]` coming out, for a method of the object that was asked; the function is `true` if it is the known one, and left out if the method's name will always find it. */
+/** `[METHOD, object, function]` going in. Coming out, a method of the object that was asked, with its function's handle; that is -1 if the method's name will always find it. */
 export const METHOD = 12;
 /** `[TEXT, ArrayBuffer, whether it is UTF-16 and not ASCII]`, a long string coming out */
 export const TEXT = 13;
 /** `[KEPT, object]`, a JavaScript object that Python holds. It is `undefined` on other threads. */
 export const KEPT = 14;
+/** Coming out, a function of the module that was asked, with its handle. */
+export const FUNCTION = 15;

@@ -1,0 +1,150 @@
+//! This thread's array of numbers, which `strided_boundary::python_slot` describes.
+
+use std::cell::Cell;
+use std::ptr::{null, null_mut};
+
+use napi::bindgen_prelude::{Array, FromNapiValue, ToNapiValue, Unknown};
+use napi::{Env, Error, Result, check_status, sys};
+use pyo3::{PyResult, Python};
+use smallvec::SmallVec;
+use strided_boundary::python_slot::{BOOL, GIVEN, HANDLE, LENGTH, NONE, NUMBER, RESULT, VALUES};
+use strided_boundary::python_tag as tag;
+
+use super::input::{Input, Reader};
+use super::output::Output;
+use crate::handles;
+
+type Cells = [Cell<f64>; LENGTH as usize];
+
+thread_local! {
+    /// The numbers, and a reference that keeps their buffer for as long as the environment lives.
+    static OWN: Cell<(*const Cells, sys::napi_ref)> = const { Cell::new((null(), null_mut())) };
+}
+
+/// The array's buffer. Every copy of the JavaScript on this thread gets the same one.
+pub fn buffer(env: &Env) -> Result<Unknown<'_>> {
+    let (env, mut buffer) = (env.raw(), null_mut());
+    // SAFETY: each output is writable, and the reference is of this environment.
+    unsafe {
+        if OWN.get().0.is_null() {
+            let (mut data, mut reference) = (null_mut(), null_mut());
+            let size = size_of::<Cells>();
+            check_status!(sys::napi_create_arraybuffer(env, size, &mut data, &mut buffer))?;
+            check_status!(sys::napi_create_reference(env, buffer, 1, &mut reference))?;
+            OWN.set((data.cast(), reference));
+        }
+        check_status!(sys::napi_get_reference_value(env, OWN.get().1, &mut buffer))?;
+        Unknown::from_napi_value(env, buffer)
+    }
+}
+
+/// Lets go of the buffer, as the environment ends.
+pub fn clear(env: Env) {
+    let (cells, reference) = OWN.replace((null(), null_mut()));
+    if !cells.is_null() {
+        // SAFETY: the reference is of this environment, and is not used again.
+        unsafe { sys::napi_delete_reference(env.raw(), reference) };
+    }
+}
+
+/// One native call's use of the array. It reads all that it needs before any Python runs.
+pub struct Slots {
+    env: sys::napi_env,
+    cells: &'static Cells,
+    /// The array of the values that are not numbers, if there are any.
+    given: sys::napi_value,
+    next: usize,
+    reader: Reader,
+}
+
+impl Slots {
+    /// # Safety
+    /// `given` is an argument of the call under way, which the result does not outlive.
+    #[inline]
+    pub unsafe fn new(env: sys::napi_env, given: sys::napi_value) -> Result<Self> {
+        // SAFETY: the buffer lives as long as the environment, and is never detached.
+        let cells = unsafe { OWN.get().0.as_ref() };
+        let cells = cells.ok_or_else(|| Error::from_reason("Python has not been started"))?;
+        Ok(Self { env, cells, given, next: VALUES as usize, reader: Reader::default() })
+    }
+
+    pub fn known_function(&self) -> i64 {
+        self.cells[HANDLE as usize].get() as i64
+    }
+
+    #[inline(always)]
+    fn pair(&mut self) -> Result<(u32, f64)> {
+        let Some([kind, number]) = self.cells.get(self.next..self.next + 2) else {
+            return Err(Error::from_reason("an expression is cut short"));
+        };
+        self.next += 2;
+        Ok((kind.get() as u32, number.get()))
+    }
+
+    /// Reads the next expression. The commonest values cost no call.
+    #[inline(always)]
+    pub fn read(&mut self) -> Result<Input> {
+        match self.pair()? {
+            (tag::OBJECT, handle) => Ok(Input::Object(handles::get(handle as i64))),
+            (NUMBER, number) => Ok(Input::number(number)),
+            (NONE, _) => Ok(Input::None),
+            (BOOL, number) => Ok(Input::Bool(number != 0.0)),
+            (kind, number) => self.read_other(kind, number),
+        }
+    }
+
+    fn read_other(&mut self, kind: u32, number: f64) -> Result<Input> {
+        match kind {
+            tag::FLOAT => Ok(Input::Float(number)),
+            GIVEN => {
+                // SAFETY: the value is an argument of this call.
+                let given = unsafe { Array::from_napi_value(self.env, self.given) }?;
+                self.reader.read_item(&given, number as u32)
+            }
+            _ => {
+                let count = (number as usize).min(LENGTH as usize);
+                let mut parts = Vec::with_capacity(count);
+                for _ in 0..count {
+                    parts.push(self.read()?);
+                }
+                self.reader.compound(kind, parts)
+            }
+        }
+    }
+
+    /// If the next expression is a call, reads its parts into `parts`, which spares it the heap.
+    #[inline(always)]
+    pub fn read_call(&mut self, parts: &mut SmallVec<[Input; 6]>) -> Result<bool> {
+        let (kind, count) = self.pair()?;
+        if kind != tag::CALL {
+            self.next -= 2;
+            return Ok(false);
+        }
+        for _ in 0..count as usize {
+            parts.push(self.read()?);
+        }
+        Ok(true)
+    }
+
+    /// Runs `work`, and gives the call's return value. An object or a function is left in the array
+    /// instead, last of all, since `work` and whatever is dropped here may use the array too.
+    #[inline]
+    pub fn answer(
+        self,
+        work: impl FnOnce(Python<'_>) -> PyResult<Output>,
+    ) -> Result<sys::napi_value> {
+        drop(self.reader);
+        let output = Output::of(work);
+        let (kind, handle, value) = match output {
+            Output::Object(object, weight) => {
+                (tag::OBJECT, handles::insert(object, weight), null_mut())
+            }
+            Output::Function(kind, function) => (kind, function.into_handle(), null_mut()),
+            // SAFETY: the environment is that of the call.
+            other => (GIVEN, 0, unsafe { Output::to_napi_value(self.env, other) }?),
+        };
+        self.cells[RESULT as usize].set(kind.into());
+        self.cells[HANDLE as usize].set(handle as f64);
+        Ok(value)
+    }
+}

@@ -1,0 +1,14 @@
+// Generated from crates/boundary by `npm run generate`. Do not edit.
+
+export const LENGTH = 256;
+/** Coming out: the tag of the result, or `GIVEN` if it is the call's own return value. */
+export const RESULT = 0;
+/** Going in, the handle of a function that JavaScript holds. Coming out, the result's handle. */
+export const HANDLE = 1;
+/** The first slot of the expressions. */
+export const VALUES = 2;
+/** A value that is at this index of the call's argument. */
+export const GIVEN = 100;
+export const NONE = 101;
+export const BOOL = 102;
+export const NUMBER = 103;
