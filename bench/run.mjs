@@ -16,7 +16,7 @@ const USAGE = `usage: npm run bench -- [options]
   --only PATTERN  the measurements whose id matches this regular expression
   --busy          print each fastest sample instead of the median, to tune on a busy machine
   --list          print the ids, and measure nothing
-  --heavy         install PyTorch (a large download) and build two other Python bridges first
+  --heavy         install PyTorch and OpenCV (large downloads), and build the other Python bridges first
   --no-setup      skip building and installing
   --out FOLDER    where results.json and chart.svg go (default: bench/out)
   --update-docs   rewrite the figures and the chart under docs/ from this run`;

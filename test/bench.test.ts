@@ -33,9 +33,9 @@ describe('a quick run', () => {
 
   test('times every peer of a copy, with a median and a spread', () => {
     const { timings, threads } = run.results.find(({ id }) => /records.reused.one-thread/.test(id));
-    const { PyTorch, ...others } = timings;
+    const { PyTorch, OpenCV: _, ...others } = timings;
     expect(threads).toBe(1);
-    expect(Object.keys(others).join()).toBe('Strided,memcpy,NumPy,ndarray,stdlib,JS loop');
+    expect(Object.keys(others).join()).toBe('Strided,dense,NumPy,ndarray,stdlib,JS loop');
     for (const timing of Object.values(others)) {
       expect(Object.keys(timing)).toEqual(['median', 'q1', 'q3', 'min', 'samples', 'idiom']);
       expect(timing.samples).toBe(3);
@@ -47,8 +47,10 @@ describe('a quick run', () => {
 
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
-    const answerable = run.targets.filter(({ work }) => !work.includes('PyTorch tensor'));
-    expect(answerable).toHaveLength(38);
+    const answerable = run.targets.filter(
+      ({ work }) => !/PyTorch tensor|to PyTorch|first release/.test(work),
+    );
+    expect(answerable).toHaveLength(39);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);
       expect(lines).toContainEqual([work, target, measured, verdict]);
@@ -137,6 +139,27 @@ describe('the targets', () => {
       copy('transpose-uint8-odd', 400, { median: 100 }),
     ];
     expect(verdicts(results)).toEqual(['0.90x missed', '10.0x met', '3.00x met']);
+  });
+
+  test('take the fastest dense copy for the limit, whoever made it', () => {
+    const single = { suite: 'copy', destination: 'reused', threading: 'one-thread' };
+    const times = (Strided, dense, PyTorch) => ({
+      Strided: { median: Strided },
+      dense: { median: dense },
+      PyTorch: { median: PyTorch },
+    });
+    const shareWith = (dense) =>
+      judge([
+        { ...single, name: 'contiguous', bytes: 200, timings: times(40, 50, 20) },
+        {
+          ...single,
+          name: 'turned',
+          isPermutation: true,
+          bytes: 100,
+          timings: times(25, dense, 90),
+        },
+      ])[0].measured;
+    expect([shareWith(20), shareWith(5)]).toEqual(['40.0%', '20.0%']);
   });
 
   test('are never met for want of a peer', () => {

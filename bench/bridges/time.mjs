@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { folderOf } from './install.mjs';
+import { compile } from '../lib/javascript.mjs';
+import { FIRST_RELEASE, firstRelease, folderOf } from './install.mjs';
 
 const [bridge, work, countText] = process.argv.slice(2);
 const count = Number(countText);
@@ -18,14 +19,33 @@ async function sumOf(next) {
   return sum;
 }
 
+/** A loop of its own for each, so that they share no type feedback. */
+function throughProxies(py) {
+  const [echo, point] = [py.eval('echo'), py.eval('Point()')];
+  const loop = (expression) =>
+    compile(
+      ['echo', 'point', 'count'],
+      `let sum = 0; for (let i = 0; i < count; i++) sum += ${expression}; return sum;`,
+    ).bind(null, echo, point, count);
+  return { call: loop('echo(1)'), attribute: loop('point.x'), method: loop('point.moved(0)') };
+}
+
+function started({ startPython }) {
+  const py = startPython();
+  py.exec(readFileSync(file, 'utf8'));
+  return py;
+}
+
 /** Each kind of work gives `count`. The peers have no async iteration, so they call `next`. */
 const WORKS = {
+  [FIRST_RELEASE]: () =>
+    throughProxies(started(createRequire(join(firstRelease, 'package.json'))('@strided/python'))),
   async Strided() {
-    const py = (await import('@strided/python')).startPython();
-    py.exec(readFileSync(file, 'utf8'));
+    const py = started(await import('@strided/python'));
     const [callBack, echo] = [py.eval('call_back'), py.eval('echo')];
     const items = py.iterate(py.eval('numbers'));
     return {
+      ...throughProxies(py),
       callback: () => callBack(same, count),
       'thread-callback': () => py.callAsync(callBack, [same, count]),
       'async-call': () => sumOf(() => py.callAsync(echo, [1])),

@@ -15,3 +15,11 @@ def echo(value):
 
 def step():
     return next(numbers)
+
+
+class Point:
+    def __init__(self):
+        self.x = 1
+
+    def moved(self, by):
+        return self.x + by

@@ -92,17 +92,17 @@ function randomCut(extent, random) {
   return [extent + 2 * margin, [margin, margin + extent, 1]];
 }
 
-function randomCase(name, bytes, random) {
+function randomCase(name, bytes, random, cut = randomCut) {
   const dtype = ['uint8', 'int16', 'float32', 'float64'][Math.floor(random() * 4)];
   const weights = Array.from({ length: 2 + Math.floor(random() * 5) }, () => 0.2 + random());
   const total = weights.reduce((sum, weight) => sum + weight);
   const volume = bytes / dtypeOf(dtype).itemsize;
-  const cuts = weights.map((weight) => randomCut(Math.ceil(volume ** (weight / total)), random));
+  const cuts = weights.map((weight) => cut(Math.ceil(volume ** (weight / total)), random));
   const axes = shuffled([...cuts.keys()], random);
   const [shape, slices] = [cuts.map(([extent]) => extent), cuts.map(([, bounds]) => bounds)];
   const copy = define(name, dtype, shape, { slices, axes });
   const isUseful = !copy.layout.isContiguousC && copy.sourceBytes <= 6 * bytes;
-  return isUseful ? copy : randomCase(name, bytes, random);
+  return isUseful ? copy : randomCase(name, bytes, random, cut);
 }
 
 /** Thirty seeded permutations and slices of 2 to 6 axes. Each writes at least 16 MiB, unless `quick`. */
@@ -112,4 +112,18 @@ export function randomCases(quick) {
     const name = `random-${String(index + 1).padStart(2, '0')}`;
     return randomCase(name, quick ? MIB / 16 : 16 * MIB, random);
   });
+}
+
+/** Twelve seeded permutations of a dense array, of the same sizes. */
+export function permutationCases(quick) {
+  const random = seeded(3);
+  return Array.from({ length: 12 }, (_, index) => {
+    const name = `permutation-${String(index + 1).padStart(2, '0')}`;
+    return randomCase(name, quick ? MIB / 16 : 16 * MIB, random, (extent) => [extent, WHOLE]);
+  });
+}
+
+/** Whether a case only reorders the axes of a dense array. */
+export function isPermutation({ axes, slices = [] }) {
+  return axes !== undefined && slices.every((bounds) => bounds === WHOLE);
 }

@@ -32,7 +32,16 @@ def load_cuda_core():
     return cuda.core.__version__, {"Layout": _StridedLayout, "View": StridedMemoryView}
 
 
-LOADERS = {"PyTorch": load_torch, "cuda.core": load_cuda_core}
+def load_opencv():
+    if importlib.util.find_spec("cv2") is None:
+        return None, {}
+    import cv2
+
+    cv2.setNumThreads(THREADS)
+    return cv2.__version__, {"cv2": cv2}
+
+
+LOADERS = {"PyTorch": load_torch, "OpenCV": load_opencv, "cuda.core": load_cuda_core}
 
 
 def shaped(memory, dtype, shape):

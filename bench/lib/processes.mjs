@@ -9,6 +9,7 @@ import { batchJobs } from '../suites/batches.mjs';
 import { bridgeJobs } from '../suites/bridges.mjs';
 import { copyJobs } from '../suites/copies.mjs';
 import { fileJobs } from '../suites/files.mjs';
+import { handOffJobs } from '../suites/hand-offs.mjs';
 import { layoutJobs } from '../suites/layouts.mjs';
 import { memoryJobs } from '../suites/memory.mjs';
 import { normaliseJobs } from '../suites/normalise.mjs';
@@ -23,8 +24,14 @@ import { withoutAddonJobs } from '../suites/without-addon.mjs';
 const PROCESSES = [
   { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
   { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
+  { title: 'Cold copies on one thread', isSingle: true, isCold: true, suites: [copyJobs] },
+  { title: 'Cold copies on all threads', isSingle: false, isCold: true, suites: [copyJobs] },
   { title: 'Copies without the addon', isSingle: true, suites: [withoutAddonJobs] },
-  { title: 'Small operations', isSingle: false, suites: [layoutJobs, viewJobs, smallCopyJobs] },
+  {
+    title: 'Small operations',
+    isSingle: false,
+    suites: [layoutJobs, viewJobs, handOffJobs, smallCopyJobs],
+  },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
   { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },
   { title: 'Files', isSingle: false, suites: [fileJobs] },
@@ -33,10 +40,11 @@ const PROCESSES = [
   { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },
 ];
 
-function environmentOf({ isSingle }) {
+function environmentOf({ isSingle, isCold }) {
   return {
     ...process.env,
     ...(isSingle && { STRIDED_NUM_THREADS: '1' }),
+    ...(isCold && { MALLOC_MMAP_THRESHOLD_: `${2 ** 20}` }),
     // Idle threads must sleep rather than spin while another library is timed. No copy uses BLAS.
     OMP_WAIT_POLICY: 'PASSIVE',
     KMP_BLOCKTIME: '0',
@@ -50,9 +58,11 @@ function environmentOf({ isSingle }) {
 
 /** The chosen measurements of one process. Each has an `id`, a `suite`, a `name` and `run()`. */
 export function jobsOf(index, { quick, only }) {
-  const { isSingle, suites } = PROCESSES[index];
+  const { isSingle, isCold, suites } = PROCESSES[index];
   const pattern = new RegExp(only);
-  return suites.flatMap((suite) => suite({ quick, isSingle })).filter(({ id }) => pattern.test(id));
+  return suites
+    .flatMap((suite) => suite({ quick, isSingle, isCold }))
+    .filter(({ id }) => pattern.test(id));
 }
 
 /** The ids of all chosen measurements. */

@@ -1,6 +1,6 @@
 /** The named copies as an SVG chart: a bar for Strided and a mark for each peer. */
 
-import { fastest, speedUp, times, where } from './figures.mjs';
+import { fastest, limitOf, PEERS, speedUp, times, where } from './figures.mjs';
 
 const [WIDTH, LEFT, PANEL, PITCH, TOP, ROW] = [920, 196, 286, 360, 122, 19];
 
@@ -9,20 +9,21 @@ const STYLE = `
 text { font: 12px system-ui, 'Segoe UI', Helvetica, Arial, sans-serif; fill: #1f2328 }
 .title { font-size: 17px; font-weight: 600 } .strong { font-weight: 600 } .faint { fill: #59636e }
 .card { fill: #ffffff; stroke: #d1d9e0 } .band { fill: #f3f5f8 } .grid { stroke: #d1d9e0 }
-.strided { fill: #8dbdff } .memcpy { fill: #1f2328 } .numpy { fill: #00704f }
-.pytorch { fill: #d1440a } .javascript { fill: #7a3dc9 }
+.strided { fill: #8dbdff } .limit { fill: #1f2328 } .numpy { fill: #00704f }
+.pytorch { fill: #d1440a } .javascript { fill: #7a3dc9 } .opencv { fill: #9a6700 }
 @media (prefers-color-scheme: dark) {
   text { fill: #f0f6fc } .faint { fill: #9198a1 }
   .card { fill: #0d1117; stroke: #3d444d } .band { fill: #161c25 } .grid { stroke: #3d444d }
-  .strided { fill: #1f5fc4 } .memcpy { fill: #f0f6fc } .numpy { fill: #4fe0a8 }
-  .pytorch { fill: #ff9a5c } .javascript { fill: #dcb8ff }
+  .strided { fill: #1f5fc4 } .limit { fill: #f0f6fc } .numpy { fill: #4fe0a8 }
+  .pytorch { fill: #ff9a5c } .javascript { fill: #dcb8ff } .opencv { fill: #f2cc60 }
 }`;
 
 /** Each mark has a shape of its own, so that colour is never the only cue. */
 const MARKS = [
-  { label: 'memcpy', names: ['memcpy'], style: 'memcpy', path: 'm-1-8h2v16h-2z' },
+  { label: 'the limit', names: ['dense'], style: 'limit', path: 'm-1-8h2v16h-2z' },
   { label: 'NumPy', names: ['NumPy'], style: 'numpy', path: 'm-4 0a4 4 0 108 0 4 4 0 10-8 0z' },
   { label: 'PyTorch', names: ['PyTorch'], style: 'pytorch', path: 'm0-5l5 5-5 5-5-5z' },
+  { label: 'OpenCV', names: ['OpenCV'], style: 'opencv', path: 'm-3.5-3.5h7v7h-7z' },
   {
     label: 'faster of ndarray and stdlib',
     names: ['ndarray', 'stdlib'],
@@ -77,9 +78,10 @@ function panel(copies, left, title, names, fastestSpeed) {
     );
     for (const peer of MARKS) {
       const time = fastest(copy, peer.names);
-      if (time !== undefined) parts.push(mark(peer, xOf(copy.bytes / time), y));
+      const speed = peer.style === 'limit' ? limitOf(copy, copies) : copy.bytes / time;
+      if (time !== undefined) parts.push(mark(peer, xOf(speed), y));
     }
-    const ratio = speedUp(copy, ['NumPy', 'PyTorch', 'ndarray', 'stdlib']);
+    const ratio = speedUp(copy, PEERS);
     parts.push(text(left + PANEL + 52, y + 4, times(ratio), 'strong', 'end'));
   }
   return parts;

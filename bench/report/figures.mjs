@@ -12,6 +12,30 @@ export function speedUp(result, peers) {
   return theirs === undefined || ours === undefined ? undefined : theirs / ours;
 }
 
+/** Every library that a copy is compared with. */
+export const PEERS = ['NumPy', 'PyTorch', 'OpenCV', 'ndarray', 'stdlib'];
+
+/**
+ * The limit of a copy, in bytes a nanosecond: the fastest dense copy that anything made into such a
+ * destination on as many threads, in this case's race or in that of the contiguous case.
+ */
+export function limitOf({ threading, destination, bytes, timings }, results) {
+  const contiguous = where(results, { suite: 'copy', name: 'contiguous', threading, destination });
+  const speeds = contiguous.map((each) => each.bytes / fastest(each, Object.keys(each.timings)));
+  return Math.max(bytes / (timings.dense?.median ?? Infinity), ...speeds);
+}
+
+/** Strided's speed as a share of that; `undefined` if the run made no dense copy. */
+export function shareOfLimit(result, results) {
+  const limit = limitOf(result, results);
+  return limit > 0 ? result.bytes / result.timings.Strided.median / limit : undefined;
+}
+
+/** The geometric mean. */
+export function meanOf(values) {
+  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+}
+
 /** The results that have all the given properties. */
 export function where(results, wanted) {
   return results.filter((result) => Object.entries(wanted).every(([k, v]) => result[k] === v));

@@ -1,6 +1,20 @@
 /** A run as sections, each `{ title, text, rows }` with a heading row, for a terminal or Markdown. */
 
-import { digits, duration, percent, speedUp, times, where } from './figures.mjs';
+import { FIRST_RELEASE } from '../bridges/install.mjs';
+import {
+  digits,
+  duration,
+  meanOf,
+  PEERS,
+  percent,
+  shareOfLimit,
+  speedUp,
+  times,
+  where,
+} from './figures.mjs';
+
+const THREADINGS = ['one-thread', 'all-threads'];
+const DESTINATIONS = ['reused', 'cached', 'cold'];
 
 function cellOf(timing, format) {
   if (timing === undefined) return '-';
@@ -10,15 +24,15 @@ function cellOf(timing, format) {
   return `${format(timing.median)} ±${spread}%`;
 }
 
-/** A row for each result: its timings, then each ratio of `[heading, peers, format]` that it has. */
+/** A row for each result: its timings, then each ratio of `[heading, ratioOf, format]` that it has. */
 function rowsOf(results, formatOf, ratios) {
   const names = [...new Set(results.flatMap(({ timings }) => Object.keys(timings)))];
-  const shown = ratios.filter(([, peers]) => results.some((result) => speedUp(result, peers)));
+  const shown = ratios.filter(([, ratioOf]) => results.some(ratioOf));
   const rows = results.map((result) => [
     result.name,
     ...names.map((name) => cellOf(result.timings[name], formatOf(result))),
-    ...shown.map(([, peers, format = times]) => {
-      const ratio = speedUp(result, peers);
+    ...shown.map(([, ratioOf, format = times]) => {
+      const ratio = ratioOf(result);
       return ratio === undefined ? '-' : format(ratio);
     }),
   ]);
@@ -31,18 +45,46 @@ function copySection(results, threading, destination) {
   const speedOf = (result) => (ns) => digits(result.bytes / ns);
   return {
     title: `Copies on ${threads}, ${destination} destination`,
-    text: 'GB/s of output. memcpy and NumPy always have one thread.',
-    isLong: true,
+    text: 'GB/s of output. NumPy always has one thread.',
     rows: rowsOf(copies, speedOf, [
-      ['Of memcpy', ['memcpy'], percent],
-      ['vs Python', ['NumPy', 'PyTorch']],
-      ['vs JS libraries', ['ndarray', 'stdlib']],
+      ['Of the limit', (copy) => shareOfLimit(copy, results), percent],
+      ['vs best peer', (copy) => speedUp(copy, PEERS)],
     ]),
   };
 }
 
+/** The named copies, in a row for each kind of destination. */
+export function summarySection({ results }) {
+  const row = (destination) => [
+    {
+      reused: 'Reused',
+      cached: 'Fresh, from the block cache',
+      cold: 'Fresh, cold from the system',
+    }[destination],
+    ...THREADINGS.flatMap((threading) => {
+      const copies = where(results, { suite: 'copy', group: 'named', threading, destination });
+      if (copies.length === 0) return ['-', '-', '-'];
+      const mean = (read) => meanOf(copies.map(read));
+      return [
+        digits(mean(({ bytes, timings }) => bytes / timings.Strided.median)),
+        percent(mean((copy) => shareOfLimit(copy, results))),
+        times(mean((copy) => speedUp(copy, PEERS))),
+      ];
+    }),
+  ];
+  const heading = ['One thread, GB/s', 'All threads, GB/s'].flatMap((name) => [
+    name,
+    'Of the limit',
+    'vs best peer',
+  ]);
+  return {
+    title: 'The named copies',
+    rows: [['Destination', ...heading], ...DESTINATIONS.map(row)],
+  };
+}
+
 function timeSection(results, suite, title, peers = []) {
-  const ratios = peers.map((peer) => [`vs ${peer}`, [peer]]);
+  const ratios = peers.map((peer) => [`vs ${peer}`, (result) => speedUp(result, [peer])]);
   return { title, rows: rowsOf(where(results, { suite }), () => duration, ratios) };
 }
 
@@ -55,6 +97,7 @@ function conditionsOf({ date, seconds, quick, busy, only, machine, versions }) {
     `Run on ${date.slice(0, 10)} in ${Math.round(seconds)} s; the load average was ${digits(loadAtStart)} at the start.`,
     versions.PyTorch === null &&
       'PyTorch is not installed, so it was not measured; `npm run bench -- --heavy` installs it.',
+    versions.OpenCV === null && 'OpenCV is not installed, so it was not measured.',
     versions['cuda.core'] === null && 'cuda.core is not installed, so it was not measured.',
     quick && 'This is a quick run: its sizes are too small for the figures or verdicts to count.',
     busy && 'These are the fastest samples; the JSON and the chart have the medians.',
@@ -64,7 +107,8 @@ function conditionsOf({ date, seconds, quick, busy, only, machine, versions }) {
     .join('\n');
 }
 
-function targetSection(run) {
+/** The targets, with the conditions of the run. */
+export function targetSection(run) {
   const shown = run.targets.filter(({ value }) => run.only === '' || value !== undefined);
   const count = (verdict) => where(shown, { verdict }).length;
   const tally = ['met', 'missed', 'not measured'].map((verdict) => `${count(verdict)} ${verdict}`);
@@ -80,10 +124,14 @@ function targetSection(run) {
 export function sectionsOf(run) {
   const { results } = run;
   const sections = [
-    ...['one-thread', 'all-threads'].flatMap((threading) =>
-      ['reused', 'fresh'].map((destination) => copySection(results, threading, destination)),
+    ...THREADINGS.flatMap((threading) =>
+      DESTINATIONS.map((destination) => copySection(results, threading, destination)),
     ),
-    timeSection(results, 'normalise', 'Normalising an image, one thread', ['NumPy', 'JS loop']),
+    timeSection(results, 'normalise', 'Normalising an image, one thread', [
+      'NumPy',
+      'OpenCV',
+      'JS loop',
+    ]),
     timeSection(
       results.filter(({ timings }) => timings),
       'javascript',
@@ -95,6 +143,8 @@ export function sectionsOf(run) {
     ...where(results, { suite: 'view' }).map((result) =>
       timeSection([result], 'view', `View of a ${result.name}`),
     ),
+    timeSection(results, 'hand-off', 'Hand-offs'),
+    timeSection(results, 'proxy', 'Through a proxy', [FIRST_RELEASE]),
     timeSection(results, 'bridge', 'Calls between the languages', ['pymport', 'node-calls-python']),
     timeSection(results, 'batch', 'Batches, one thread', ['NumPy', 'JS loop']),
     timeSection(
@@ -121,15 +171,13 @@ export function asText(sections) {
   return `${blocks.join('\n')}\n`;
 }
 
-/** Sections for a page; a long table is folded away. */
+/** Sections for a page. */
 export function asMarkdown(sections) {
-  const blocks = sections.flatMap(({ title, text, isLong, rows: [heading, ...rows] }) => {
+  const blocks = sections.flatMap(({ title, text, rows: [heading, ...rows] }) => {
     const lines = [heading, heading.map(() => '---'), ...rows].map(
       (row) => `| ${row.join(' | ')} |`,
     );
-    const table = lines.join('\n');
-    const folded = `<details><summary>${rows.length} cases</summary>\n\n${table}\n\n</details>`;
-    return [`### ${title}`, text, isLong ? folded : table];
+    return [`### ${title}`, text, lines.join('\n')];
   });
   return blocks.filter(Boolean).join('\n\n');
 }

@@ -1,6 +1,7 @@
 /** The speed targets, and whether a run meets them. */
 
-import { digits, percent, speedUp, times, where } from './figures.mjs';
+import { FIRST_RELEASE } from '../bridges/install.mjs';
+import { digits, meanOf, PEERS, percent, shareOfLimit, speedUp, times, where } from './figures.mjs';
 
 const PYTHON = ['NumPy', 'PyTorch'];
 const JAVASCRIPT = ['ndarray', 'stdlib'];
@@ -22,8 +23,7 @@ function highest(readings) {
 
 function geometricMean(readings) {
   if (readings.length === 0) return undefined;
-  const logs = readings.reduce((sum, { value }) => sum + Math.log(value), 0);
-  return { value: Math.exp(logs / readings.length), note: `${readings.length} cases` };
+  return { value: meanOf(readings.map(({ value }) => value)), note: `${readings.length} cases` };
 }
 
 function verdictOf(work, target, reading, format, isMet) {
@@ -45,36 +45,86 @@ function under(work, bound, reading, format) {
   return verdictOf(work, `< ${format(bound)}`, reading, format, (value) => value < bound);
 }
 
-/** Beating NumPy alone does not meet a target against both, though losing to it misses one. */
-function needingPyTorch(results, target) {
-  const isThere = results.every(({ timings }) => timings.PyTorch?.median !== undefined);
-  if (isThere || target.value === undefined) return target;
+/** Beating some peers does not meet a target against all, though losing to one misses it. */
+function needingPeers(results, target) {
+  const absent = PEERS.filter((peer) => results.some(({ timings }) => timings[peer]?.unable));
+  if (absent.length === 0 || target.value === undefined) return target;
   const verdict = target.verdict === 'met' ? 'not measured' : target.verdict;
-  return { ...target, verdict, note: `${target.note}; against NumPy alone` };
+  return { ...target, verdict, note: `${target.note}; without ${absent.join(' or ')}` };
+}
+
+function sharesOf(copies, results) {
+  return copies
+    .map((copy) => ({ value: shareOfLimit(copy, results), note: copy.name }))
+    .filter(({ value }) => value !== undefined);
+}
+
+function permutationTargets(results) {
+  const wanted = {
+    suite: 'copy',
+    isPermutation: true,
+    destination: 'reused',
+    threading: 'one-thread',
+  };
+  const copies = where(results, wanted);
+  const [work, shares] = ['Permutations, one thread, against', sharesOf(copies, results)];
+  return [
+    atLeast(`${work} the limit: mean`, 0.55, geometricMean(shares), percent),
+    atLeast(`${work} the limit: worst`, 0.4, lowest(shares), percent),
+    needingPeers(
+      copies,
+      atLeast(`${work} the best peer: mean`, 3, geometricMean(ratiosOf(copies, PEERS))),
+    ),
+  ];
 }
 
 function copyTargets(results, destination) {
-  const one = where(results, { suite: 'copy', destination, threading: 'one-thread' });
   const all = where(results, { suite: 'copy', destination, threading: 'all-threads' });
-  const named = (copies) => where(copies, { group: 'named' });
+  const named = where(all, { group: 'named' });
   const transposes = all.filter(({ name }) => /^transpose-.*-(pow2|odd)$/.test(name));
-  const single = `One thread, ${destination}, against memcpy`;
-  const parallel = `All threads, ${destination}, against NumPy and PyTorch`;
+  const work = `All threads, ${destination}, against`;
+  const targets = [
+    atLeast(`${work} the best peer: worst`, 1, lowest(ratiosOf(all, PEERS))),
+    atLeast(
+      `${work} NumPy and PyTorch: worst 2-d transpose`,
+      3,
+      lowest(ratiosOf(transposes, PYTHON)),
+    ),
+    atLeast(
+      `${work} NumPy and PyTorch: mean of named`,
+      2.5,
+      geometricMean(ratiosOf(named, PYTHON)),
+    ),
+  ];
+  return targets
+    .slice(0, destination === 'cold' ? 1 : 3)
+    .map((target) => needingPeers(all, target));
+}
+
+function handOffTargets(results) {
+  const cost = (id) =>
+    ratiosOf(where(results, { id }), ['inside Python']).map(({ value, note }) => ({
+      value: 1 / value,
+      note,
+    }))[0];
+  const proxies = ratiosOf(where(results, { suite: 'proxy' }), [FIRST_RELEASE]);
   return [
-    atLeast(`${single}: mean`, 0.7, geometricMean(ratiosOf(one, ['memcpy'])), percent),
-    atLeast(`${single}: worst named`, 0.4, lowest(ratiosOf(named(one), ['memcpy'])), percent),
-    ...[
-      atLeast(`${parallel}: worst`, 0.95, lowest(ratiosOf(all, PYTHON))),
-      atLeast(`${parallel}: worst 2-d transpose`, 3, lowest(ratiosOf(transposes, PYTHON))),
-      atLeast(`${parallel}: mean of named`, 2.5, geometricMean(ratiosOf(named(all), PYTHON))),
-    ].map((target) => needingPyTorch(all, target)),
+    atMost('Handing a view to NumPy: time over that inside Python', 10, cost('hand-off/numpy')),
+    atMost('Handing a view to PyTorch: time over that inside Python', 10, cost('hand-off/pytorch')),
+    ...['plain call', 'attribute', 'method call'].map((name) =>
+      atLeast(
+        `A proxy's ${name}, against the first release`,
+        2.5,
+        proxies.find(({ note }) => note === name),
+      ),
+    ),
   ];
 }
 
 function speedTargets(results) {
   const ratios = (wanted, peers) => ratiosOf(where(results, wanted), peers);
-  const worst = (work, bound, wanted, peer, format) =>
-    atLeast(`${work}, against ${peer}`, bound, lowest(ratios(wanted, [peer])), format);
+  const worst = (work, bound, wanted, peer) =>
+    atLeast(`${work}, against ${peer}`, bound, lowest(ratios(wanted, [peer])));
   const copies = { suite: 'copy', destination: 'reused', threading: 'one-thread' };
   const square = { ...copies, name: 'transpose-float32-pow2' };
   const layouts = ratios({ suite: 'layout' }, ['cuda.core']);
@@ -85,15 +135,20 @@ function speedTargets(results) {
       geometricMean(ratios(copies, JAVASCRIPT)),
     ),
     worst('4096x4096 float32 transpose, one thread', 2, square, 'NumPy'),
-    worst('4096x4096 float32 transpose, one thread', 0.5, square, 'memcpy', percent),
+    atLeast(
+      '4096x4096 float32 transpose, one thread, against the limit',
+      0.5,
+      sharesOf(where(results, square), results)[0],
+      percent,
+    ),
     worst('uint8 HWC to normalised float32 CHW', 4, { suite: 'normalise' }, 'JS loop'),
     worst('uint8 HWC to normalised float32 CHW', 3, { suite: 'normalise' }, 'NumPy'),
     worst('Copies of 64 to 64K elements', 1, { suite: 'small' }, 'NumPy'),
-    atLeast('Layout operations, against cuda.core: worst', 1, lowest(layouts)),
+    atLeast('Layout operations, against cuda.core: worst', 1.2, lowest(layouts)),
     atLeast('Layout operations, against cuda.core: mean', 2, geometricMean(layouts)),
     worst('View of a typed array', 2, { id: 'view/typed-array' }, 'ndarray'),
     worst('View of a typed array', 2, { id: 'view/typed-array' }, 'stdlib'),
-    worst('View of a NumPy array', 1, { id: 'view/numpy' }, 'cuda.core'),
+    worst('View of a NumPy array', 1.2, { id: 'view/numpy' }, 'cuda.core'),
     worst('View of a PyTorch tensor', 3, { id: 'view/pytorch' }, 'NumPy'),
     worst('View of a PyTorch tensor', 1, { id: 'view/pytorch' }, 'cuda.core'),
   ];
@@ -212,8 +267,9 @@ function withoutAddonTargets(results) {
 /** Every target, with what was measured and the verdict: `met`, `missed` or `not measured`. */
 export function judge(results) {
   return [
-    ...copyTargets(results, 'reused'),
-    ...copyTargets(results, 'fresh'),
+    ...permutationTargets(results),
+    ...['reused', 'cached', 'cold'].flatMap((destination) => copyTargets(results, destination)),
+    ...handOffTargets(results),
     ...speedTargets(results),
     ...costTargets(results),
     ...batchTargets(results),

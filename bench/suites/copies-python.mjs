@@ -1,5 +1,6 @@
-/** The large copies, by memcpy, NumPy and PyTorch. Each statement leaves its result in `out`. */
+/** The large copies, by NumPy, PyTorch and OpenCV. Each statement leaves its result in `out`. */
 
+import { isPermutation } from '../lib/cases.mjs';
 import { Scope } from '../lib/python.mjs';
 
 // NumPy derives the source by itself, so its result also checks Strided's slicing.
@@ -19,6 +20,14 @@ flips = [axis for axis, stride in enumerate(src.strides) if stride < 0]
 t_dst = tensor(dst)
 t_src = tensor(shaped(source, dtype, shape)).expand(broadcast) if broadcast else tensor(np.flip(src, flips))
 backwards = torch.arange(src.shape[flips[0]] - 1, -1, -1) if flips else None
+`;
+
+// OpenCV's Mat has no records either, and takes a short last axis for channels unless told not to.
+const OPENCV_SETUP = `
+dense = shaped(source, dtype, shape)
+as_channels = lambda array: array[..., None].view(np.uint8) if array.dtype.kind == 'V' else array
+c_dense, c_dst = as_channels(dense), as_channels(dst)
+as_mat = lambda array: cv2.Mat(array, wrap_channels=False)
 `;
 
 /** The variables of a case. It writes the right result into `expected`. */
@@ -48,7 +57,7 @@ export function memcpy(scope, isFresh, isRight) {
   const statement = isFresh
     ? 'out = np.empty(size, np.uint8); memmove(out.ctypes.data, src_address, size)'
     : 'out = dst; memmove(dst_address, src_address, size)';
-  return [scope.idiom(statement, isRight)];
+  return scope.idiom(statement, isRight);
 }
 
 function numpyStatements({ layout }, isFresh) {
@@ -82,10 +91,36 @@ function torchStatements({ layout }, isFresh) {
   return statements;
 }
 
-/** The entrants NumPy and PyTorch. `isRight` looks at `target`. */
+/** OpenCV has no strides but a row's, so it takes the permutations, and flips of a matrix. */
+function openCvStatements(copy, isFresh) {
+  const { shape, axes, layout, dtype } = copy;
+  const out = isFresh ? 'out = np.empty_like(c_dst)' : 'out = c_dst';
+  const isMatrix = shape.length === 2 && layout.volume === shape[0] * shape[1] && !copy.broadcast;
+  const flipped = layout.stridesInBytes.findIndex((stride) => stride < 0);
+  if (isMatrix && axes === undefined && flipped >= 0)
+    return [`${out}; cv2.flip(c_dense, ${flipped}, out)`];
+  if (!isPermutation(copy)) return [];
+  if (typeof dtype !== 'string') return ['out = cv2.transposeND(as_mat(c_dense), [1, 0, 2])'];
+  const statements = [`${out}; cv2.transposeND(as_mat(dense), axes, as_mat(out))`];
+  if (isMatrix) statements.push(`${out}; cv2.transpose(dense, out)`);
+  if (`${axes}` === '0,3,1,2' && shape[3] <= 4) {
+    const depth = { uint8: 'CV_8U', float32: 'CV_32F' }[dtype];
+    statements.push(`${out}\nfor image, planes in zip(dense, out): cv2.split(image, list(planes))`);
+    if (depth) statements.push(`out = cv2.dnn.blobFromImages(list(dense), ddepth=cv2.${depth})`);
+  }
+  if (`${axes}` === '0,2,3,1' && shape[1] <= 4)
+    statements.push(`${out}\nfor planes, image in zip(dense, out): cv2.merge(list(planes), image)`);
+  return statements;
+}
+
+/** The entrants NumPy, PyTorch and OpenCV. `isRight` looks at `target`. */
 export function pythonCopies(scope, copy, isFresh, isRight) {
   const idioms = (statements) => statements.map((statement) => scope.idiom(statement, isRight));
+  const ofOpenCv = openCvStatements(copy, isFresh);
   return {
+    ...(ofOpenCv.length > 0 && {
+      OpenCV: scope.optional('OpenCV', OPENCV_SETUP, () => idioms(ofOpenCv)),
+    }),
     NumPy: idioms(numpyStatements(copy, isFresh)),
     PyTorch: scope.optional('PyTorch', TORCH_SETUP, () => idioms(torchStatements(copy, isFresh))),
   };

@@ -27,6 +27,12 @@ const TORCH = [
   'out = torch.addcmul(t_bias, t_dst.copy_(t_src), t_scale, out=t_dst)',
 ];
 
+const OPENCV_SETUP = `
+image, settings = src.transpose(1, 2, 0), cv2.dnn.Image2BlobParams()
+settings.scalefactor, settings.mean = scale.ravel().tolist(), (-bias / scale).ravel().tolist()
+`;
+const OPENCV = ['out = cv2.dnn.blobFromImageWithParams(image, dst[None], settings)'];
+
 function loopFor(area) {
   const writes = scale.map(
     (factor, c) => `planes[${c * area} + i] = pixels[3 * i + ${c}] * ${factor} + ${bias[c]};`,
@@ -64,6 +70,7 @@ function run(height, width, quick) {
     ],
     NumPy: idioms(NUMPY),
     PyTorch: scope.optional('PyTorch', TORCH_SETUP, () => idioms(TORCH)),
+    OpenCV: scope.optional('OpenCV', OPENCV_SETUP, () => idioms(OPENCV)),
     'JS loop': [loop],
   };
   const timings = race(spoiling(target.bytes, entrants), smallWork(quick));
