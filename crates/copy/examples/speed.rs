@@ -52,8 +52,8 @@ fn named() -> Vec<Case> {
     {
         cases.push(Case::new(&format!("transpose {side}"), size, &[side, side]).permuted(&[1, 0]));
     }
-    for (size, channels) in [(1, 3), (1, 4), (4, 3), (4, 4)] {
-        let batch = 32 / size;
+    for (size, channels) in [(1, 3), (1, 4), (2, 2), (4, 3), (4, 4)] {
+        let batch = 64 / size;
         cases.extend([
             Case::new("to planes", size, &[batch, 512, 512, channels]).permuted(&[0, 3, 1, 2]),
             Case::new("to pixels", size, &[batch, channels, 512, 512]).permuted(&[0, 2, 3, 1]),

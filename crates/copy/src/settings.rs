@@ -50,11 +50,13 @@ pub enum Route {
     Threaded,
     Tabulated,
     Packed,
+    Planes,
     Shuffle,
     Transpose,
     Padded,
     Strips,
     Stream,
+    StreamedPlanes,
     StreamedShuffle,
     StreamedWords,
 }

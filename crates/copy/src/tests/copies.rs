@@ -108,7 +108,7 @@ fn aligned_shuffles_stream_with_no_buffer() {
         (&[9001], &[2]),
         (&[3, 1044], &[1100, -1]),
         (&[3000, 3], &[1, 3000]),
-        (&[3000, 4], &[1, 3000]),
+        (&[3000, 4], &[-1, 3000]),
     ];
     for (isa, (shape, strides)) in
         instruction_sets().into_iter().flat_map(|isa| cases.map(|case| (isa, case)))
@@ -157,13 +157,49 @@ fn channels_move_between_planes_and_pixels() {
         [1, 2, 4].into_iter().flat_map(|size| (2..=4).map(move |count| (size, count)))
     {
         let pixel = channels as isize;
-        for pixels in [16, 17, 32, 47, 49, 100] {
+        for pixels in [16, 17, 32, 47, 49, 64, 65, 100] {
             let (packed, planar) = ([2, pixels, channels], [channels, 2, pixels]);
-            assert_kernel(&packed, &[110, 1, 300], size, Route::Interleave, Route::Shuffle);
+            let zips = |does: bool| if does { Route::Planes } else { Route::Shuffle };
+            let (join, split) =
+                (zips(channels != 3 && pixels * size >= 32), zips(pixels * size >= 64));
+            assert_kernel(&packed, &[110, 1, 300], size, Route::Interleave, join);
+            assert_kernel(&packed, &[110, 1, -300], size, Route::Interleave, join);
             assert_kernel(&packed, &[110, -1, -300], size, Route::Items, Route::Shuffle);
-            assert_kernel(&planar, &[1, -500, pixel], size, Route::Deinterleave, Route::Shuffle);
-            assert_kernel(&planar, &[-1, 500, pixel], size, Route::Deinterleave, Route::Shuffle);
+            assert_kernel(&planar, &[1, -500, pixel], size, Route::Deinterleave, split);
+            assert_kernel(&planar, &[-1, 500, pixel], size, Route::Deinterleave, split);
             assert_kernel(&planar, &[1, 500, -pixel], size, Route::Items, Route::Shuffle);
+        }
+    }
+}
+
+#[test]
+fn channels_of_eight_bytes_are_zipped() {
+    for pixels in [8, 9, 15, 33] {
+        for channels in 2..=4 {
+            assert_kernel(
+                &[channels, pixels],
+                &[1, channels as isize],
+                8,
+                Route::Items,
+                Route::Planes,
+            );
+        }
+        for channels in [2, 4] {
+            assert_kernel(&[pixels, channels], &[1, 40], 8, Route::Items, Route::Planes);
+        }
+    }
+}
+
+#[test]
+fn joined_planes_stream_wherever_a_pixel_starts_a_line() {
+    let isa = Isa::detect();
+    for (size, channels) in [1, 2, 4, 8].into_iter().flat_map(|size| [(size, 2), (size, 4)]) {
+        for dst in 0..64 {
+            let (placement, settings) =
+                (Placement::Apart { dst, src: 1 }, miniature(isa, 2, true, 8192));
+            let taken = routes(&[2, 2501, channels], &[11000, 1, 2600], size, placement, settings);
+            let streams = isa != Isa::Portable && dst % (size * channels) == 0;
+            assert_eq!(taken.contains(&Route::StreamedPlanes), streams, "{size} {channels} {dst}");
         }
     }
 }

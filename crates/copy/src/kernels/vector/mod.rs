@@ -4,6 +4,7 @@ pub mod lanes;
 mod lookahead;
 mod matrix;
 mod padded;
+mod planes;
 mod run;
 mod shuffle;
 mod stream;
@@ -47,6 +48,8 @@ impl State {
             match kind {
                 Kind::Transpose { axis } if transpose::copy(plan, axis) => Some(Route::Transpose),
                 Kind::Transpose { axis } if padded::copy(plan, axis) => Some(Route::Padded),
+                Kind::Deinterleave { axis } if planes::split(plan, axis) => Some(Route::Planes),
+                Kind::Interleave if planes::join::<false>(plan) => Some(Route::Planes),
                 _ if many && shuffle::copy(plan, kind, &mut self.masks, false) => {
                     Some(Route::Shuffle)
                 }
@@ -73,6 +76,8 @@ impl State {
             } else if plan.itemsize >= 4 * CACHE_LINE {
                 stream::copy(plan, next, stream::lines);
                 Some(Route::Stream)
+            } else if plan.kind() == Kind::Interleave && planes::join::<true>(plan) {
+                Some(Route::StreamedPlanes)
             } else {
                 (has_rows_of_small_items(plan)
                     && shuffle::copy(plan, plan.kind(), &mut self.masks, true))

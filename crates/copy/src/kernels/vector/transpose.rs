@@ -208,7 +208,7 @@ pub unsafe fn transpose_lanes<const SIZE: usize, const ROWS: usize>(
 
 /// Within each group of `depth` vectors, interleaves the items of the first half with the second's.
 #[inline(always)]
-unsafe fn zip<const SIZE: usize, const ROWS: usize>(
+pub unsafe fn zip<const SIZE: usize, const ROWS: usize>(
     vectors: [Vector; ROWS],
     depth: usize,
 ) -> [Vector; ROWS] {
