@@ -288,6 +288,19 @@ fn strips_join_short_axes_and_follow_flipped_ones() {
 }
 
 #[test]
+fn crowded_rows_keep_to_tiles() {
+    let isa = Isa::detect();
+    let by_strips = |shape: [usize; 2], size| {
+        let settings = miniature(isa, 1, true, 8192);
+        routes(&shape, &[1, shape[0] as isize], size, UNALIGNED, settings).contains(&Route::Strips)
+    };
+    assert!(!by_strips([70, 1024], 4) && !by_strips([70, 1023], 4) && !by_strips([2049, 260], 2));
+    for (shape, size) in [([70, 1040], 4), ([1024, 130], 4), ([1024, 260], 2)] {
+        assert_eq!(by_strips(shape, size), isa != Isa::Portable, "{shape:?}");
+    }
+}
+
+#[test]
 fn the_source_is_saved_only_when_the_copy_could_spoil_it() {
     let staged = |strides: &[isize], shift| {
         routes(&[20, 20], strides, 4, Placement::Together(shift), Settings::current())

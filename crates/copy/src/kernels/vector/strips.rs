@@ -31,14 +31,19 @@ const MOST_ROWS: usize = LEAST_RUN + CACHE_LINE;
 /// How many lines ahead each source row is fetched.
 const AHEAD: usize = 3;
 
-/// Rows that are a multiple of this apart compete for a few cache sets, which hold [`LEAST_ROWS`].
-const CONFLICT: usize = 2048;
+/// Rows that are about a multiple of this apart compete for a few cache sets.
+const CONFLICT: usize = 4096;
 
 #[repr(align(64))]
 struct Buffer([MaybeUninit<u8>; CACHE_LINE * MOST_ROWS]);
 
 const fn strip_rows(size: usize) -> usize {
     if LEAST_ROWS * size < LEAST_RUN { LEAST_RUN / size } else { LEAST_ROWS }
+}
+
+/// Whether rows that are `stride` apart are within `slack` bytes of a multiple of [`CONFLICT`].
+fn is_crowded(stride: isize, slack: usize) -> bool {
+    (stride.unsigned_abs() + slack) % CONFLICT <= 2 * slack
 }
 
 /// A plan as numbered strips, which write no byte in common.
@@ -68,17 +73,18 @@ struct Strip {
 }
 
 impl Strips {
-    /// Of a plan with dense destination rows, if its matrix is large enough on both sides.
+    /// Of a plan with dense destination rows, if its matrix is large enough on both sides, and
+    /// its rows are not so crowded that tiles are faster.
     pub fn of(plan: &Plan, across: usize, threads: usize, settings: &Settings) -> Option<Self> {
         let size = plan.itemsize;
         let panel = (settings.tile_bytes / 32).max(2 * LEAST_RUN);
         let matrix = Matrix::of(plan, across, panel / size)?;
         let (height, width) = (matrix.rows.length, matrix.columns.length);
-        let is_crowded = matrix.rows.axes[0].src.unsigned_abs().is_multiple_of(CONFLICT);
         if size > 8
             || height * size < 2 * LEAST_RUN
             || width * size < LEAST_RUN
-            || is_crowded && strip_rows(size) > LEAST_ROWS
+            || is_crowded(matrix.rows.axes[0].src, 8) && strip_rows(size) > LEAST_ROWS
+            || is_crowded(matrix.columns.axes[0].dst, CACHE_LINE / 2)
             || size == 1 && !lanes::HOLDS_SIXTEEN
         {
             return None;
