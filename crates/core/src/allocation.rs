@@ -36,7 +36,9 @@ pub struct Allocation {
     address: usize,
     size: usize,
     readonly: bool,
-    space: OnceLock<Space>,
+    /// The space is either given or located later. Filling a `OnceLock` would slow every import.
+    given_space: Option<Space>,
+    located_space: OnceLock<Space>,
     order: OnceLock<Box<dyn StreamOrder>>,
     backing: Backing,
     /// Only the process that made it frees it.
@@ -58,10 +60,16 @@ impl Allocation {
     ) -> Arc<Self> {
         LIVE_ALLOCATIONS.fetch_add(1, Relaxed);
         LIVE_BYTES.fetch_add(size, Relaxed);
-        let space = space.map_or_else(OnceLock::new, OnceLock::from);
-        let order = OnceLock::new();
-        let generation = fork::generation();
-        Arc::new(Self { address, size, readonly, space, order, backing, generation })
+        Arc::new(Self {
+            address,
+            size,
+            readonly,
+            given_space: space,
+            located_space: OnceLock::new(),
+            order: OnceLock::new(),
+            backing,
+            generation: fork::generation(),
+        })
     }
 
     pub fn address(&self) -> usize {
@@ -94,7 +102,7 @@ impl Allocation {
 
     /// The memory space, if it is known yet.
     pub fn known_space(&self) -> Option<Space> {
-        self.space.get().copied()
+        self.given_space.or_else(|| self.located_space.get().copied())
     }
 
     /// The memory space. `locate` is asked only while it is unknown.
@@ -103,7 +111,7 @@ impl Allocation {
             return Ok(space);
         }
         let space = locate()?;
-        Ok(*self.space.get_or_init(|| space))
+        Ok(*self.located_space.get_or_init(|| space))
     }
 
     /// The stream slot, which all views share. It stays empty for plain host memory.

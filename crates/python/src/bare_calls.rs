@@ -10,9 +10,10 @@ use napi::sys::{self, napi_callback_info, napi_env, napi_value};
 use napi::{Env, Error, JsError, JsValue, Result, check_status};
 use napi_derive::napi;
 use smallvec::SmallVec;
+use strided_boundary::python_tag as tag;
 
 use crate::exchange::import;
-use crate::values::{self, Output, Slots};
+use crate::values::{self, Input, Output, Slots};
 use crate::{depositing, handles, methods};
 
 /// A callback for a function of the environment, the number of arguments given, and the first two.
@@ -63,19 +64,34 @@ pub fn add_bare_calls(exports: Object<'_>, env: Env) -> Result<()> {
 unsafe fn evaluate(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Result<napi_value> {
     // SAFETY: it is an argument of this call.
     let mut slots = unsafe { Slots::new(env, given) }?;
-    let mut parts = SmallVec::new();
-    if slots.read_call(&mut parts)? {
-        return slots.answer(move |py| Output::new(values::call(py, parts.drain(..))?));
+    let Some(count) = slots.enter(tag::CALL)? else {
+        let mut expression = Input::None;
+        slots.read(&mut expression)?;
+        return slots.answer(|py, output| output.set(expression.take(py)?));
+    };
+    // A call's parts, and its method's, are read without the heap.
+    let callee_parts = slots.enter(tag::METHOD)?.unwrap_or(1);
+    let mut parts = SmallVec::<[Input; 8]>::new();
+    for at in 0..callee_parts + count - 1 {
+        parts.push(Input::None);
+        slots.read(&mut parts[at])?;
     }
-    let expression = slots.read()?;
-    slots.answer(|py| Output::new(expression.evaluate(py)?))
+    slots.answer(|py, output| {
+        let (callee, rest) = parts.split_at_mut(callee_parts);
+        // What a failure leaves unused must go before the answer is written.
+        output.set(values::call(py, callee, rest).inspect_err(|_| parts.clear())?)
+    })
 }
 
 unsafe fn attribute(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Result<napi_value> {
     // SAFETY: it is an argument of this call.
     let mut slots = unsafe { Slots::new(env, given) }?;
-    let (known, object, name) = (slots.known_function(), slots.read()?, slots.read()?);
-    slots.answer(|py| methods::attribute(&object.evaluate(py)?, name.evaluate(py)?.cast()?, known))
+    let (known, mut object, mut name) = (slots.known_function(), Input::None, Input::None);
+    slots.read(&mut object)?;
+    slots.read(&mut name)?;
+    slots.answer(|py, output| {
+        methods::attribute(&object.take(py)?, name.take(py)?.cast()?, known, output)
+    })
 }
 
 unsafe fn release(env: napi_env, _: usize, [handle, _]: [napi_value; 2]) -> Result<napi_value> {

@@ -12,12 +12,24 @@ use crate::{handles, type_info};
 
 /// Reads an attribute, which may be missing. `known` is the handle of a function that JavaScript holds
 /// already, and need not hold anew.
+#[inline(always)]
 pub fn attribute(
     object: &Bound<'_, PyAny>,
     name: &Bound<'_, PyString>,
     known: i64,
-) -> PyResult<Output> {
-    let Some(value) = object.getattr_opt(name)? else { return Ok(Output::Missing) };
+    output: &mut Output,
+) -> PyResult<()> {
+    match object.getattr_opt(name)? {
+        None => *output = Output::Missing,
+        Some(value) => match Output::plain_number(&value) {
+            Some(number) => *output = Output::Number(number),
+            None => *output = member(object, value, known)?,
+        },
+    }
+    Ok(())
+}
+
+fn member(object: &Bound<'_, PyAny>, value: Bound<'_, PyAny>, known: i64) -> PyResult<Output> {
     if let Some(primitive) = Output::primitive(&value)? {
         return Ok(primitive);
     }

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyTuple};
 use pyo3::{ffi, intern};
 
+use crate::exchange::numpy;
 use crate::type_info;
 
 /// What any object is taken to cost.
@@ -35,8 +36,13 @@ fn bytes_held(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<i64> {
     let py = object.py();
     let info = type_info::of(object)?;
     Ok(if info.sized {
-        let base = if info.torch { intern!(py, "_base") } else { intern!(py, "base") };
-        match object.getattr_opt(base)?.filter(|base| !base.is_none()) {
+        let name = if info.torch { intern!(py, "_base") } else { intern!(py, "base") };
+        let base = match info.numpy {
+            // SAFETY: the type info says that the type is exactly that.
+            true => unsafe { numpy::base_of(object) },
+            false => object.getattr_opt(name)?,
+        };
+        match base.filter(|base| !base.is_none()) {
             Some(base) => part(base),
             None => object.getattr(intern!(py, "nbytes"))?.extract()?,
         }

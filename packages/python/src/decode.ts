@@ -5,7 +5,7 @@ import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper, slots } from './addon.js';
 import { encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
-import { HANDLE, RESULT } from './generated/python-slot.js';
+import { HANDLE, NUMBER, RESULT } from './generated/python-slot.js';
 import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
 import { written } from './slots.js';
@@ -62,7 +62,9 @@ export function evaluate(expression: Encoded): PyValue {
 
 /** The value of the synchronous call that has just given `result`. */
 export function outcome(result: Encoded): PyValue {
-  return slots[RESULT] === OBJECT ? proxyOf(slots[HANDLE]) : decode(result);
+  const kind = slots[RESULT];
+  if (kind === NUMBER) return slots[HANDLE];
+  return kind === OBJECT ? proxyOf(slots[HANDLE]) : decode(result);
 }
 
 /** The same, with containers as their contents. */

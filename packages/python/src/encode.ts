@@ -159,7 +159,7 @@ class Encoder {
   }
 
   call(callee: Encoded, args: readonly unknown[]): Encoded {
-    const last = args.at(-1);
+    const last = args.length === 0 ? undefined : args[args.length - 1];
     const keywords = typeof last === 'object' && last instanceof Keywords ? last.entries : null;
     const count = keywords === null ? args.length : args.length - 1;
     this.#spend(count, 0, SLOT * count);

@@ -8,56 +8,54 @@ import { ATTRIBUTE, FLOAT, KEPT, LOAN, OBJECT } from './generated/python-tag.js'
 const names = new Map<string, number>();
 const [MOST_NAMES, LONGEST_NAME] = [1024, 256];
 
-/** The next slot, how many are not yet promised to a value, and the values that are not numbers. */
-let next = 0;
+/** How many slots are not yet promised to a value, and the values that are not numbers. */
 let room = 0;
 let given: Encoded[] | undefined;
 
 /** A name that has no handle, and is worth one. */
 let missing: string | undefined;
 
-function put(kind: number, number: number): void {
-  slots[next++] = kind;
-  slots[next++] = number;
+/** Like all that follow, it writes from slot `at`, and gives the slot after. */
+function put(at: number, kind: number, number: number): number {
+  slots[at] = kind;
+  slots[at + 1] = number;
+  return at + 2;
 }
 
-function putGiven(value: Encoded): void {
+function putGiven(at: number, value: Encoded): number {
   given ??= [];
-  put(GIVEN, given.push(value) - 1);
+  return put(at, GIVEN, given.push(value) - 1);
 }
 
-function putName(name: string): void {
+function putName(at: number, name: string): number {
   const handle = names.get(name);
-  if (handle !== undefined) put(OBJECT, handle);
-  else putGiven(name);
-  if (handle === undefined && name.length <= LONGEST_NAME) missing = name;
+  if (handle !== undefined) return put(at, OBJECT, handle);
+  if (name.length <= LONGEST_NAME) missing = name;
+  return putGiven(at, name);
 }
 
-function putTagged(value: Encoded[]): void {
+function putCompound(start: number, value: Encoded[]): number {
   const tag = value[0] as number;
   const count = value.length - 1;
-  if (tag === OBJECT || tag === FLOAT) {
-    put(tag, value[1] as number);
-  } else if (tag === KEPT || 2 * count > room) {
-    putGiven(value);
-  } else {
-    put(tag, count);
-    room -= 2 * count;
-    // The second part of these two is one of a few strings, which come again and again.
-    const nameAt = tag === ATTRIBUTE || tag === LOAN ? 2 : 0;
-    for (let at = 1; at <= count; at++) {
-      if (at === nameAt) putName(value[at] as string);
-      else putValue(value[at]);
-    }
+  if (tag === FLOAT) return put(start, tag, value[1] as number);
+  if (tag === KEPT || 2 * count > room) return putGiven(start, value);
+  room -= 2 * count;
+  let at = put(start, tag, count);
+  // The second part of these two is one of a few strings, which come again and again.
+  const nameAt = tag === ATTRIBUTE || tag === LOAN ? 2 : 0;
+  for (let part = 1; part <= count; part++) {
+    at = part === nameAt ? putName(at, value[part] as string) : putValue(at, value[part]);
   }
+  return at;
 }
 
-function putValue(value: Encoded): void {
-  if (value === null || value === undefined) put(NONE, 0);
-  else if (typeof value === 'object') putTagged(value as Encoded[]);
-  else if (typeof value === 'number') put(NUMBER, value);
-  else if (typeof value === 'boolean') put(BOOL, Number(value));
-  else putGiven(value);
+function putValue(at: number, value: Encoded): number {
+  if (typeof value === 'number') return put(at, NUMBER, value);
+  if (value === null || value === undefined) return put(at, NONE, 0);
+  if (typeof value === 'boolean') return put(at, BOOL, value ? 1 : 0);
+  if (typeof value !== 'object') return putGiven(at, value);
+  const parts = value as Encoded[];
+  return parts[0] === OBJECT ? put(at, OBJECT, parts[1] as number) : putCompound(at, parts);
 }
 
 /** Taking the GIL can run any code, so this comes before the slots are written. */
@@ -75,11 +73,10 @@ function learn(name: string): void {
 /** Writes an expression, and then a name. Gives the argument of the native call, which must come next. */
 export function written(expression: Encoded, name?: string): Encoded[] | undefined {
   if (missing !== undefined) learn(missing);
-  next = VALUES;
   given = undefined;
   room = LENGTH - VALUES - 4;
-  putValue(expression);
-  if (name !== undefined) putName(name);
+  const end = putValue(VALUES, expression);
+  if (name !== undefined) putName(end, name);
   const others = given;
   given = undefined;
   return others;

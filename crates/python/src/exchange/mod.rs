@@ -5,7 +5,7 @@ mod dlpack_method;
 pub mod held;
 pub mod import;
 pub mod loan;
-mod numpy;
+pub mod numpy;
 pub mod table;
 mod torch;
 pub mod view;

@@ -58,6 +58,18 @@ fn scalar_of(type_number: c_int) -> Option<(u8, u8)> {
     })
 }
 
+/// The array's `base`, unless it has none.
+///
+/// # Safety
+/// As for [`export`].
+pub unsafe fn base_of<'py>(object: &Bound<'py, PyAny>) -> Option<Bound<'py, PyAny>> {
+    // SAFETY: the struct is an array's, which keeps its base alive.
+    unsafe {
+        let base = (*object.as_ptr().cast::<Array>()).base;
+        Bound::from_borrowed_ptr_or_opt(object.py(), base.cast_mut())
+    }
+}
+
 /// A versioned tensor that holds the array, if DLPack can carry it and NumPy owns its memory.
 ///
 /// # Safety

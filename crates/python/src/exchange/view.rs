@@ -58,7 +58,8 @@ impl Drop for View {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let lent = unsafe { ManuallyDrop::take(&mut self.lent) };
-        if !(lent.loan.is_on_cpu() && lent.loan.facts().is_shared) {
+        let facts = lent.loan.facts();
+        if !(facts.device.device_type == DLDevice::CPU && facts.is_shared) {
             // The last reference may wait for a stream, or run a program's `release`.
             // SAFETY: a view only exists with the GIL held: in `into_view`, or inside a Python object.
             unsafe { Python::assume_attached() }.detach(|| drop(lent));

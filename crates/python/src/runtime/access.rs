@@ -55,6 +55,7 @@ pub(super) fn open(py: Python<'_>) -> PyResult<bool> {
 pub struct Permit(&'static AtomicUsize, PhantomData<*mut ()>);
 
 impl Permit {
+    #[inline]
     pub fn take() -> Option<Self> {
         let permit = Self(RECORDS.get()?.permits, PhantomData);
         activity::change_depth(1);
@@ -79,6 +80,7 @@ impl Drop for Gil {
 }
 
 /// Runs `work` with the GIL, even if access is closed. The interpreter must be alive.
+#[inline(always)]
 pub(super) fn with_gil<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
     // SAFETY: the interpreter is alive.
     let _gil = Gil(unsafe { ffi::PyGILState_Ensure() });
@@ -89,8 +91,10 @@ pub(super) fn with_gil<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
 }
 
 /// Runs `work` with the GIL, unless Python has shut down.
+#[inline(always)]
 pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> Option<T> {
-    Permit::take().map(|_permit| with_gil(work))
+    let _permit = Permit::take()?;
+    Some(with_gil(work))
 }
 
 /// Refuses all further permits. Returns whether it was this call that did so.

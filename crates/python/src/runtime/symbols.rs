@@ -30,6 +30,12 @@ pub struct Symbols {
         count: usize,
         keyword_names: *mut PyObject,
     ) -> *mut PyObject,
+    pub vectorcall_dict: unsafe extern "C" fn(
+        callee: *mut PyObject,
+        arguments: *const *mut PyObject,
+        count: usize,
+        keywords: *mut PyObject,
+    ) -> *mut PyObject,
     _library: Library,
 }
 
@@ -58,6 +64,7 @@ pub(super) fn load(path: &str) -> Result<&'static Symbols, libloading::Error> {
             release_buffer: *library.get("PyBuffer_Release")?,
             fill_buffer: *library.get("PyBuffer_FillInfo")?,
             vectorcall_method: *library.get("PyObject_VectorcallMethod")?,
+            vectorcall_dict: *library.get("PyObject_VectorcallDict")?,
             _library: library,
         }
     };

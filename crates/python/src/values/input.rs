@@ -1,13 +1,13 @@
 //! An expression from JavaScript, which has already held it to the limits on size and depth.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::ptr::null_mut;
 use std::sync::Arc;
 
 use napi::bindgen_prelude::{Array, BigInt, FromNapiValue, Unknown};
 use napi::{Error, JsValue as _, ValueType, sys};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyReferenceError;
+use pyo3::exceptions::{PyReferenceError, PySystemError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PySet, PyTuple};
 use smallvec::SmallVec;
@@ -16,6 +16,7 @@ use strided_boundary::python_tag as tag;
 use super::{Text, integer};
 use crate::exchange::loan::Loan;
 use crate::exchange::view::LentTensor;
+use crate::runtime::symbols;
 use crate::threads::{JsValue, Kept};
 use crate::{handles, methods};
 
@@ -41,14 +42,18 @@ pub fn released() -> PyErr {
 }
 
 impl Input {
-    /// The commonest values come first, where they cost no call.
+    pub fn evaluate(mut self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        self.take(py)
+    }
+
+    /// Evaluates it once, where it lies. The commonest values cost no call.
     #[inline(always)]
-    pub fn evaluate(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+    pub fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         match self {
-            Self::Object(object) => Ok(object.ok_or_else(released)?.bind(py).clone()),
-            Self::Int(value) => value.into_bound_py_any(py),
+            Self::Object(object) => Ok(object.take().ok_or_else(released)?.bind(py).clone()),
+            Self::Int(value) => (*value).into_bound_py_any(py),
             Self::None => Ok(py.None().into_bound(py)),
-            other => other.evaluate_any(py),
+            other => std::mem::replace(other, Self::None).evaluate_any(py),
         }
     }
 
@@ -59,7 +64,10 @@ impl Input {
             Self::Float(value) => value.into_bound_py_any(py),
             Self::String(text) => text.to_python(py).map(Bound::into_any),
             Self::BigInt(value) => integer::to_python(py, &value),
-            Self::Compound(tag::CALL, parts) => call(py, parts.into_iter()),
+            Self::Compound(tag::CALL, mut parts) => match parts.split_at_mut(1) {
+                ([Self::Compound(tag::METHOD, method)], rest) => call(py, method, rest),
+                (callee, rest) => call(py, callee, rest),
+            },
             Self::Compound(kind, parts) => {
                 let parts = parts.into_iter().map(|part| part.evaluate(py));
                 compound(py, kind, parts.collect::<PyResult<_>>()?)
@@ -76,6 +84,7 @@ impl Input {
         }
     }
 
+    #[inline(always)]
     pub(super) fn number(value: f64) -> Self {
         // Past 64 bits no library takes an int, and -0 would lose its sign.
         let whole = value as i64;
@@ -86,25 +95,39 @@ impl Input {
 
 type Parts<'py> = SmallVec<[Bound<'py, PyAny>; 6]>;
 
-/// Evaluates the parts of a `CALL`, and makes it. A method is called without being bound first.
-#[inline]
-pub fn call(py: Python<'_>, mut parts: impl Iterator<Item = Input>) -> PyResult<Bound<'_, PyAny>> {
-    let mut arguments = Parts::new();
-    let callee = match parts.next() {
-        Some(Input::Compound(tag::METHOD, method)) => {
-            for part in method {
-                arguments.push(part.evaluate(py)?);
-            }
-            arguments.pop().ok_or_else(released)?
-        }
-        callee => callee.ok_or_else(released)?.evaluate(py)?,
+/// Makes a `CALL`, given its keywords and arguments. The callee is one value, or else the parts of a
+/// `METHOD`, which is called without being bound first.
+#[inline(always)]
+pub fn call<'py>(
+    py: Python<'py>,
+    callee: &mut [Input],
+    rest: &mut [Input],
+) -> PyResult<Bound<'py, PyAny>> {
+    let ([object @ .., function], [keywords, positional @ ..]) = (callee, rest) else {
+        return Err(PySystemError::new_err("a call is cut short"));
     };
-    let keywords = parts.next().ok_or_else(released)?.evaluate(py)?;
-    for part in parts {
-        arguments.push(part.evaluate(py)?);
+    let mut arguments = Parts::new();
+    for part in object {
+        arguments.push(part.take(py)?);
     }
-    let keywords = if keywords.is_none() { None } else { Some(keywords.cast()?) };
-    callee.call(PyTuple::new(py, arguments)?, keywords)
+    let function = function.take(py)?;
+    let keywords = match keywords {
+        Input::None => None,
+        given => Some(given.take(py)?.cast_into::<PyDict>()?),
+    };
+    for part in positional {
+        arguments.push(part.take(py)?);
+    }
+    // SAFETY: the GIL is held, and a `Bound` is laid out as the pointer that it holds.
+    unsafe {
+        let result = (symbols().vectorcall_dict)(
+            function.as_ptr(),
+            arguments.as_ptr().cast(),
+            arguments.len(),
+            keywords.as_ref().map_or(null_mut(), Bound::as_ptr),
+        );
+        Bound::from_owned_ptr_or_err(py, result)
+    }
 }
 
 fn compound<'py>(py: Python<'py>, kind: u32, parts: Parts<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -131,8 +154,10 @@ fn item<T: FromNapiValue>(array: &Array<'_>, index: u32) -> napi::Result<T> {
 /// Reads one expression.
 #[derive(Default)]
 pub(super) struct Reader {
-    /// By number. A part that is used twice names its loans twice, but each is claimed once.
+    /// By number. A part that is used twice names its loans twice, but each is claimed once. The
+    /// last is kept apart, which spares a call with one tensor the heap.
     loans: BTreeMap<i64, Arc<LentTensor>>,
+    last_loan: Option<(i64, Arc<LentTensor>)>,
 }
 
 impl Reader {
@@ -161,7 +186,11 @@ impl Reader {
                 for index in 1..array.len() {
                     parts.push(self.read_item(array, index)?);
                 }
-                self.compound(kind, parts)?
+                if kind == tag::LOAN {
+                    self.lent(&mut parts)?
+                } else {
+                    Input::Compound(kind, parts)
+                }
             }
         })
     }
@@ -170,28 +199,30 @@ impl Reader {
         self.read(item(array, index)?)
     }
 
-    /// What a tag and its parts stand for.
+    /// What the parts of a `LOAN` stand for.
     #[inline]
-    pub fn compound(&mut self, kind: u32, parts: Vec<Input>) -> napi::Result<Input> {
-        if kind == tag::LOAN { self.lent(parts) } else { Ok(Input::Compound(kind, parts)) }
-    }
-
-    fn lent(&mut self, parts: Vec<Input>) -> napi::Result<Input> {
+    pub fn lent(&mut self, parts: &mut [Input]) -> napi::Result<Input> {
         use Input::{Bool, Int};
-        let Ok([Int(number), dtype, Bool(is_contiguous), Bool(is_bytes), Bool(is_javascripts)]) =
-            <[Input; 5]>::try_from(parts)
+        let &mut [
+            Int(number),
+            ref mut dtype,
+            Bool(is_contiguous),
+            Bool(is_bytes),
+            Bool(is_javascripts),
+        ] = parts
         else {
             return Err(Error::from_reason("a loan has the wrong parts"));
         };
-        let lent = match self.loans.entry(number) {
-            Entry::Occupied(claimed) => claimed.get().clone(),
-            Entry::Vacant(slot) => {
+        self.loans.extend(self.last_loan.take());
+        let lent = match self.loans.get(&number) {
+            Some(claimed) => claimed.clone(),
+            None => {
                 let loan = Loan::claim(number as u64).map_err(Error::from_reason)?;
-                let lent = LentTensor { loan, is_contiguous, is_bytes, is_javascripts };
-                slot.insert(Arc::new(lent)).clone()
+                Arc::new(LentTensor { loan, is_contiguous, is_bytes, is_javascripts })
             }
         };
-        Ok(Input::Lent(lent, Box::new(dtype)))
+        self.last_loan = Some((number, lent.clone()));
+        Ok(Input::Lent(lent, Box::new(std::mem::replace(dtype, Input::None))))
     }
 }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use napi::bindgen_prelude::{BigInt, Null, ToNapiValue};
 use napi::{check_status, sys};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
+use pyo3::{ffi, intern};
 use strided_boundary::python_tag as tag;
-use strided_core::{Code, fork};
+use strided_core::{Code, MAX_SAFE_INTEGER, fork};
 
 use super::{integer, text};
 use crate::threads::{JsValue, Kept};
@@ -62,7 +62,7 @@ impl Output {
     }
 
     /// Runs `work` with the GIL, and gives its value or the output for its failure.
-    #[inline]
+    #[inline(always)]
     pub fn or_failure<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Self> {
         let outcome = runtime::attach(|py| {
             let result = work(py);
@@ -105,6 +105,28 @@ impl Output {
     /// A primitive by value, and anything else by reference.
     pub fn new(value: Bound<'_, PyAny>) -> PyResult<Self> {
         Ok(Self::primitive(&value)?.unwrap_or_else(|| Self::object(value)))
+    }
+
+    /// The same in place, which is quicker for a number.
+    #[inline(always)]
+    pub fn set(&mut self, value: Bound<'_, PyAny>) -> PyResult<()> {
+        match Self::plain_number(&value) {
+            Some(number) => *self = Self::Number(number),
+            None => *self = Self::new(value)?,
+        }
+        Ok(())
+    }
+
+    /// The value of a `float`, or of an `int` that is a safe integer. Subclasses give `None`.
+    #[inline(always)]
+    pub fn plain_number(value: &Bound<'_, PyAny>) -> Option<f64> {
+        if !value.is_exact_instance_of::<PyInt>() {
+            return value.cast_exact::<PyFloat>().ok().map(PyFloatMethods::value);
+        }
+        let mut overflow = 0;
+        // SAFETY: the GIL is held, and an `int` sets no exception.
+        let whole = unsafe { ffi::PyLong_AsLongLongAndOverflow(value.as_ptr(), &mut overflow) };
+        (overflow == 0 && whole.unsigned_abs() <= MAX_SAFE_INTEGER as u64).then_some(whole as f64)
     }
 
     pub fn object(value: Bound<'_, PyAny>) -> Self {

@@ -6,7 +6,6 @@ use std::ptr::{null, null_mut};
 use napi::bindgen_prelude::{Array, FromNapiValue, ToNapiValue, Unknown};
 use napi::{Env, Error, Result, check_status, sys};
 use pyo3::{PyResult, Python};
-use smallvec::SmallVec;
 use strided_boundary::python_slot::{BOOL, GIVEN, HANDLE, LENGTH, NONE, NUMBER, RESULT, VALUES};
 use strided_boundary::python_tag as tag;
 
@@ -81,70 +80,75 @@ impl Slots {
         Ok((kind.get() as u32, number.get()))
     }
 
-    /// Reads the next expression. The commonest values cost no call.
+    /// Reads the next expression. The commonest values cost no call, and are written in place:
+    /// moving a value just after its parts were stored stalls the CPU.
     #[inline(always)]
-    pub fn read(&mut self) -> Result<Input> {
+    pub fn read(&mut self, input: &mut Input) -> Result<()> {
         match self.pair()? {
-            (tag::OBJECT, handle) => Ok(Input::Object(handles::get(handle as i64))),
-            (NUMBER, number) => Ok(Input::number(number)),
-            (NONE, _) => Ok(Input::None),
-            (BOOL, number) => Ok(Input::Bool(number != 0.0)),
-            (kind, number) => self.read_other(kind, number),
+            (tag::OBJECT, handle) => *input = Input::Object(handles::get(handle as i64)),
+            (NUMBER, number) => *input = Input::number(number),
+            (NONE, _) => *input = Input::None,
+            (BOOL, number) => *input = Input::Bool(number != 0.0),
+            (kind, number) => *input = self.read_other(kind, number)?,
         }
+        Ok(())
     }
 
     fn read_other(&mut self, kind: u32, number: f64) -> Result<Input> {
         match kind {
             tag::FLOAT => Ok(Input::Float(number)),
+            tag::LOAN => {
+                let mut parts = [const { Input::None }; 5];
+                parts.iter_mut().try_for_each(|part| self.read(part))?;
+                self.reader.lent(&mut parts)
+            }
             GIVEN => {
                 // SAFETY: the value is an argument of this call.
                 let given = unsafe { Array::from_napi_value(self.env, self.given) }?;
                 self.reader.read_item(&given, number as u32)
             }
             _ => {
-                let count = (number as usize).min(LENGTH as usize);
-                let mut parts = Vec::with_capacity(count);
-                for _ in 0..count {
-                    parts.push(self.read()?);
-                }
-                self.reader.compound(kind, parts)
+                let mut parts = Vec::new();
+                parts.resize_with((number as usize).min(LENGTH as usize), || Input::None);
+                parts.iter_mut().try_for_each(|part| self.read(part))?;
+                Ok(Input::Compound(kind, parts))
             }
         }
     }
 
-    /// If the next expression is a call, reads its parts into `parts`, which spares it the heap.
+    /// If the next expression has this tag, moves on to its parts and gives their number.
     #[inline(always)]
-    pub fn read_call(&mut self, parts: &mut SmallVec<[Input; 6]>) -> Result<bool> {
+    pub fn enter(&mut self, wanted: u32) -> Result<Option<usize>> {
         let (kind, count) = self.pair()?;
-        if kind != tag::CALL {
+        if kind != wanted {
             self.next -= 2;
-            return Ok(false);
         }
-        for _ in 0..count as usize {
-            parts.push(self.read()?);
-        }
-        Ok(true)
+        Ok((kind == wanted).then_some((count as usize).min(LENGTH as usize)))
     }
 
-    /// Runs `work`, and gives the call's return value. An object or a function is left in the array
-    /// instead, last of all, since `work` and whatever is dropped here may use the array too.
-    #[inline]
+    /// Runs `work`, and gives the call's return value. A number, object or function is left in the
+    /// array instead, last of all, since `work` and whatever is dropped here may use the array too.
+    #[inline(always)]
     pub fn answer(
         self,
-        work: impl FnOnce(Python<'_>) -> PyResult<Output>,
+        work: impl FnOnce(Python<'_>, &mut Output) -> PyResult<()>,
     ) -> Result<sys::napi_value> {
         drop(self.reader);
-        let output = Output::of(work);
-        let (kind, handle, value) = match output {
+        let mut output = Output::Missing;
+        if let Err(failure) = Output::or_failure(|py| work(py, &mut output)) {
+            output = failure;
+        }
+        let (kind, number, value) = match output {
+            Output::Number(number) => (NUMBER, number, null_mut()),
             Output::Object(object, weight) => {
-                (tag::OBJECT, handles::insert(object, weight), null_mut())
+                (tag::OBJECT, handles::insert(object, weight) as f64, null_mut())
             }
-            Output::Function(kind, function) => (kind, function.into_handle(), null_mut()),
+            Output::Function(kind, function) => (kind, function.into_handle() as f64, null_mut()),
             // SAFETY: the environment is that of the call.
-            other => (GIVEN, 0, unsafe { Output::to_napi_value(self.env, other) }?),
+            other => (GIVEN, 0.0, unsafe { Output::to_napi_value(self.env, other) }?),
         };
         self.cells[RESULT as usize].set(kind.into());
-        self.cells[HANDLE as usize].set(handle as f64);
+        self.cells[HANDLE as usize].set(number);
         Ok(value)
     }
 }
