@@ -44,10 +44,7 @@ function wholeShape(size: number, byteOffset: number, dtype: DType): number[] {
 }
 
 function isOpenEnded(shape: readonly number[]): boolean {
-  if (!Array.isArray(shape) || shape.length > MAX_AXES) return false;
-  // A call of `includes` would show in the time to make a view.
-  for (let axis = 0; axis < shape.length; axis++) if (shape[axis] === -1) return true;
-  return false;
+  return Array.isArray(shape) && shape.length <= MAX_AXES && shape.includes(-1);
 }
 
 function isPlaced({ strides, stridesInBytes, offset, byteOffset }: Shaping): boolean {
@@ -86,6 +83,29 @@ function placedLayout(size: number, dtype: DType, shaping: Shaping): StridedLayo
   return new StridedLayout(extents, strides ?? null, itemsize, start / itemsize);
 }
 
+/** The usual case, in one pass: a shape alone, with positive extents, that fits in `size` bytes. */
+function denseLayoutWithin(
+  size: number,
+  { itemsize }: DType,
+  shaping: Shaping,
+): StridedLayout | undefined {
+  const { shape } = shaping;
+  const ndim = Array.isArray(shape) ? shape.length : -1;
+  if (!(ndim >= 0 && ndim <= MAX_AXES) || shaping.layout !== undefined || isPlaced(shaping))
+    return undefined;
+  const extents = new Array<number>(ndim);
+  const strides = new Array<number>(ndim);
+  let bytes = itemsize;
+  for (let axis = ndim - 1; axis >= 0; axis--) {
+    const extent = (shape as readonly number[])[axis];
+    if (!Number.isSafeInteger(extent) || extent < 1) return undefined;
+    extents[axis] = extent;
+    strides[axis] = bytes;
+    bytes *= extent;
+  }
+  return bytes > 0 && bytes <= size ? trustedLayout(extents, strides, itemsize, 0) : undefined;
+}
+
 /** One axis over a whole typed array, whose size the itemsize always divides. */
 export function wholeRegion(storage: Storage, dtype: DType): Region {
   const { itemsize } = dtype;
@@ -110,18 +130,10 @@ export function shapedRegion(
     const given = shaping.dtype;
     const dtype = given === undefined ? (own ?? dtypeOfBytes(shaping.layout)) : dtypeOf(given);
     if (booleanOption('readonly', shaping.readonly)) storage.readonly = true;
-    // A shape alone is the usual case, and its size alone tells whether it fits.
-    const { shape } = shaping;
-    const isDense =
-      shape !== undefined &&
-      shaping.layout === undefined &&
-      !isPlaced(shaping) &&
-      !isOpenEnded(shape);
-    const layout = isDense
-      ? StridedLayout.dense(shape, dtype.itemsize)
-      : layoutOf(storage.size, dtype, shaping);
+    const dense = denseLayoutWithin(storage.size, dtype, shaping);
+    const layout = dense ?? layoutOf(storage.size, dtype, shaping);
     const region = { storage, layout, dtype, readonly: storage.readonly };
-    return isDense && layout.volume * dtype.itemsize <= storage.size ? region : checkRegion(region);
+    return dense === undefined ? checkRegion(region) : region;
   } catch (error) {
     storage.close();
     throw error;

@@ -5,7 +5,7 @@ import { type AliasRef, type AllocationRef, backend } from '../backend/index.js'
 import { maxBufferSize, reportGrowth, type Storage } from '../memory/index.js';
 
 /** An external buffer's own reference, and the place of its first byte in the allocation. */
-interface ExternalBuffer {
+export interface ExternalBuffer {
   alias: AliasRef;
   offset: number;
   readonly: boolean;

@@ -3,7 +3,7 @@
 import { describe, StridedError, type TypedArray } from '@strided/layout/internal';
 import { backend } from '../backend/index.js';
 import { Storage, storageOverArray, typeChecks } from '../memory/index.js';
-import { externalBufferOf } from './alias.js';
+import { type ExternalBuffer, externalBufferOf } from './alias.js';
 
 /** Memory that JavaScript allocated. */
 export type Bytes = ArrayBufferLike | ArrayBufferView;
@@ -27,10 +27,19 @@ function whileAttached(view: () => Uint8Array): Uint8Array {
 /** Holds a typed array's own window. */
 export function storageOfArray(array: TypedArray): Storage {
   const size = array.byteLength;
-  if (size === 0) whileAttached(() => new Uint8Array(array.buffer, 0, 0));
+  if (size === 0) checkAttached(array);
   const external = externalBufferOf(array);
   if (external === undefined || size === 0) return storageOverArray(array, size);
-  // Strided made this array, so hold the allocation itself, which cannot be detached.
+  return storageUnder(array, external);
+}
+
+function checkAttached(array: TypedArray): void {
+  whileAttached(() => new Uint8Array(array.buffer, 0, 0));
+}
+
+/** Strided made this array, so hold the allocation itself, which cannot be detached. */
+function storageUnder(array: TypedArray, external: ExternalBuffer): Storage {
+  const size = array.byteLength;
   const reference = backend().exchange.retainAlias(external.alias);
   if (reference === null) return storageOverArray(array, size);
   const storage = new Storage(reference, null, size, null);
