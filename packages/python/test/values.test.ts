@@ -75,10 +75,18 @@ describe('coming out of Python', () => {
     ['2**53', 2n ** 53n],
     ['-2**63', -(2n ** 63n)],
     ['-2**64 - 1', -(2n ** 64n) - 1n],
+    ['-2**53', -(2n ** 53n)],
+    ['-1', -1],
+    ['-0.0', -0],
+    ['float("nan")', Number.NaN],
+    ['__import__("enum").IntEnum("Colour", "red").red', 1],
     ['float("-inf")', Number.NEGATIVE_INFINITY],
     ['"é"', 'é'],
     ['__import__("numpy").float64(0.5)', 0.5],
-  ])('%s is a JavaScript value', (source, expected) => expect(py.eval(source)).toBe(expected));
+  ])('%s is a JavaScript value', (source, expected) => {
+    expect(py.eval(source)).toBe(expected);
+    expect(py.eval(`__import__("types").SimpleNamespace(value=${source})`).value).toBe(expected);
+  });
 
   test.each([
     ['(1, [2, (3,)])', [1, [2, [3]]]],
