@@ -133,7 +133,9 @@ fn aligned_shuffles_stream_with_no_buffer() {
 #[test]
 fn items_on_word_boundaries_stream_with_no_buffer() {
     for isa in instruction_sets() {
-        for (size, dst) in (32..=152).step_by(8).flat_map(|size| [(size, 0), (size, 8)]) {
+        for (size, dst) in
+            (32..=152).step_by(8).chain([1160]).flat_map(|size| [(size, 0), (size, 8)])
+        {
             let taken = routes(
                 &[300],
                 &[-2],
@@ -274,12 +276,12 @@ fn strips_cover_a_matrix_whatever_is_left_over() {
 }
 
 #[test]
-fn strips_join_short_axes_and_follow_flipped_ones() {
+fn strips_join_short_columns_and_follow_flipped_axes() {
     for size in [1, 2, 4, 8] {
         for flipped in [0, 0b00101, 0b11000, 0b11111] {
             assert_strips(
-                &[23, 2, 32 / size + 1, 19, 24 / size + 2],
-                &[1, 4, 3, 0, 2],
+                &[520 / size + 1, 2, 3, 19, 24 / size + 2],
+                &[1, 4, 2, 3, 0],
                 flipped,
                 size,
             );

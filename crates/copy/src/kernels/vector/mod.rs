@@ -68,9 +68,11 @@ impl State {
         let run = plan.axes.iter().fold(plan.itemsize, |run, axis| {
             if axis.dst as usize == run { run * axis.extent } else { run }
         });
+        // Items that touch would share lines, which only words can stream.
+        let longest_by_words = if run > plan.itemsize { 4 * STREAMED_RUN } else { STREAMED_RUN };
         // SAFETY: the caller's duties are each kernel's, and the fence follows on drop.
         unsafe {
-            if plan.itemsize < STREAMED_RUN && suits_word_streams(plan, run) {
+            if plan.itemsize < longest_by_words && suits_word_streams(plan, run) {
                 stream::copy(plan, next, stream::words);
                 Some(Route::StreamedWords)
             } else if plan.itemsize >= 4 * CACHE_LINE {

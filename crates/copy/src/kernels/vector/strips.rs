@@ -14,7 +14,7 @@ use super::stream::write_lines;
 use super::transpose::transpose_lanes;
 use super::walk::Walk;
 use crate::kernels::{CACHE_LINE, Cursor};
-use crate::plan::{Axes, Plan};
+use crate::plan::{Axes, Axis, Plan};
 use crate::pool;
 use crate::settings::Settings;
 use crate::tiling::Claims;
@@ -50,7 +50,7 @@ fn is_crowded(stride: isize, slack: usize) -> bool {
 pub struct Strips {
     /// The first item of each matrix.
     corners: Plan,
-    rows: Axes,
+    rows: Axis,
     columns: Axes,
     height: usize,
     width: usize,
@@ -73,17 +73,18 @@ struct Strip {
 }
 
 impl Strips {
-    /// Of a plan with dense destination rows, if its matrix is large enough on both sides, and
-    /// its rows are not so crowded that tiles are faster.
+    /// Of a plan with dense destination rows, if its matrix is large enough on both sides. Tiles
+    /// are faster where the rows are crowded, or span several axes.
     pub fn of(plan: &Plan, across: usize, threads: usize, settings: &Settings) -> Option<Self> {
         let size = plan.itemsize;
         let panel = (settings.tile_bytes / 32).max(2 * LEAST_RUN);
         let matrix = Matrix::of(plan, across, panel / size)?;
         let (height, width) = (matrix.rows.length, matrix.columns.length);
+        let &[rows] = &matrix.rows.axes[..] else { return None };
         if size > 8
             || height * size < 2 * LEAST_RUN
             || width * size < LEAST_RUN
-            || is_crowded(matrix.rows.axes[0].src, 8) && strip_rows(size) > LEAST_ROWS
+            || is_crowded(rows.src, 8) && strip_rows(size) > LEAST_ROWS
             || is_crowded(matrix.columns.axes[0].dst, CACHE_LINE / 2)
             || size == 1 && !lanes::HOLDS_SIXTEEN
         {
@@ -102,7 +103,7 @@ impl Strips {
             down: (height - CACHE_LINE / size).div_ceil(strip_rows(size)),
             panels: (width * size).div_ceil(panel).max(for_threads),
             corners: rest,
-            rows: matrix.rows.axes,
+            rows,
             columns: matrix.columns.axes,
             height,
             width,
@@ -175,9 +176,8 @@ impl Strips {
         strip.rows =
             step * own..if strip.is_last { self.height } else { (step + 1) * own + self.excess };
         strip.dst = corner.dst;
-        let mut walk = Walk::new(corner, &self.rows, strip.rows.start);
-        for source in &mut strip.sources[..strip.rows.len()] {
-            *source = walk.step().src.wrapping_add(strip.columns.start * size);
+        for (source, row) in strip.sources.iter_mut().zip(strip.rows.clone()) {
+            *source = corner.along(self.rows, row).src.wrapping_add(strip.columns.start * size);
         }
     }
 
