@@ -1,9 +1,9 @@
 // Generated from crates/boundary by `npm run generate`. Do not edit.
 
 export const LENGTH = 256;
-/** Coming out: the tag of the result, or `GIVEN` if it is the call's own return value. */
+/** Coming out: the kind of the result, which is `GIVEN` if it is the call's own return value. */
 export const RESULT = 0;
-/** Going in, the handle of a function that JavaScript holds. Coming out, the result's handle. */
+/** Going in, the handle of a function that JavaScript holds. Coming out, the result's handle or number. */
 export const HANDLE = 1;
 /** The first slot of the expressions. */
 export const VALUES = 2;
