@@ -45,6 +45,10 @@ function rememberFunction(name: string, handle: number): Reference {
   return reference;
 }
 
+function dispose(this: PyObject): void {
+  referenceOf(this)?.release();
+}
+
 function* iterate(this: PyObject): Generator<PyValue> {
   const iterator: PyObject = callHelper('iter', [this]);
   try {
@@ -181,18 +185,18 @@ class Traps extends Reference implements ProxyHandler<object> {
     }
   }
 
-  /** The commonest are bound, because finding the reference from the proxy would cost a second trap. */
   #symbolMember(key: symbol): unknown {
     if (key === regionHook) {
+      // Bound, because finding the reference from the proxy would cost a second trap.
       this.#hook ??= (protocol, stream) => importRegion(this, protocol, stream);
       return this.#hook;
     }
     if (key === REFERENCE) return this;
-    if (key === Symbol.dispose) return () => this.release();
     if (key === importHook)
       return (protocol: Protocol, stream?: StreamLike) =>
         tensorOf(importRegion(this, protocol, stream));
     if (key === CLASS_MARK) return MARK;
+    if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
     if (key === Symbol.asyncIterator) {
       return evaluate(helperCall('is_async_iterable', this.expression)) ? iterateAsync : undefined;

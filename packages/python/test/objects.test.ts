@@ -271,3 +271,10 @@ describe('callAsync', () => {
     await expectRejection(py.callAsync(Box, 1), 'ERR_ARGUMENT');
   });
 });
+
+test('the dispose method releases its receiver, whichever proxy it was read from', () => {
+  const [kept, released] = [py.eval('[1]'), py.eval('[2]')];
+  kept[Symbol.dispose].call(released);
+  expect(kept.length).toBe(1);
+  expectError(() => released.length, 'ERR_CLOSED', /released/);
+});
