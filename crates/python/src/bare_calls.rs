@@ -67,7 +67,7 @@ unsafe fn evaluate(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Resu
     let Some(count) = slots.enter(tag::CALL)? else {
         let mut expression = Input::None;
         slots.read(&mut expression)?;
-        return slots.answer(|py, output| output.set(expression.take(py)?));
+        return slots.answer(|py, output| output.set(expression.take(py)?, Output::new));
     };
     // A call's parts, and its method's, are read without the heap.
     let callee_parts = slots.enter(tag::METHOD)?.unwrap_or(1);
@@ -79,7 +79,7 @@ unsafe fn evaluate(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Resu
     slots.answer(|py, output| {
         let (callee, rest) = parts.split_at_mut(callee_parts);
         // What a failure leaves unused must go before the answer is written.
-        output.set(values::call(py, callee, rest).inspect_err(|_| parts.clear())?)
+        output.set(values::call(py, callee, rest).inspect_err(|_| parts.clear())?, Output::new)
     })
 }
 

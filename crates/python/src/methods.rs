@@ -21,10 +21,7 @@ pub fn attribute(
 ) -> PyResult<()> {
     match object.getattr_opt(name)? {
         None => *output = Output::Missing,
-        Some(value) => match Output::plain_number(&value) {
-            Some(number) => *output = Output::Number(number),
-            None => *output = member(object, value, known)?,
-        },
+        Some(value) => output.set(value, |value| member(object, value, known))?,
     }
     Ok(())
 }

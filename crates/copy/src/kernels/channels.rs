@@ -4,7 +4,7 @@ use super::{Cursor, other_axes};
 use crate::plan::{Axis, Plan};
 
 /// Copies a number of pixels, given the stride between planes.
-type Loop = unsafe fn(Cursor, usize, isize);
+pub type Loop = unsafe fn(Cursor, usize, isize);
 
 macro_rules! choose {
     ($function:ident, $size:expr, $channels:expr) => {
@@ -24,11 +24,18 @@ macro_rules! choose {
 
 /// Runs a plan of kind `Interleave`, if its pixels ascend and its items are small.
 pub unsafe fn interleave(plan: &Plan) -> bool {
+    let run = choose!(pack, plan.itemsize, plan.axes[0].extent);
+    // SAFETY: the loop suits the items and the channels.
+    unsafe { interleave_with(plan, run) }
+}
+
+/// Like [`interleave`], with a loop that suits the plan's items, channels and rows.
+#[inline]
+pub unsafe fn interleave_with(plan: &Plan, run: Loop) -> bool {
     let &[channel, pixel, ref rest @ ..] = plan.axes() else { return false };
     if pixel.src < 0 {
         return false;
     }
-    let run = choose!(pack, plan.itemsize, channel.extent);
     // SAFETY: the kind makes the planes dense and the pixels packed.
     Cursor::start(plan).each(rest, &mut |at| unsafe { run(at, pixel.extent, channel.src) });
     true
@@ -36,6 +43,14 @@ pub unsafe fn interleave(plan: &Plan) -> bool {
 
 /// Runs a plan of kind `Deinterleave`, if its pixels ascend, whole, and its items are small.
 pub unsafe fn deinterleave(plan: &Plan, axis: usize) -> bool {
+    let run = choose!(unpack, plan.itemsize, plan.axes[axis].extent);
+    // SAFETY: the loop suits the items and the channels.
+    unsafe { deinterleave_with(plan, axis, run) }
+}
+
+/// Like [`deinterleave`], with a loop that suits the plan's items, channels and rows.
+#[inline]
+pub unsafe fn deinterleave_with(plan: &Plan, axis: usize, run: Loop) -> bool {
     let (pixel, mut channel, mut start) = (plan.axes[0], plan.axes[axis], Cursor::start(plan));
     if pixel.src != (channel.extent * plan.itemsize) as isize {
         return false;
@@ -44,7 +59,6 @@ pub unsafe fn deinterleave(plan: &Plan, axis: usize) -> bool {
         start = start.along(channel, channel.extent - 1);
         channel = Axis { dst: -channel.dst, src: -channel.src, ..channel };
     }
-    let run = choose!(unpack, plan.itemsize, channel.extent);
     let rest = other_axes(plan, |index| index == 0 || index == axis);
     // SAFETY: the kind makes the planes dense, and the pixels are packed.
     start.each(&rest, &mut |at| unsafe { run(at, pixel.extent, channel.dst) });

@@ -247,8 +247,12 @@ fn large_copies_are_tiled_buffered_threaded_and_streamed() {
     }
 }
 
-/// Asserts that a permutation of a dense array is right, wherever it starts, and goes by strips.
 fn assert_strips(source: &[usize], order: &[usize], flipped: usize, size: usize) {
+    assert_permutes(source, order, flipped, size, true);
+}
+
+/// Asserts that a permutation of a dense array is right, wherever it starts, and whether it goes by strips.
+fn assert_permutes(source: &[usize], order: &[usize], flipped: usize, size: usize, strips: bool) {
     let mut dense = vec![0; source.len()];
     strided_core::dense_strides(source, 1, &mut dense);
     let shape: Vec<_> = order.iter().map(|&axis| source[axis]).collect();
@@ -259,7 +263,11 @@ fn assert_strips(source: &[usize], order: &[usize], flipped: usize, size: usize)
     for (dst, threads) in [(0, 1), (3, 3), (56, 2)] {
         let placement = Placement::Apart { dst, src: 1 };
         let taken = routes(&shape, &strides, size, placement, miniature(isa, threads, true, 8192));
-        assert_eq!(taken == [Route::Strips].into(), has_kernel, "{shape:?} {strides:?} {size}");
+        assert_eq!(
+            taken == [Route::Strips].into(),
+            strips && has_kernel,
+            "{shape:?} {strides:?} {size}"
+        );
     }
 }
 
@@ -285,6 +293,16 @@ fn strips_join_short_columns_and_follow_flipped_axes() {
                 flipped,
                 size,
             );
+        }
+    }
+}
+
+#[test]
+fn rows_that_span_several_axes_keep_to_tiles() {
+    for size in [1, 2, 4, 8] {
+        for flipped in [0, 0b00101, 0b11000, 0b11111] {
+            let source = [23, 2, 32 / size + 1, 19, 24 / size + 2];
+            assert_permutes(&source, &[1, 4, 3, 0, 2], flipped, size, false);
         }
     }
 }

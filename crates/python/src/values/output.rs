@@ -107,19 +107,24 @@ impl Output {
         Ok(Self::primitive(&value)?.unwrap_or_else(|| Self::object(value)))
     }
 
-    /// The same in place, which is quicker for a number.
+    /// Becomes the value if that is a plain number, or else what `convert` makes of it. Writing in
+    /// place is quicker than returning.
     #[inline(always)]
-    pub fn set(&mut self, value: Bound<'_, PyAny>) -> PyResult<()> {
+    pub fn set<'py>(
+        &mut self,
+        value: Bound<'py, PyAny>,
+        convert: impl FnOnce(Bound<'py, PyAny>) -> PyResult<Self>,
+    ) -> PyResult<()> {
         match Self::plain_number(&value) {
             Some(number) => *self = Self::Number(number),
-            None => *self = Self::new(value)?,
+            None => *self = convert(value)?,
         }
         Ok(())
     }
 
     /// The value of a `float`, or of an `int` that is a safe integer. Subclasses give `None`.
     #[inline(always)]
-    pub fn plain_number(value: &Bound<'_, PyAny>) -> Option<f64> {
+    fn plain_number(value: &Bound<'_, PyAny>) -> Option<f64> {
         if !value.is_exact_instance_of::<PyInt>() {
             return value.cast_exact::<PyFloat>().ok().map(PyFloatMethods::value);
         }

@@ -4,15 +4,13 @@
 //! matrix of K rows. The rows are pixels when splitting, and planes when joining.
 
 use super::lanes::{self, prefetch_near};
-use super::transpose::zip;
-use crate::kernels::{CACHE_LINE, Cursor, STREAMED_RUN, other_axes};
-use crate::plan::{Axis, Plan};
+use super::transpose::{transpose_lanes, zip};
+use crate::kernels::channels::{Loop, deinterleave_with, interleave_with};
+use crate::kernels::{CACHE_LINE, Cursor, STREAMED_RUN};
+use crate::plan::Plan;
 
 /// How far ahead of the loop the source is fetched, in bytes.
 const PREFETCH_DISTANCE: usize = 1024;
-
-/// Copies a row, given its bytes in each plane and the stride between planes.
-type Loop = unsafe fn(Cursor, usize, isize);
 
 macro_rules! sized {
     ($function:ident, $size:expr, $($rest:expr),*) => {
@@ -29,23 +27,16 @@ macro_rules! sized {
 /// Runs a plan of kind `Deinterleave`, if its pixels ascend, whole, and a row fills a cache line.
 /// It never streams: memory takes such stores more slowly when they go to several places by turns.
 pub unsafe fn split(plan: &Plan, axis: usize) -> bool {
-    let (size, pixel, mut channel) = (plan.itemsize, plan.axes[0], plan.axes[axis]);
-    let (length, mut start) = (pixel.extent * size, Cursor::start(plan));
-    let run = match channel.extent {
-        count if pixel.src != (count * size) as isize || length < CACHE_LINE => return false,
+    let size = plan.itemsize;
+    let run = match plan.axes[axis].extent {
+        _ if plan.axes[0].extent * size < CACHE_LINE => return false,
         2 => sized!(split_row, size, 4),
         3 => sized!(split_row, size, 6),
         4 => sized!(split_row, size, 8),
         _ => return false,
     };
-    if channel.src < 0 {
-        start = start.along(channel, channel.extent - 1);
-        channel = Axis { dst: -channel.dst, src: -channel.src, ..channel };
-    }
-    let rest = other_axes(plan, |index| index == 0 || index == axis);
-    // SAFETY: the kind makes the planes dense, and the pixels are packed.
-    start.each(&rest, &mut |at| unsafe { run(at, length, channel.dst) });
-    true
+    // SAFETY: the loop suits the items and the channels, and a row fills a line.
+    unsafe { deinterleave_with(plan, axis, run) }
 }
 
 /// Runs a plan of kind `Interleave`, if it has 2 or 4 channels, and a row ascends and fills a vector.
@@ -57,23 +48,23 @@ pub unsafe fn join<const STREAM: bool>(plan: &Plan) -> bool {
     let streams =
         offsets.is_multiple_of(pixel.dst as usize) && length * channel.extent >= STREAMED_RUN;
     let run = match channel.extent {
-        _ if pixel.src < 0 || length < 32 || STREAM && !streams => return false,
+        _ if length < 32 || STREAM && !streams => return false,
         2 => sized!(join_row, size, 2, STREAM),
         4 => sized!(join_row, size, 4, STREAM),
         _ => return false,
     };
-    // SAFETY: the kind makes the planes dense and the pixels packed.
-    Cursor::start(plan).each(rest, &mut |at| unsafe { run(at, length, channel.src) });
-    true
+    // SAFETY: the loop suits the items and the channels, and the rows' length and alignment.
+    unsafe { interleave_with(plan, run) }
 }
 
 /// Writes a line of each plane at a time, from two `VECTORS` for each. The last steps back to fit.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 unsafe fn split_row<const SIZE: usize, const VECTORS: usize>(
     at: Cursor,
-    length: usize,
+    pixels: usize,
     plane: isize,
 ) {
+    let length = pixels * SIZE;
     let channels = VECTORS / 2;
     for byte in (0..length).step_by(CACHE_LINE) {
         let byte = byte.min(length - CACHE_LINE);
@@ -105,9 +96,10 @@ unsafe fn split_row<const SIZE: usize, const VECTORS: usize>(
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 unsafe fn join_row<const SIZE: usize, const CHANNELS: usize, const STREAM: bool>(
     at: Cursor,
-    length: usize,
+    pixels: usize,
     plane: isize,
 ) {
+    let length = pixels * SIZE;
     let mut byte =
         if STREAM { (at.dst as usize).wrapping_neg() % CACHE_LINE / CHANNELS } else { 0 };
     // SAFETY: each step lies within the row and starts on a pixel, and a streamed one on a line.
@@ -139,9 +131,7 @@ unsafe fn join_vectors<const SIZE: usize, const CHANNELS: usize, const STREAM: b
             let src = at.src.add(byte).offset(plane * channel as isize);
             *vector = lanes::load(src, 32);
         }
-        for _ in 0..CHANNELS.ilog2() {
-            vectors = zip::<SIZE, CHANNELS>(vectors, CHANNELS);
-        }
+        vectors = transpose_lanes::<SIZE, CHANNELS>(vectors, CHANNELS);
         let mut packed = vectors;
         for pair in 0..CHANNELS / 2 {
             (packed[pair], packed[pair + CHANNELS / 2]) =

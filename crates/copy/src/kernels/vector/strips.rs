@@ -52,7 +52,6 @@ pub struct Strips {
     corners: Plan,
     rows: Axis,
     columns: Axes,
-    height: usize,
     width: usize,
     /// The rows read beyond a strip's own: none if all the destination's rows start on a line.
     excess: usize,
@@ -105,7 +104,6 @@ impl Strips {
             corners: rest,
             rows,
             columns: matrix.columns.axes,
-            height,
             width,
         })
     }
@@ -173,8 +171,11 @@ impl Strips {
         strip.columns =
             edge(panel)..if panel + 1 == self.panels { self.width } else { edge(panel + 1) };
         strip.is_last = step + 1 == self.down;
-        strip.rows =
-            step * own..if strip.is_last { self.height } else { (step + 1) * own + self.excess };
+        strip.rows = step * own..if strip.is_last {
+            self.rows.extent
+        } else {
+            (step + 1) * own + self.excess
+        };
         strip.dst = corner.dst;
         for (source, row) in strip.sources.iter_mut().zip(strip.rows.clone()) {
             *source = corner.along(self.rows, row).src.wrapping_add(strip.columns.start * size);
