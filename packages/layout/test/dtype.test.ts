@@ -155,6 +155,17 @@ describe('the array interface', () => {
     ).toBe(dtype('>c8'));
   });
 
+  test('a field may be a sub-array of sub-arrays, or have no bytes', () => {
+    const descr = [
+      ['a', ['<i4', [2]], [3]],
+      ['s', '|S0'],
+      ['none', []],
+    ];
+    const record = dtypeFromInterface('|V24', descr);
+    expect(`${record}`).toBe('{ a: int32[3, 2] @0, s: |S0 @24, none: |V0 @24; itemsize 24 }');
+    expect(dtype(record.toJSON()).equals(record)).toBe(true);
+  });
+
   test('objects, bit fields, names and a descr of another size are refused', () => {
     for (const typestr of ['|O', '|O8', '|t4', '|V0', '<i3', 'float32', 'f4', 4]) {
       expectRefusal(() => dtypeFromInterface(typestr), 'ERR_DTYPE', `${typestr}`);

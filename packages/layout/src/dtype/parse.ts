@@ -91,6 +91,12 @@ function withoutMetadata(type: unknown): unknown {
   return typeof type[1] === 'object' && !Array.isArray(type[1]) ? type[0] : type;
 }
 
+/** NumPy writes a sub-array of sub-arrays as a type that is paired with a shape. */
+function isSubArray(type: unknown): type is [type: unknown, shape: number | number[]] {
+  if (!Array.isArray(type) || type.length !== 2) return false;
+  return [type[1]].flat().every((extent) => typeof extent === 'number');
+}
+
 function listMember(entry: unknown, position: number, parse: Parse): Member {
   const [label, type, shape] = Array.isArray(entry) && entry.length <= 3 ? entry : [];
   const name: unknown = Array.isArray(label) && label.length === 2 ? label[1] : label;
@@ -100,13 +106,18 @@ function listMember(entry: unknown, position: number, parse: Parse): Member {
     );
   }
   countField(parse, name);
-  const dtype = parsePart(withoutMetadata(type), parse);
+  let [base, extents] = [type, shape];
+  for (; isSubArray(base); base = base[0]) {
+    countField(parse, '');
+    extents = checkedShape([extents ?? [], base[1]].flat());
+  }
+  const dtype = parsePart(withoutMetadata(base), parse);
   // As in NumPy's descr, unnamed raw bytes are padding, and any other unnamed field is numbered.
   const isPadding = name === '' && dtype.name.startsWith('|V');
   return {
     name: isPadding ? null : name || `f${position}`,
     dtype,
-    shape: fieldShape(shape, dtype),
+    shape: fieldShape(extents, dtype),
   };
 }
 
@@ -143,7 +154,8 @@ function checkFields(fields: readonly Field[]): void {
   }
 }
 
-function recordOf(members: readonly Member[], align: boolean, declaredSize?: number): DType {
+function recordOf(members: readonly Member[], parse: Parse, declaredSize?: number): DType {
+  const { align, depth } = parse;
   const fields: Field[] = [];
   let alignment = 1;
   let next = 0;
@@ -167,20 +179,21 @@ function recordOf(members: readonly Member[], align: boolean, declaredSize?: num
     throw new StridedError('ERR_OVERFLOW', `a record must be below 2^53 bytes, got ${end}`);
   }
   checkFields(fields);
-  if (itemsize < Math.max(end, 1) || itemsize % alignment !== 0) {
+  const least = Math.max(end, depth > 1 ? 0 : 1);
+  if (itemsize < least || itemsize % alignment !== 0) {
     throw badRecord(
-      `a record of ${itemsize} bytes is too small or misaligned; it needs at least ${Math.max(end, 1)}, in multiples of ${alignment}`,
+      `a record of ${itemsize} bytes is too small or misaligned; it needs at least ${least}, in multiples of ${alignment}`,
     );
   }
   const typestr = `|V${itemsize}`;
-  if (fields.length === 0) return parseTypestr(typestr) as DType;
+  if (fields.length === 0) return parseTypestr(typestr, true) as DType;
   Object.freeze(fields);
   return defineDType({ name: 'record', kind: 'record', itemsize, alignment, typestr, fields });
 }
 
-function parseText(text: string): DType {
+function parseText(text: string, isField = false): DType {
   const dtype =
-    text.length > MAX_TEXT_LENGTH ? undefined : (namedDType(text) ?? parseTypestr(text));
+    text.length > MAX_TEXT_LENGTH ? undefined : (namedDType(text) ?? parseTypestr(text, isField));
   if (dtype !== undefined) return dtype;
   throw new StridedError(
     'ERR_DTYPE',
@@ -196,7 +209,7 @@ function ownDType({ name, fields, itemsize, alignment }: DType): DType {
 function parseRecord(spec: unknown, parse: Parse): DType {
   if (Array.isArray(spec)) {
     const members = Array.from(spec, (entry, position) => listMember(entry, position, parse));
-    return recordOf(members, parse.align);
+    return recordOf(members, parse);
   }
   const { fields, itemsize } = (spec ?? {}) as Record<string, unknown>;
   if (!Array.isArray(fields)) {
@@ -207,16 +220,15 @@ function parseRecord(spec: unknown, parse: Parse): DType {
   }
   return recordOf(
     Array.from(fields, (entry) => objectMember(entry, parse)),
-    parse.align,
+    parse,
     itemsize === undefined ? undefined : checkedInteger(itemsize, 'the itemsize of a record'),
   );
 }
 
 /** The dtype of a field. */
 function parsePart(spec: unknown, parse: Parse): DType {
-  if (typeof spec !== 'string' && !isAnyDType(spec)) {
-    return nested(parse, () => parseRecord(spec, parse));
-  }
+  if (typeof spec === 'string') return interned.get(spec) ?? parseText(spec, true);
+  if (!isAnyDType(spec)) return nested(parse, () => parseRecord(spec, parse));
   const dtype = parseSpec(spec, parse.align);
   countRecord(dtype, parse);
   return dtype;

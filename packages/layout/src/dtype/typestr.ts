@@ -6,7 +6,7 @@ import { interned, numericDType } from './named.js';
 import { scalarTable } from './scalars.js';
 
 const TYPESTR =
-  /^([<>|=]?)([biufcmMSUV])([1-9]\d*)(\[(?:[1-9]\d{0,8})?(?:[YMWDhm]|[munpfa]?s)\])?$/;
+  /^([<>|=]?)([biufcmMSUV])(0|[1-9]\d*)(\[(?:[1-9]\d{0,8})?(?:[YMWDhm]|[munpfa]?s)\])?$/;
 
 /** Bytes that can be viewed and copied but not interpreted. They keep their typestr. */
 function opaqueDType(typestr: string, itemsize: number, alignment: number): DType {
@@ -35,8 +35,8 @@ function numberType(letter: string, size: number, order: string): DType | undefi
   return opaqueDType(`${order}${letter}${size}`, size, width === 12 ? 4 : 16);
 }
 
-/** The dtype of a NumPy typestr such as `<f4`; undefined if `text` is none. */
-export function parseTypestr(text: string): DType | undefined {
+/** The dtype of a NumPy typestr such as `<f4`; undefined if `text` is none. Only a field may have no bytes. */
+export function parseTypestr(text: string, isField = false): DType | undefined {
   if (/^[<>|=]?O\d*$/.test(text)) {
     throw new StridedError(
       'ERR_DTYPE',
@@ -48,6 +48,7 @@ export function parseTypestr(text: string): DType | undefined {
   const [, mark, letter, digits, unit = ''] = match;
   const order = mark === '>' ? '>' : '<';
   const size = Number(digits);
+  if (size === 0 && !isField) return undefined;
   if (letter === 'm' || letter === 'M') {
     const time = `${order}${letter}8${unit.replace(/^\[1(?=\D)/, '[')}`;
     return size === 8 ? opaqueDType(time, 8, 8) : undefined;
