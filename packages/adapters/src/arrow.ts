@@ -21,6 +21,7 @@ import {
   describe,
   flagOf,
   mustCopy,
+  optionsOf,
   viewing,
   wrongKind,
 } from './common/arguments.js';
@@ -106,8 +107,9 @@ export function fromArrow(
   source: arrow.Vector | arrow.Data | arrow.Table | arrow.RecordBatch,
   options?: FromArrowOptions,
 ): StridedMemoryView {
-  const copy = flagOf(options, 'copy');
-  const { columns, dtype, nulls } = options ?? {};
+  const given = optionsOf(options, { copy: true, columns: true, dtype: true, nulls: true });
+  const copy = flagOf(given, 'copy');
+  const { columns, dtype, nulls } = given;
   // Another copy of Arrow has classes of its own, so `instanceof` would not do.
   if (Array.isArray((source as arrow.Table)?.schema?.fields)) {
     return fromTable(source as arrow.Table, copy, { columns, dtype, nulls });

@@ -15,7 +15,7 @@ import {
   type AdapterOptions,
   type Copy,
   closing,
-  flagOf,
+  copyOf,
   listed,
   mustCopy,
   tagOf,
@@ -52,7 +52,7 @@ export function fromImageData(
   image: Pixels<ArrayBufferView>,
   options?: AdapterOptions,
 ): StridedMemoryView {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!isWindow(image?.data) || !Number.isInteger(image.width) || !Number.isInteger(image.height)) {
     throw wrongKind('fromImageData', 'an ImageData, as getImageData() gives', image);
   }

@@ -13,7 +13,7 @@ import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
 import ndarray from 'ndarray';
 import {
   type AdapterOptions,
-  flagOf,
+  copyOf,
   type NameOf,
   viewing,
   wrongKind,
@@ -44,7 +44,7 @@ export function fromNdarray<A extends ndarray.Data<unknown> | ndarray.Data<bigin
   array: Pick<ndarray.NdArray, 'shape' | 'stride' | 'offset'> & { data: A },
   options?: AdapterOptions,
 ): StridedMemoryView<A extends number[] ? 'float64' : DTypeNameOfArray<A>> {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!Array.isArray(array?.stride) || !Array.isArray(array.shape)) {
     throw wrongKind('fromNdarray', 'an ndarray', array);
   }

@@ -17,6 +17,7 @@ import {
   type Copy,
   flagOf,
   listed,
+  optionsOf,
   viewing,
   wrongKind,
 } from './common/arguments.js';
@@ -73,8 +74,9 @@ export async function fromSharp(
   image: Sharp | RawImage,
   options?: FromSharpOptions,
 ): Promise<StridedMemoryView<SharpName>> {
-  const copy = flagOf(options, 'copy');
-  const keepFormat = flagOf(options, 'keepFormat') === true;
+  const given = optionsOf(options, { copy: true, keepFormat: true });
+  const copy = flagOf(given, 'copy');
+  const keepFormat = flagOf(given, 'keepFormat') === true;
   if (typeof (image as Sharp)?.raw !== 'function') return viewOfRaw(image as RawImage, copy);
   // Nothing else holds the output, so it is as good as a copy.
   return viewOfRaw(await decode(image as Sharp, keepFormat), undefined);

@@ -13,7 +13,7 @@ import type Constructor from '@stdlib/ndarray/ctor/docs/types/index.js';
 import ndarray from '@stdlib/ndarray/ctor/lib/index.js';
 import type { TypedArray } from '@strided/layout';
 import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
-import { type AdapterOptions, type Copy, flagOf, viewing, wrongKind } from './common/arguments.js';
+import { type AdapterOptions, type Copy, copyOf, viewing, wrongKind } from './common/arguments.js';
 import { rebased, unshared } from './common/buffers.js';
 import { isWindow, viewOf, viewOfNumbers } from './common/incoming.js';
 import { HALF, NUMBERS, nameAmong, stridedArray, withHalves } from './common/outgoing.js';
@@ -30,7 +30,7 @@ const NAMES = [...WRAPPED, ...NUMBERS.filter((name) => !name.endsWith('int64')),
 
 /** Views an ndarray, read-only if that is. A `generic` array of numbers is copied to float64. */
 export function fromStdlib(array: StdlibArray, options?: AdapterOptions): StridedMemoryView {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!Array.isArray(array?.strides) || !Array.isArray(array.shape) || !array.flags) {
     throw wrongKind('fromStdlib', 'a stdlib ndarray', array);
   }

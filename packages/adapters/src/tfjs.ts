@@ -15,7 +15,7 @@ import {
   type AdapterOptions,
   type Copy,
   closing,
-  flagOf,
+  copyOf,
   lacks,
   mustCopy,
   tagOf,
@@ -57,7 +57,7 @@ function cpuBackend(copy: Copy): CpuBackend | undefined {
  * be immutable, so a write also shows in every clone, reshape or slice that shares the memory.
  */
 export function fromTfjs(tensor: tf.Tensor, options?: AdapterOptions): StridedMemoryView<TfjsName> {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!(tensor instanceof tf.Tensor)) throw wrongKind('fromTfjs', 'a tf.Tensor', tensor);
   const { dtype, shape } = tensor;
   if (tensor.isDisposed) {

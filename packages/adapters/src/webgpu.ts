@@ -26,7 +26,7 @@ import {
   StridedMemoryView,
   type TensorLike,
 } from '@strided/memoryview';
-import { closing, viewing, wrongKind } from './common/arguments.js';
+import { closing, optionsOf, viewing, wrongKind } from './common/arguments.js';
 import { nativeName } from './common/outgoing.js';
 import { texelOf } from './webgpu/formats.js';
 import {
@@ -80,7 +80,23 @@ export function toGpuBuffer<const S extends DTypeLike = string>(
   options: GpuBufferOptions<S>,
 ): GPUBuffer {
   checkDevice('toGpuBuffer', device);
-  const { usage, dtype: spec, scale, bias, axis, round, label = '' } = options ?? {};
+  const {
+    usage,
+    dtype: spec,
+    scale,
+    bias,
+    axis,
+    round,
+    label = '',
+  } = optionsOf(options, {
+    usage: true,
+    dtype: true,
+    scale: true,
+    bias: true,
+    axis: true,
+    round: true,
+    label: true,
+  });
   if (!(typeof usage === 'number' && usage > 0 && usage === usage >>> 0))
     throw wrongKind('the option usage', 'flags of GPUBufferUsage', usage);
   return viewing(array, undefined, (view) => {

@@ -21,7 +21,7 @@ import {
 } from 'zarrita';
 import {
   type AdapterOptions,
-  flagOf,
+  copyOf,
   type NameOf,
   viewing,
   wrongKind,
@@ -46,7 +46,7 @@ export function fromZarrita<D extends DataType>(
   chunk: Chunk<D>,
   options?: AdapterOptions,
 ): StridedMemoryView<DataType extends D ? string : D> {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!Array.isArray(chunk?.stride) || !Array.isArray(chunk.shape)) {
     throw wrongKind('fromZarrita', 'a chunk, as zarr.get() gives for slices', chunk);
   }

@@ -9,8 +9,9 @@ import {
   streamArgument,
   streamHandleOf,
   streamOf,
+  streamOption,
 } from '@strided/buffer/internal/memory';
-import { checkedOptions, StridedError } from '@strided/layout/internal';
+import { StridedError } from '@strided/layout/internal';
 import { adoptAddress, retainExported, writeInterface } from './address.js';
 import { dictOf, malformed, readInterface } from './read.js';
 import type { CudaArrayInterface, CudaArrayInterfaceProducer, InterfaceDict } from './types.js';
@@ -26,7 +27,7 @@ export function importCudaArrayInterface(
   source: CudaArrayInterfaceProducer | InterfaceDict,
   options?: StreamOptions,
 ): Tensor {
-  const { stream } = checkedOptions(options);
+  const stream = streamOption(options);
   streamArgument(stream);
   const dict = dictOf(source, '__cuda_array_interface__');
   const contents = readInterface(dict);

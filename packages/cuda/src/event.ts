@@ -4,9 +4,12 @@ import {
   describe,
   isObject,
   markClass,
+  optionNames,
   StridedError,
 } from '@strided/layout/internal';
 import { driver, type HeldEvent, type HeldStream, whenDone } from './driver.js';
+
+const EVENT_OPTIONS = /* @__PURE__ */ optionNames<EventOptions>({ timing: true });
 
 /** How to make an {@link Event}. */
 export interface EventOptions {
@@ -55,7 +58,7 @@ export class Event implements Disposable {
 
   /** Makes an event that can be recorded on a stream of any device. */
   constructor(options?: EventOptions) {
-    this.#timing = booleanOption('timing', checkedOptions(options).timing) ?? true;
+    this.#timing = booleanOption('timing', checkedOptions(options, EVENT_OPTIONS).timing) ?? true;
     driver().cudaDeviceCount();
   }
 

@@ -3,14 +3,23 @@ import { regionOf } from '@strided/buffer/internal/api';
 import { backend, type KernelArgument, type Launch } from '@strided/buffer/internal/backend';
 import { streamArgument } from '@strided/buffer/internal/memory';
 import {
+  checkedOptions,
   describe,
   isObject,
+  optionNames,
   readElement,
   StridedError,
   writeElement,
 } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
 import type { ArgumentOf, Fitting, Parameter, ParameterType } from './signature.js';
+
+const LAUNCH_OPTIONS = /* @__PURE__ */ optionNames<LaunchOptions>({
+  grid: true,
+  block: true,
+  sharedBytes: true,
+  stream: true,
+});
 
 /** The extent along x, or the extents along x, y and z. */
 export type Extents = number | readonly [x: number, y?: number, z?: number];
@@ -59,7 +68,7 @@ function sizesOf(options: LaunchOptions): number[] {
   if (!isObject(options)) {
     throw new StridedError('ERR_ARGUMENT', `expected { grid, block }, got ${describe(options)}`);
   }
-  const { grid, block, sharedBytes = 0 } = options;
+  const { grid, block, sharedBytes = 0 } = checkedOptions(options, LAUNCH_OPTIONS);
   const sizes: number[] = [];
   addExtents(sizes, 'grid', grid);
   addExtents(sizes, 'block', block);

@@ -3,6 +3,7 @@ import {
   checkedOptions,
   describe,
   isObject,
+  optionNames,
   runLater,
   runNow,
   type Steps,
@@ -10,6 +11,13 @@ import {
 } from '@strided/layout/internal';
 import { compile, type Source } from './compiler/compile.js';
 import { compiledCode, type ObjectCode } from './object-code.js';
+
+const PROGRAM_OPTIONS = /* @__PURE__ */ optionNames<ProgramOptions>({
+  options: true,
+  headers: true,
+  checkBounds: true,
+});
+const COMPILE_OPTIONS = /* @__PURE__ */ optionNames<CompileOptions>({ arch: true, names: true });
 
 /** How to read a {@link Program}'s source. */
 export interface ProgramOptions {
@@ -80,7 +88,7 @@ export class Program {
   readonly #source: Source;
 
   constructor(source: string, options?: ProgramOptions) {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, PROGRAM_OPTIONS);
     this.#source = {
       text: textArgument("a program's source", source),
       headers: headersArgument(given.headers),
@@ -96,7 +104,7 @@ export class Program {
   }
 
   *#compile(options: CompileOptions | undefined): Steps<ObjectCode> {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, COMPILE_OPTIONS);
     const names = textsArgument('names', given.names);
     return compiledCode(yield* compile(this.#source, given.arch, names), names);
   }

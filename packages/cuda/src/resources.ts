@@ -1,8 +1,8 @@
 import type { MemoryBuffer, MemoryResource, StreamOptions } from '@strided/buffer';
 import { bufferOver } from '@strided/buffer/internal/api';
 import type { Space } from '@strided/buffer/internal/backend';
-import { allocateIn, OpenStorages } from '@strided/buffer/internal/memory';
-import { checkedOptions, sizeArgument } from '@strided/layout/internal';
+import { allocateIn, OpenStorages, streamOption } from '@strided/buffer/internal/memory';
+import { sizeArgument } from '@strided/layout/internal';
 import { deviceArgument, driver } from './driver.js';
 
 /** What the three resources share. */
@@ -24,14 +24,14 @@ abstract class CudaResource implements MemoryResource {
 
   /** Allocates `size` uninitialised bytes, ordered on `stream` or else on the legacy stream. */
   allocate(size: number, options?: StreamOptions): MemoryBuffer {
-    const { stream } = checkedOptions(options);
+    const stream = streamOption(options);
     const bytes = sizeArgument(size);
     return bufferOver(this.#open.add(allocateIn(this.#space, bytes, this, stream)), true);
   }
 
   /** Closes the buffer that {@link allocate} returned for `ptr`. Closing it directly does the same. */
   deallocate(ptr: bigint, size: number, options?: StreamOptions): void {
-    this.#open.close(ptr, size, checkedOptions(options).stream);
+    this.#open.close(ptr, size, streamOption(options));
   }
 }
 

@@ -1,8 +1,16 @@
 import type { StreamLike } from '@strided/buffer';
 import { bareStreams, streamHandleOf } from '@strided/buffer/internal/memory';
-import { checkedOptions, describe, isObject, StridedError } from '@strided/layout/internal';
+import {
+  checkedOptions,
+  describe,
+  isObject,
+  optionNames,
+  StridedError,
+} from '@strided/layout/internal';
 import { driver, type HeldStream, whenDone } from './driver.js';
 import { Event, recordEvent, recordingOf } from './event.js';
+
+const HANDLE_OPTIONS = /* @__PURE__ */ optionNames<{ owner?: object | null }>({ owner: true });
 
 /** What a {@link Stream} is made from. Users cannot make one, and so cannot call the constructor. */
 class StreamState {
@@ -62,7 +70,8 @@ export class Stream implements Disposable {
    * given as `handle`, is kept alive for as long as this stream or memory ordered on it is.
    */
   static fromHandle(handle: StreamLike, options?: { owner?: object | null }): Stream {
-    const owner = checkedOptions(options).owner ?? (isObject(handle) ? handle : undefined);
+    const owner =
+      checkedOptions(options, HANDLE_OPTIONS).owner ?? (isObject(handle) ? handle : undefined);
     if (owner !== undefined && !isObject(owner)) {
       throw new StridedError('ERR_ARGUMENT', `owner must be an object, got ${describe(owner)}`);
     }

@@ -1,7 +1,14 @@
 import type { Capsule } from '@strided/buffer';
 import { backend, hasNativeMemory } from '@strided/buffer/internal/backend';
 import { watchCapsule } from '@strided/buffer/internal/memory';
-import { addressArgument, booleanOption, checkedOptions } from '@strided/layout/internal';
+import {
+  addressArgument,
+  booleanOption,
+  checkedOptions,
+  optionNames,
+} from '@strided/layout/internal';
+
+const POINTER_OPTIONS = /* @__PURE__ */ optionNames<{ versioned?: boolean }>({ versioned: true });
 
 /** Whether `value` is a capsule, consumed or not, from any addon or installed copy of Strided. */
 export function isCapsule(value: unknown): value is Capsule {
@@ -18,7 +25,8 @@ export function isCapsule(value: unknown): value is Capsule {
  * unless `versioned` is false.
  */
 export function capsuleFromPointer(ptr: bigint, options?: { versioned?: boolean }): Capsule {
-  const versioned = booleanOption('versioned', checkedOptions(options).versioned) ?? true;
+  const versioned =
+    booleanOption('versioned', checkedOptions(options, POINTER_OPTIONS).versioned) ?? true;
   const capsule = backend().exchange.capsuleFromPointer(addressArgument(ptr), versioned);
   return watchCapsule(capsule as Capsule);
 }

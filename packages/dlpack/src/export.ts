@@ -1,6 +1,11 @@
 import type { Capsule, DLPackOptions, DLPackProducer, Tensor } from '@strided/buffer';
 import { regionOf } from '@strided/buffer/internal/api';
-import { DLDeviceType, exportCapsule, storageOfArray } from '@strided/buffer/internal/exchange';
+import {
+  DLDeviceType,
+  DLPACK_OPTIONS,
+  exportCapsule,
+  storageOfArray,
+} from '@strided/buffer/internal/exchange';
 import { streamArgument } from '@strided/buffer/internal/memory';
 import {
   checkedOptions,
@@ -33,7 +38,7 @@ export function toCapsule(
   source: DLPackProducer | Capsule | TypedArray,
   options?: DLPackOptions,
 ): Capsule {
-  const { stream, ...given } = checkedOptions(options);
+  const { stream, ...given } = checkedOptions(options, DLPACK_OPTIONS);
   const handle = streamArgument(stream)?.handle;
   const request: DLPackOptions = { ...given, maxVersion: given.maxVersion ?? MAX_VERSION };
   const dtype = ArrayBuffer.isView(source) ? dtypeOfTypedArray(source) : undefined;

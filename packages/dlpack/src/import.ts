@@ -1,8 +1,7 @@
 import type { Capsule, DLPackProducer, StreamOptions, Tensor } from '@strided/buffer';
 import { tensorOf } from '@strided/buffer/internal/api';
 import { DLDeviceType, importCapsule } from '@strided/buffer/internal/exchange';
-import { streamArgument } from '@strided/buffer/internal/memory';
-import { checkedOptions } from '@strided/layout/internal';
+import { streamArgument, streamOption } from '@strided/buffer/internal/memory';
 import { isCapsule } from './capsule.js';
 import {
   capsuleOf,
@@ -17,7 +16,7 @@ import {
  * the highest byte addressed. A CUDA producer is asked to order its data on `stream`.
  */
 export function importDLPack(source: DLPackProducer | Capsule, options?: StreamOptions): Tensor {
-  const { stream } = checkedOptions(options);
+  const stream = streamOption(options);
   const handle = streamArgument(stream)?.handle;
   if (!isDLPackProducer(source)) {
     if (!isCapsule(source)) throw notAProducer(source);

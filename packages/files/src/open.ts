@@ -5,6 +5,7 @@ import {
   checkedOptions,
   type DTypeLike,
   type DTypeNameOf,
+  optionNames,
   runLater,
   runNow,
   type Steps,
@@ -22,6 +23,14 @@ import { loadStored } from './stored.js';
 import { type Contents, OpenFile } from './tensor-file.js';
 import type { LoadOptions, OpenOptions, Source, TensorFile } from './types.js';
 
+const OPEN_OPTIONS = /* @__PURE__ */ optionNames<OpenOptions>({ mmap: true });
+const LOAD_OPTIONS = /* @__PURE__ */ optionNames<LoadOptions>({
+  mmap: true,
+  dtype: true,
+  memoryResource: true,
+  stream: true,
+});
+
 /** What NumPy calls an array that was given no name. */
 const UNNAMED = 'arr_0';
 
@@ -38,7 +47,7 @@ function npyContents(source: ByteSource): Contents {
 const READERS = { npy: npyContents, npz: npzContents, safetensors: safetensorsContents };
 
 function contentsOf(given: Source, options: OpenOptions | undefined, format?: Format): Contents {
-  const isMapped = booleanOption('mmap', checkedOptions(options).mmap) ?? false;
+  const isMapped = booleanOption('mmap', checkedOptions(options, OPEN_OPTIONS).mmap) ?? false;
   const source = isPath(given)
     ? sourceOfFile(pathOf(given), isMapped)
     : sourceOfBytes(given, isMapped);
@@ -52,7 +61,7 @@ function contentsOf(given: Source, options: OpenOptions | undefined, format?: Fo
 
 /** The same, but a path may also be that of an index, or of a model's folder. */
 function modelContents(given: Source, options: OpenOptions | undefined, format?: Format): Contents {
-  const mmap = booleanOption('mmap', checkedOptions(options).mmap);
+  const mmap = booleanOption('mmap', checkedOptions(options, OPEN_OPTIONS).mmap);
   const source = isPath(given) ? modelPathOf(pathOf(given)) : given;
   if (typeof source !== 'string' || !/\.json$/i.test(source))
     return contentsOf(source, { mmap }, format);
@@ -60,9 +69,10 @@ function modelContents(given: Source, options: OpenOptions | undefined, format?:
 }
 
 function* loading(source: Source, options: LoadOptions | undefined): Steps<StridedMemoryView> {
-  const { tensors, close } = contentsOf(source, options, 'npy');
+  const { mmap, ...getting } = checkedOptions(options, LOAD_OPTIONS);
+  const { tensors, close } = contentsOf(source, { mmap }, 'npy');
   try {
-    return yield* loadStored([...tensors.values()][0], options);
+    return yield* loadStored([...tensors.values()][0], getting);
   } finally {
     close();
   }

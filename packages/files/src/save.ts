@@ -4,6 +4,7 @@ import {
   booleanOption,
   checkedOptions,
   describe,
+  optionNames,
   runLater,
   runNow,
   type Steps,
@@ -19,6 +20,9 @@ import { npyContent } from './npy/write.js';
 import { npzMembers, writeNpz } from './npz/write.js';
 import { safetensorsContent } from './safetensors/write.js';
 import type { NamedArrays, NpzOptions, SafetensorsOptions } from './types.js';
+
+const SAFETENSORS_OPTIONS = /* @__PURE__ */ optionNames<SafetensorsOptions>({ metadata: true });
+const NPZ_OPTIONS = /* @__PURE__ */ optionNames<NpzOptions>({ compress: true });
 
 type Path = string | URL;
 
@@ -87,7 +91,7 @@ function asSafetensors<T>(
   use: Use<T>,
 ): Steps<T> {
   return holding(arrays, (views) =>
-    use(safetensorsContent(views, checkedOptions(options).metadata)),
+    use(safetensorsContent(views, checkedOptions(options, SAFETENSORS_OPTIONS).metadata)),
   );
 }
 
@@ -105,7 +109,8 @@ function* toBytes(content: Content): Steps<Uint8Array<ArrayBuffer>> {
 
 function savingNpz(path: Path, arrays: NamedArrays, options: NpzOptions | undefined): Steps<void> {
   return holding(arrays, (views) => {
-    const compress = booleanOption('compress', checkedOptions(options).compress) ?? false;
+    const compress =
+      booleanOption('compress', checkedOptions(options, NPZ_OPTIONS).compress) ?? false;
     const members = npzMembers(views);
     const leastSize = compress
       ? 0

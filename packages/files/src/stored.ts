@@ -5,6 +5,7 @@ import {
   type DType,
   dtype as dtypeOf,
   newBytes,
+  optionNames,
   piecesOf,
   type Steps,
   StridedLayout,
@@ -13,6 +14,12 @@ import {
 import { StridedMemoryView } from '@strided/memoryview';
 import type { ByteSource } from './source.js';
 import type { GetOptions, TensorInfo } from './types.js';
+
+const GET_OPTIONS = /* @__PURE__ */ optionNames<GetOptions>({
+  dtype: true,
+  memoryResource: true,
+  stream: true,
+});
 
 /** What is read at a time to be checked, cast or sent to a GPU. */
 const STAGED_BYTES = 2 ** 21;
@@ -121,7 +128,7 @@ export function* loadStored(
   find: () => Stored,
   options: GetOptions | undefined,
 ): Steps<StridedMemoryView> {
-  const { dtype, memoryResource, stream } = checkedOptions(options);
+  const { dtype, memoryResource, stream } = checkedOptions(options, GET_OPTIONS);
   const stored = find();
   const source = stored.source.retain();
   try {

@@ -126,13 +126,6 @@ export function checkedPermutation(axes: readonly number[], ndim: number): numbe
   return distinctAxes(axes, ndim, ndim);
 }
 
-/** `options`, or an empty object when left out. Catches a positional value in their place. */
-export function checkedOptions<T extends object>(options: T | undefined): Partial<T> {
-  if (options === undefined) return {};
-  if (typeof options === 'object' && options !== null && !Array.isArray(options)) return options;
-  throw new StridedError('ERR_ARGUMENT', `options must be an object, got ${describe(options)}`);
-}
-
 /** A boolean option, or `fallback` when left out. */
 export function checkedFlag(value: unknown, what: string, fallback: boolean): boolean {
   if (value === undefined) return fallback;

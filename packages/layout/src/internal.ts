@@ -4,7 +4,6 @@ export { addressArgument, booleanOption, isObject, sizeArgument } from './argume
 export { newBytes } from './bytes.js';
 export {
   checkedInteger,
-  checkedOptions,
   checkedShape,
   normalizeAxis,
 } from './checks.js';
@@ -60,5 +59,6 @@ export type { MaxItemsizeOptions, RepackOptions } from './layout/repack.js';
 export type { FlattenOptions } from './layout/reshape.js';
 export { type Index, Slice, slice } from './layout/slice.js';
 export { asLayout, StridedLayout } from './layout/strided-layout.js';
+export { checkedOptions, type OptionNames, optionNames, refuseOptions } from './options.js';
 export { checkedSignal, onAbort } from './signal.js';
 export { runLater, runNow, type Steps, step } from './steps.js';

@@ -27,6 +27,7 @@ import {
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
+import { ALLOCATE_OPTIONS, COPY_TO_NEW_OPTIONS } from './options.js';
 import type { AllocateOptions, CopyOptions, CopyToNewOptions } from './types.js';
 
 /** A copy, as the back end takes it. Complex numbers that change type have become pairs. */
@@ -39,7 +40,7 @@ export function allocate(
   zeroed: boolean,
   options?: AllocateOptions,
 ): Region {
-  const { order, memoryResource, stream } = checkedOptions(options);
+  const { order, memoryResource, stream } = checkedOptions(options, ALLOCATE_OPTIONS);
   const dtype = dtypeOf(spec);
   const layout = StridedLayout.dense(shape, dtype.itemsize, order);
   const storage = allocateStorage(layout.volume * dtype.itemsize, zeroed, memoryResource, stream);
@@ -47,13 +48,7 @@ export function allocate(
 }
 
 /** A new array is written whole, padding included, so that none of it stays uninitialised. */
-export function plan(
-  dst: Region,
-  src: Region,
-  options: CopyOptions | undefined,
-  isNew: boolean,
-): Plan {
-  const given = checkedOptions(options);
+export function plan(dst: Region, src: Region, given: CopyOptions, isNew: boolean): Plan {
   const stream = streamArgument(given.stream);
   const blocking = booleanOption('blocking', given.blocking);
   const mayCast = booleanOption('cast', given.cast) || isNew;
@@ -78,19 +73,24 @@ function isPlain(dst: Region, src: Region): boolean {
   return dst.dtype === src.dtype && dst.dtype.fields === null;
 }
 
-/** Copies `src`, broadcast, into `dst`. */
+/** Copies `src`, broadcast, into `dst`. The names of the options have been checked. */
 export function copyInto(dst: Region, src: Region, options?: CopyOptions): void {
   if (options === undefined && isPlain(dst, src)) copyRegion(dst, src);
-  else copyRegion(...plan(dst, src, options, false));
+  else copyRegion(...plan(dst, src, options ?? {}, false));
 }
 
 /** Like {@link copyInto}, on another thread. */
 export function copyIntoAsync(dst: Region, src: Region, options?: CopyOptions): Promise<void> {
-  return copyRegionAsync(...plan(dst, src, options, false));
+  return copyRegionAsync(...plan(dst, src, options ?? {}, false));
 }
 
 function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region {
-  const { order = 'C', dtype: spec, memoryResource, stream } = checkedOptions(options);
+  const {
+    order = 'C',
+    dtype: spec,
+    memoryResource,
+    stream,
+  } = checkedOptions(options, COPY_TO_NEW_OPTIONS);
   const dtype = spec === undefined ? src.dtype : dtypeOf(spec);
   const axes = order === 'K' ? src.layout.strideOrder : order;
   const layout = StridedLayout.dense(extentsOf(src.layout), dtype.itemsize, axes);
@@ -115,7 +115,7 @@ export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
 export async function copyToNewAsync(src: Region, options?: CopyToNewOptions): Promise<Region> {
   const dst = allocateFor(src, options);
   try {
-    await watchAfter(dst.storage, () => copyRegionAsync(...plan(dst, src, options, true)));
+    await watchAfter(dst.storage, () => copyRegionAsync(...plan(dst, src, options ?? {}, true)));
     return dst;
   } catch (error) {
     dst.storage.close();

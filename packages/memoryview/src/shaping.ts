@@ -17,6 +17,7 @@ import {
   StridedLayout,
   trustedLayout,
 } from '@strided/layout/internal';
+import { SHAPING_OPTIONS, VIEW_OPTIONS } from './options.js';
 import type { Shaping } from './types.js';
 
 function refuseBoth(first: string, second: string): never {
@@ -126,7 +127,7 @@ export function shapedRegion(
   options: Shaping | undefined,
 ): Region {
   try {
-    const shaping = checkedOptions(options);
+    const shaping = checkedOptions(options, SHAPING_OPTIONS);
     const given = shaping.dtype;
     const dtype = given === undefined ? (own ?? dtypeOfBytes(shaping.layout)) : dtypeOf(given);
     if (booleanOption('readonly', shaping.readonly)) storage.readonly = true;
@@ -145,7 +146,7 @@ export function reinterpreted(
   region: Region,
   options: { layout?: StridedLayout; dtype?: DTypeLike } | undefined,
 ): Region {
-  const given = checkedOptions(options);
+  const given = checkedOptions(options, VIEW_OPTIONS);
   const dtype = given.dtype === undefined ? region.dtype : dtypeOf(given.dtype);
   let layout = given.layout === undefined ? region.layout : checkedLayout(given.layout);
   if (given.layout === undefined && dtype.itemsize !== layout.itemsize) {

@@ -10,11 +10,17 @@ import {
   dtype as dtypeOf,
   isObject,
   onAbort,
+  optionNames,
   StridedError,
 } from '@strided/layout/internal';
 import { copyToNew } from './copy.js';
 import { shapedRegion } from './shaping.js';
 import type { ShareToken } from './types.js';
+
+const SHARE_OPTIONS = /* @__PURE__ */ optionNames<{ copy?: boolean; signal?: AbortSignal }>({
+  copy: true,
+  signal: true,
+});
 
 function tokenOf({ storage, layout, dtype }: Region, readonly: boolean): ShareToken {
   return {
@@ -33,7 +39,7 @@ export function share(
   region: Region,
   options?: { copy?: boolean; signal?: AbortSignal },
 ): ShareToken {
-  const given = checkedOptions(options);
+  const given = checkedOptions(options, SHARE_OPTIONS);
   const signal = checkedSignal(given.signal);
   signal?.throwIfAborted();
   const token = newToken(region, booleanOption('copy', given.copy));

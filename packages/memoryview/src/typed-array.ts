@@ -8,10 +8,13 @@ import {
   describe,
   type ErrorCode,
   isObject,
+  optionNames,
   StridedError,
   type TypedArray,
   typedArrayTypeOf,
 } from '@strided/layout/internal';
+
+const COPY_OPTION = /* @__PURE__ */ optionNames<{ copy?: boolean }>({ copy: true });
 
 /** Why the memory cannot be aliased, and what to do about it. */
 type Obstacle = [code: ErrorCode, text: string];
@@ -58,7 +61,7 @@ function arrayOver({ layout, dtype }: Region, { buffer, byteOffset }: Alias): Ty
 
 /** The elements in C order: an alias where that is possible and safe, else a copy. */
 export function toTypedArray(region: Region, options?: { copy?: boolean }): TypedArray {
-  const copy = booleanOption('copy', checkedOptions(options).copy);
+  const copy = booleanOption('copy', checkedOptions(options, COPY_OPTION).copy);
   const { storage, layout, readonly } = region;
   const size = layout.volume * layout.itemsize;
   storage.check();
@@ -85,7 +88,7 @@ export function borrow<T>(
   use: (array: TypedArray) => T,
   options?: { copy?: false },
 ): T {
-  const copy = booleanOption('copy', checkedOptions(options).copy);
+  const copy = booleanOption('copy', checkedOptions(options, COPY_OPTION).copy);
   if (typeof use !== 'function' || copy === true) {
     const message = `borrow() takes a function, and never copies; got ${describe(use)}, copy ${copy}`;
     throw new StridedError('ERR_ARGUMENT', message);

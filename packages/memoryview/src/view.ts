@@ -16,6 +16,7 @@ import {
   Storage,
   streamArgument,
   streamOf,
+  streamOption,
 } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import {
@@ -55,6 +56,7 @@ import { fillElements, getElement, setElement, toNested } from './elements.js';
 import { format, summaryOf } from './format.js';
 import { describeForIpc, openDescribed } from './ipc.js';
 import { jsonOf } from './json.js';
+import { COPY_OPTIONS, GATHER_OPTIONS, STACK_OPTIONS } from './options.js';
 import { fieldOf, reinterpreted } from './shaping.js';
 import { claim, discard, share } from './share.js';
 import { type Protocol, regionOfBuffer, regionOfBytes, regionOfObject } from './sources.js';
@@ -135,7 +137,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   static #import(source: unknown, protocol: Protocol, options?: StreamOptions): StridedMemoryView {
-    const stream = options === undefined ? undefined : checkedOptions(options).stream;
+    const stream = streamOption(options);
     streamArgument(stream);
     if (protocol !== 'any' || !StridedMemoryView.#isView(source)) {
       return new StridedMemoryView(regionOfObject(source, protocol, stream), true);
@@ -154,7 +156,11 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     use: (region: Region) => T,
   ): T {
     if (StridedMemoryView.#isView(other)) return use(other.#region);
-    const region = StridedMemoryView.#import(other, 'any', options).#region;
+    const region = StridedMemoryView.#import(
+      other,
+      'any',
+      options && { stream: options.stream },
+    ).#region;
     try {
       return use(region);
     } finally {
@@ -268,7 +274,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options?: ConcatOptions<S>,
   ): StridedMemoryView<DTypeNameOf<S>>;
   static concat(arrays: readonly ArrayInput[], options?: ConcatOptions): unknown {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, GATHER_OPTIONS);
     return StridedMemoryView.#into(given, (operation) =>
       prepareConcat(operation, arrays, given.axis),
     );
@@ -287,7 +293,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     arrays: readonly ArrayInput[],
     options?: ConcatOptions,
   ): Promise<unknown> {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, GATHER_OPTIONS);
     return StridedMemoryView.#intoAsync(given, (operation) =>
       prepareConcat(operation, arrays, given.axis),
     );
@@ -308,7 +314,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options?: StackOptions<S>,
   ): StridedMemoryView<DTypeNameOf<S>>;
   static stack(arrays: readonly ArrayInput[], options?: StackOptions): unknown {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, STACK_OPTIONS);
     return StridedMemoryView.#into(given, (operation) =>
       prepareStack(operation, arrays, given.axis, given.pad),
     );
@@ -324,7 +330,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options?: StackOptions<S>,
   ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
   static async stackAsync(arrays: readonly ArrayInput[], options?: StackOptions): Promise<unknown> {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, STACK_OPTIONS);
     return StridedMemoryView.#intoAsync(given, (operation) =>
       prepareStack(operation, arrays, given.axis, given.pad),
     );
@@ -529,6 +535,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /** Copies `src`, broadcast to this shape, and returns this view. The two may overlap. */
   copyFrom(src: TensorLike, options?: CopyOptions): this {
+    if (options !== undefined) checkedOptions(options, COPY_OPTIONS);
     if (StridedMemoryView.#isView(src)) copyInto(this.#region, src.#region, options);
     else StridedMemoryView.#using(src, options, (from) => copyInto(this.#region, from, options));
     return this;
@@ -536,6 +543,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /** Copies into `dst`, and returns it. */
   copyTo<T extends TensorLike>(dst: T, options?: CopyOptions): T {
+    if (options !== undefined) checkedOptions(options, COPY_OPTIONS);
     if (StridedMemoryView.#isView(dst)) copyInto(dst.#region, this.#region, options);
     else StridedMemoryView.#using(dst, options, (to) => copyInto(to, this.#region, options));
     return dst;
@@ -557,6 +565,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /** {@link copyFrom} on another thread. Either side may be closed while it runs. */
   async copyFromAsync(src: TensorLike, options?: CopyOptions): Promise<this> {
+    if (options !== undefined) checkedOptions(options, COPY_OPTIONS);
     await StridedMemoryView.#using(src, options, (from) =>
       copyIntoAsync(this.#region, from, options),
     );
@@ -565,6 +574,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /** {@link copyTo} on another thread. */
   async copyToAsync<T extends TensorLike>(dst: T, options?: CopyOptions): Promise<T> {
+    if (options !== undefined) checkedOptions(options, COPY_OPTIONS);
     await StridedMemoryView.#using(dst, options, (to) => copyIntoAsync(to, this.#region, options));
     return dst;
   }
@@ -586,7 +596,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options?: TakeOptions<S>,
   ): StridedMemoryView<DTypeNameOf<S>>;
   take(indices: ArrayInput, options?: TakeOptions): unknown {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, GATHER_OPTIONS);
     return StridedMemoryView.#into(given, (operation) =>
       prepareTake(operation, this.#region, indices, given.axis),
     );
@@ -602,7 +612,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options?: TakeOptions<S>,
   ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
   async takeAsync(indices: ArrayInput, options?: TakeOptions): Promise<unknown> {
-    const given = checkedOptions(options);
+    const given = checkedOptions(options, GATHER_OPTIONS);
     return StridedMemoryView.#intoAsync(given, (operation) =>
       prepareTake(operation, this.#region, indices, given.axis),
     );

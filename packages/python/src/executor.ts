@@ -1,5 +1,13 @@
-import { checkedOptions, describe, markClass, StridedError } from '@strided/layout/internal';
+import {
+  checkedOptions,
+  describe,
+  markClass,
+  optionNames,
+  StridedError,
+} from '@strided/layout/internal';
 import { addon } from './addon.js';
+
+const EXECUTOR_OPTIONS = /* @__PURE__ */ optionNames<ExecutorOptions>({ threads: true });
 
 const MOST_THREADS = 1024;
 
@@ -29,7 +37,7 @@ export class ThreadPool implements Executor {
   }
 
   constructor(options?: ExecutorOptions) {
-    const { threads = 1 } = checkedOptions(options);
+    const { threads = 1 } = checkedOptions(options, EXECUTOR_OPTIONS);
     if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
       const message = `threads must be an integer from 1 to ${MOST_THREADS}, got ${describe(threads)}`;
       throw new StridedError('ERR_ARGUMENT', message);

@@ -1,7 +1,9 @@
 /** Finds a Python executable and asks it about itself. */
 
 import { spawnSync } from 'node:child_process';
-import { describe, StridedError } from '@strided/layout/internal';
+import { checkedOptions, describe, optionNames, StridedError } from '@strided/layout/internal';
+
+const PYTHON_OPTIONS = /* @__PURE__ */ optionNames<PythonOptions>({ executable: true });
 
 /** Which Python to use. */
 export interface PythonOptions {
@@ -81,7 +83,9 @@ print('\\n${MARK}' + json.dumps(facts))
 /** The executable that the options name, if they name one. */
 export function executableOption(options: PythonOptions | undefined): string | undefined {
   const isObject = typeof options === 'object' && options !== null;
-  const executable: unknown = isObject ? options.executable : undefined;
+  const executable: unknown = isObject
+    ? checkedOptions(options, PYTHON_OPTIONS).executable
+    : undefined;
   if (options === undefined || (isObject && executable === undefined)) return undefined;
   if (typeof executable === 'string' && /^[^\0]+$/.test(executable)) return executable;
   const message = `expected { executable: 'path/to/python' }, got ${describe(executable ?? options)}`;

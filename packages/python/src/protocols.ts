@@ -2,6 +2,7 @@
 
 import type { Capsule, DLPackOptions } from '@strided/buffer';
 import { backend } from '@strided/buffer/internal/backend';
+import { DLPACK_OPTIONS } from '@strided/buffer/internal/exchange';
 import { protocolStream, watchCapsule } from '@strided/buffer/internal/memory';
 import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
 import { addon, type Encoded, helperCall } from './addon.js';
@@ -49,7 +50,12 @@ function pair(name: string, value: unknown): Encoded {
 }
 
 function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
-  const { stream, maxVersion, dlDevice, copy: copyOption } = checkedOptions(options);
+  const {
+    stream,
+    maxVersion,
+    dlDevice,
+    copy: copyOption,
+  } = checkedOptions(options, DLPACK_OPTIONS);
   const keywords: Encoded[] = [DICT, 'stream', protocolStream(stream)?.handle];
   const copy = booleanOption('copy', copyOption);
   if (maxVersion) keywords.push('max_version', pair('maxVersion', maxVersion));

@@ -1,4 +1,10 @@
-import { checkedOptions, checkedSignal, describe, StridedError } from '@strided/layout/internal';
+import {
+  checkedOptions,
+  checkedSignal,
+  describe,
+  optionNames,
+  StridedError,
+} from '@strided/layout/internal';
 import { type Encoded, helper, helperCall } from './addon.js';
 import { outcomeOf, queued, runAwaitable } from './calls.js';
 import { callHelper, evaluate, evaluateDeep } from './decode.js';
@@ -9,6 +15,9 @@ import { Keywords, PyFloat, plainArgument } from './markers.js';
 import { referenceOf } from './reference.js';
 import type { AbortOptions, PyObject, PyValue } from './types.js';
 import { runWith } from './with.js';
+
+const CALL_OPTIONS = /* @__PURE__ */ optionNames<CallOptions>({ signal: true, executor: true });
+const ABORT_OPTIONS = /* @__PURE__ */ optionNames<AbortOptions>({ signal: true });
 
 /** The options of `callAsync` and `importAsync`. */
 export interface CallOptions extends AbortOptions {
@@ -35,7 +44,7 @@ function rejecting(start: () => Promise<PyValue>): Promise<PyValue> {
 }
 
 function queue(expression: () => Encoded, options: CallOptions | undefined): Promise<PyValue> {
-  const { signal, executor } = checkedOptions(options);
+  const { signal, executor } = checkedOptions(options, CALL_OPTIONS);
   return outcomeOf(queued(expression, numberOf(executor)), checkedSignal(signal));
 }
 
@@ -117,7 +126,10 @@ export class Interpreter {
       if (referenceOf(awaitable) === undefined) {
         throw wrongKind('the awaitable', 'a Python object, such as a coroutine', awaitable);
       }
-      return runAwaitable(awaitable as PyObject, checkedSignal(checkedOptions(options).signal));
+      return runAwaitable(
+        awaitable as PyObject,
+        checkedSignal(checkedOptions(options, ABORT_OPTIONS).signal),
+      );
     });
   }
 
@@ -132,7 +144,7 @@ export class Interpreter {
     iterable: unknown,
     options?: AbortOptions,
   ): AsyncIterableIterator<NoInfer<T>> {
-    return new Iteration(iterable, checkedSignal(checkedOptions(options).signal));
+    return new Iteration(iterable, checkedSignal(checkedOptions(options, ABORT_OPTIONS).signal));
   }
 
   /** Python's `bool()`. To JavaScript every proxy is true, even an empty list or `np.False_`. */

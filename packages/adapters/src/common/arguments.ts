@@ -42,14 +42,31 @@ export function wrongKind(caller: string, wanted: string, value: unknown): Strid
   return new StridedError('ERR_ARGUMENT', `${caller} takes ${wanted}, got ${describe(value)}`);
 }
 
-/** Reads an option that is `true`, `false` or left out. */
-export function flagOf<O extends object>(options: O | undefined, name: keyof O & string): Copy {
-  if (options !== undefined && (typeof options !== 'object' || options === null)) {
+/** `options`, or an empty object when left out. Any key that is not in `names` is refused. */
+export function optionsOf<O extends object>(
+  options: O | undefined,
+  names: Record<keyof NoInfer<O>, true>,
+): Partial<O> {
+  if (options === undefined) return {};
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
     throw wrongKind('an adapter', 'an object of options', options);
   }
-  const value: unknown = options?.[name];
+  const unknown = Object.keys(options).find((key) => !Object.hasOwn(names, key));
+  if (unknown === undefined) return options;
+  const known = Object.keys(names).join(', ') || 'none';
+  throw new StridedError('ERR_ARGUMENT', `unknown option '${unknown}'; this call takes ${known}`);
+}
+
+/** Reads an option that is `true`, `false` or left out. */
+export function flagOf<O extends object>(options: O, name: keyof O & string): Copy {
+  const value: unknown = options[name];
   if (value === undefined || typeof value === 'boolean') return value;
   throw wrongKind(`the option ${name}`, 'true or false', value);
+}
+
+/** Reads the options of a call that has only `copy`. */
+export function copyOf(options: AdapterOptions | undefined): Copy {
+  return flagOf(optionsOf(options, { copy: true }), 'copy');
 }
 
 /** Marks a point at which a copy must be made, and throws if the caller forbade one. */
@@ -84,7 +101,7 @@ export function viewing<T>(
   options: AdapterOptions | undefined,
   use: (view: StridedMemoryView, copy: Copy) => T,
 ): T {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!(source instanceof StridedMemoryView)) {
     return closing(StridedMemoryView.from(source), (view) => use(view, copy));
   }

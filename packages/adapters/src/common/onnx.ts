@@ -2,7 +2,7 @@
 
 import { StridedError, type TypedArray } from '@strided/layout';
 import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
-import { type AdapterOptions, flagOf, viewing, wrongKind } from './arguments.js';
+import { type AdapterOptions, copyOf, viewing, wrongKind } from './arguments.js';
 import { unshared } from './buffers.js';
 import { viewOf, type Window } from './incoming.js';
 import { denseArray, NUMBERS, nameAmong } from './outgoing.js';
@@ -25,7 +25,7 @@ export function viewOfTensor<D extends string>(
   tensor: OnnxTensor,
   options: AdapterOptions | undefined,
 ): StridedMemoryView<D> {
-  const copy = flagOf(options, 'copy');
+  const copy = copyOf(options);
   if (!Array.isArray(tensor?.dims) || typeof tensor.location !== 'string') {
     throw wrongKind(caller, 'a Tensor', tensor);
   }

@@ -1,6 +1,6 @@
 /** Copies and fills of whole buffers. */
 
-import { checkedOptions, describe, StridedError, trustedLayout } from '@strided/layout/internal';
+import { describe, StridedError, trustedLayout } from '@strided/layout/internal';
 import type { CopySettings } from '../backend/index.js';
 import { type Bytes, isBytes, storageOfBytes } from '../exchange/index.js';
 import {
@@ -8,11 +8,12 @@ import {
   type StreamOptions,
   storageOverArray,
   streamArgument,
+  streamOption,
 } from '../memory/index.js';
 import { bytesOf, copyRegion, fillRegion } from '../transfer/index.js';
 
 function settingsOf(options: StreamOptions | undefined): CopySettings | undefined {
-  const stream = streamArgument(checkedOptions(options).stream);
+  const stream = streamArgument(streamOption(options));
   return stream && { stream };
 }
 

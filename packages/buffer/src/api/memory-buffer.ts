@@ -7,6 +7,7 @@ import {
   describe,
   isObject,
   markClass,
+  optionNames,
   StridedError,
   sizeArgument,
 } from '@strided/layout/internal';
@@ -33,9 +34,12 @@ import {
   type StreamLike,
   type StreamOptions,
   streamOf,
+  streamOption,
 } from '../memory/index.js';
 import { bytesOf } from '../transfer/index.js';
 import { copyBytes, fillBytes } from './bytes.js';
+
+const FROM_OPTIONS = /* @__PURE__ */ optionNames<{ readonly?: boolean }>({ readonly: true });
 
 /** Makes and frees buffers. Users can write their own, with {@link MemoryBuffer.fromHandle}. */
 export interface MemoryResource extends Resource {
@@ -124,7 +128,7 @@ export class MemoryBuffer implements Disposable {
 
   /** Aliases JavaScript's memory: all of an `ArrayBuffer`, or a view's own window. */
   static from(bytes: Bytes, options?: { readonly?: boolean }): MemoryBuffer {
-    const readonly = booleanOption('readonly', checkedOptions(options).readonly);
+    const readonly = booleanOption('readonly', checkedOptions(options, FROM_OPTIONS).readonly);
     const storage = storageOfBytes(bytes);
     if (readonly) storage.readonly = true;
     storage.origin = { keepAlive: bytes };
@@ -228,7 +232,7 @@ export class MemoryBuffer implements Disposable {
    * closing a view's borrowed buffer, does nothing.
    */
   close(options?: StreamOptions): void {
-    const { stream } = checkedOptions(options);
+    const stream = streamOption(options);
     if (this.#isOwner) closeAfter(this.#storage, stream);
   }
 
@@ -261,7 +265,12 @@ export const hostMemory: MemoryResource = Object.freeze({
   deviceId: -1,
   isHostAccessible: true,
   isDeviceAccessible: false,
-  allocate: (size: number) =>
-    bufferOver(openOnHost.add(allocateHost(sizeArgument(size), false)), true),
-  deallocate: (ptr: bigint, size: number) => openOnHost.close(ptr, size),
+  allocate(size: number, options?: StreamOptions): MemoryBuffer {
+    streamOption(options);
+    return bufferOver(openOnHost.add(allocateHost(sizeArgument(size), false)), true);
+  },
+  deallocate(ptr: bigint, size: number, options?: StreamOptions): void {
+    streamOption(options);
+    openOnHost.close(ptr, size);
+  },
 });

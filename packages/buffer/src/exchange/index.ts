@@ -3,7 +3,7 @@
 export { exportedAddresses } from './addresses.js';
 export { type Alias, aliasOf, borrowAlias } from './alias.js';
 export { DLDeviceType, dlpackDeviceOf } from './dlpack/device.js';
-export { exportCapsule } from './dlpack/export.js';
+export { DLPACK_OPTIONS, exportCapsule } from './dlpack/export.js';
 export { importCapsule, importDeposited } from './dlpack/import.js';
 export type { Capsule, DLPackOptions, DLPackProducer } from './dlpack/types.js';
 export { hostDataOf } from './host-data.js';

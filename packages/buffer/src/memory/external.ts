@@ -7,6 +7,7 @@ import {
   describe,
   isObject,
   messageOf,
+  optionNames,
   StridedError,
   sizeArgument,
 } from '@strided/layout/internal';
@@ -16,6 +17,14 @@ import { checkResource, locationOf } from './resource.js';
 import { closeOnError, type Origin, Storage } from './storage.js';
 import { adoptStream, streamArgument } from './stream.js';
 import type { Resource, StreamLike } from './types.js';
+
+const EXTERNAL_OPTIONS = /* @__PURE__ */ optionNames<ExternalOptions>({
+  owner: true,
+  release: true,
+  memoryResource: true,
+  stream: true,
+  readonly: true,
+});
 
 /** How external memory is kept valid, and how it is freed. */
 export interface ExternalOptions {
@@ -69,7 +78,7 @@ export function adoptMemory(
   options?: ExternalOptions,
   presumed: Location = 'unknown',
 ): Storage {
-  const given = checkedOptions(options);
+  const given = checkedOptions(options, EXTERNAL_OPTIONS);
   const owner = given.owner ?? undefined;
   const release = given.release ?? undefined;
   const memoryResource = given.memoryResource ?? undefined;

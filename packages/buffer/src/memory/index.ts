@@ -23,5 +23,6 @@ export {
   streamArgument,
   streamHandleOf,
   streamOf,
+  streamOption,
 } from './stream.js';
 export type { Resource, StreamLike, StreamOptions } from './types.js';

@@ -1,9 +1,22 @@
 /** Turns what users give as a stream into what the back end takes, and orders memory on it. */
 
-import { describe, isObject, StridedError } from '@strided/layout/internal';
+import {
+  checkedOptions,
+  describe,
+  isObject,
+  optionNames,
+  StridedError,
+} from '@strided/layout/internal';
 import { type AllocationRef, backend, type StreamArgument } from '../backend/index.js';
 import type { Storage } from './storage.js';
-import type { StreamLike } from './types.js';
+import type { StreamLike, StreamOptions } from './types.js';
+
+const STREAM_OPTIONS = /* @__PURE__ */ optionNames<StreamOptions>({ stream: true });
+
+/** The stream in the options of a call that has no other. */
+export function streamOption(options: StreamOptions | undefined): StreamLike | null | undefined {
+  return options === undefined ? undefined : checkedOptions(options, STREAM_OPTIONS).stream;
+}
 
 type MaybeStream = StreamLike | null | undefined;
 

@@ -9,6 +9,7 @@ import {
   type DTypeNameOf,
   describe,
   messageOf,
+  optionNames,
   StridedError,
 } from '@strided/layout/internal';
 import { type Shaping, StridedMemoryView } from '@strided/memoryview';
@@ -16,6 +17,18 @@ import { quoted } from '../errors.js';
 import type { MapOptions } from '../types.js';
 import { fs } from './node.js';
 import { attempt, pathOf } from './paths.js';
+
+const MAP_OPTIONS = /* @__PURE__ */ optionNames<MapOptions>({
+  mode: true,
+  dtype: true,
+  shape: true,
+  layout: true,
+  strides: true,
+  stridesInBytes: true,
+  offset: true,
+  byteOffset: true,
+  readonly: true,
+});
 
 /** A regular file, which the caller closes. */
 export interface Opened {
@@ -75,7 +88,7 @@ export function mapFile<const S extends DTypeLike = string>(
   path: string | URL,
   options?: MapOptions<S>,
 ): StridedMemoryView<DTypeNameOf<S>> {
-  const { mode = 'read', ...shaping } = checkedOptions(options);
+  const { mode = 'read', ...shaping } = checkedOptions(options, MAP_OPTIONS);
   if (mode !== 'read' && mode !== 'write' && mode !== 'copy-on-write') {
     throw new StridedError(
       'ERR_ARGUMENT',

@@ -1,8 +1,9 @@
-import { checkedFlag, checkedInteger, checkedOptions, checkedShape, MAX_SIZE } from '../checks.js';
+import { checkedFlag, checkedInteger, checkedShape, MAX_SIZE } from '../checks.js';
 import { describe } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { checkSize, volumeOf } from '../layout/geometry.js';
 import { MAX_FIELDS, MAX_NAMES_LENGTH, MAX_RECORD_DEPTH, MAX_TEXT_LENGTH } from '../limits.js';
+import { checkedOptions, optionNames } from '../options.js';
 import {
   DType,
   type DTypeLike,
@@ -14,6 +15,8 @@ import {
 } from './dtype.js';
 import { interned, namedDType } from './named.js';
 import { parseTypestr } from './typestr.js';
+
+const DTYPE_OPTIONS = /* @__PURE__ */ optionNames<{ align?: boolean }>({ align: true });
 
 /** A field before it is placed. Padding has no name. */
 interface Member {
@@ -254,6 +257,8 @@ export function dtype<const S extends DTypeLike>(
   spec: DTypeOption<S>,
   options?: { align?: boolean },
 ): DType<DTypeNameOf<S>> {
-  const align = options !== undefined && checkedFlag(checkedOptions(options).align, 'align', false);
+  const align =
+    options !== undefined &&
+    checkedFlag(checkedOptions(options, DTYPE_OPTIONS).align, 'align', false);
   return parseSpec(spec, align) as DType<DTypeNameOf<S>>;
 }

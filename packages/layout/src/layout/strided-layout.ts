@@ -1,7 +1,8 @@
-import { checkedItemsize, checkedOptions, checkedShape } from '../checks.js';
+import { checkedItemsize, checkedShape } from '../checks.js';
 import { describe, INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { classOfOtherCopy, markClass } from '../installed-copies.js';
+import { checkedOptions, optionNames } from '../options.js';
 import { broadcastGeometry, permuteGeometry, squeezeGeometry, unsqueezeGeometry } from './axes.js';
 import { frozenCopy } from './frozen.js';
 import {
@@ -31,6 +32,22 @@ import {
 } from './repack.js';
 import { type FlattenOptions, flattenGeometry, mergeMask, reshapeGeometry } from './reshape.js';
 import type { Index } from './slice.js';
+
+const FLATTEN_OPTIONS = /* @__PURE__ */ optionNames<FlattenOptions>({
+  startAxis: true,
+  endAxis: true,
+  mask: true,
+});
+const REPACK_OPTIONS = /* @__PURE__ */ optionNames<RepackOptions>({
+  axis: true,
+  keepDim: true,
+  dataPtr: true,
+});
+const MAX_ITEMSIZE_OPTIONS = /* @__PURE__ */ optionNames<MaxItemsizeOptions>({
+  maxItemsize: true,
+  axis: true,
+  dataPtr: true,
+});
 
 /** The values that are built on first use. */
 class Derived {
@@ -315,7 +332,7 @@ export class StridedLayout {
 
   /** Merges the neighbouring axes that one stride can walk, and leaves the others. */
   flattened(options?: FlattenOptions): StridedLayout {
-    return adopt(flattenGeometry(this.#geometry, checkedOptions(options)));
+    return adopt(flattenGeometry(this.#geometry, checkedOptions(options, FLATTEN_OPTIONS)));
   }
 
   /**
@@ -328,7 +345,7 @@ export class StridedLayout {
 
   /** The same bytes as items of another size, regrouped along one contiguous axis. */
   repacked(itemsize: number, options?: RepackOptions): StridedLayout {
-    return adopt(repackGeometry(this.#geometry, itemsize, checkedOptions(options)));
+    return adopt(repackGeometry(this.#geometry, itemsize, checkedOptions(options, REPACK_OPTIONS)));
   }
 
   /**
@@ -336,7 +353,7 @@ export class StridedLayout {
    * present itemsize if that is larger and within the limit.
    */
   maxCompatibleItemsize(options?: MaxItemsizeOptions): number {
-    return widestItemsize(this.#geometry, checkedOptions(options));
+    return widestItemsize(this.#geometry, checkedOptions(options, MAX_ITEMSIZE_OPTIONS));
   }
 
   /** The arguments of `fromBytes` by name, for `JSON.stringify`. */

@@ -3,6 +3,7 @@
 import { storageOverArray } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import {
+  checkedOptions,
   type DType,
   describe,
   extentsOf,
@@ -12,6 +13,7 @@ import {
   trustedLayout,
   writeElement,
 } from '@strided/layout/internal';
+import { PAD_OPTIONS } from '../options.js';
 
 /** The option, checked. With no `value`, all bytes are zero. */
 export interface Padding {
@@ -23,7 +25,9 @@ export interface Padding {
 export function paddingOf(pad: unknown): Padding | undefined {
   if (pad === undefined) return undefined;
   const { value, side = 'end' } =
-    isObject(pad) && !Array.isArray(pad) ? pad : { value: null, side: null };
+    isObject(pad) && !Array.isArray(pad)
+      ? (checkedOptions(pad as object, PAD_OPTIONS, 'options of pad') as Record<string, unknown>)
+      : { value: null, side: null };
   if (side === 'end' || side === 'start') return { value, isAtStart: side === 'start' };
   const got = side === null ? describe(pad) : `the side ${describe(side)}`;
   throw new StridedError(

@@ -1,10 +1,24 @@
 /** Prepares DLPack exports. The back end decides when one must copy, and orders the streams. */
 
-import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
+import {
+  booleanOption,
+  checkedOptions,
+  describe,
+  optionNames,
+  StridedError,
+} from '@strided/layout/internal';
 import { backend } from '../../backend/index.js';
 import { forbidTransfer, isMovable, protocolStream, watchCapsule } from '../../memory/index.js';
 import type { Region } from '../../transfer/index.js';
 import type { Capsule, DLPackOptions } from './types.js';
+
+/** The options of `__dlpack__`. */
+export const DLPACK_OPTIONS = /* @__PURE__ */ optionNames<DLPackOptions>({
+  stream: true,
+  maxVersion: true,
+  dlDevice: true,
+  copy: true,
+});
 
 function pairOption(name: string, value: unknown, least: number): [number, number] | undefined {
   if (value === undefined || value === null) return undefined;
@@ -18,7 +32,7 @@ function pairOption(name: string, value: unknown, least: number): [number, numbe
 
 /** `__dlpack__` for a region. */
 export function exportCapsule(region: Region, options?: DLPackOptions): Capsule {
-  const given = checkedOptions(options);
+  const given = checkedOptions(options, DLPACK_OPTIONS);
   const version = pairOption('maxVersion', given.maxVersion, 0);
   const device = pairOption('dlDevice', given.dlDevice, 1);
   const stream = protocolStream(given.stream);
