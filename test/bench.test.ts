@@ -47,9 +47,7 @@ describe('a quick run', () => {
 
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
-    const answerable = run.targets.filter(
-      ({ work }) => !/PyTorch tensor|to PyTorch|first release/.test(work),
-    );
+    const answerable = run.targets.filter(({ work }) => !/PyTorch tensor|to PyTorch/.test(work));
     expect(answerable).toHaveLength(39);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);

@@ -7,21 +7,6 @@ import { root, step, succeeds } from '../../scripts/lib/run.mjs';
 
 export const BRIDGES = { pymport: '1.5.1', 'node-calls-python': '1.11.1' };
 
-/** The commit of Strided's first release, which calls through a proxy are held against. */
-export const FIRST_RELEASE = 'ac79c75';
-
-/** The folder that has it, once it is built. */
-export const firstRelease = join(root, '.cache', 'bridges', FIRST_RELEASE);
-
-function buildFirstRelease(cwd) {
-  step(`Building ${FIRST_RELEASE}`);
-  const isBuilt =
-    succeeds('git', ['archive', `--output=${join(cwd, 'source.tar')}`, FIRST_RELEASE]) &&
-    succeeds('tar', ['-xf', 'source.tar'], { cwd }) &&
-    succeeds('npm', ['run', 'build'], { cwd });
-  if (!isBuilt) throw new Error(`${FIRST_RELEASE} did not build, and is left out`);
-}
-
 /** The folder whose node_modules has the bridge, once it is built. */
 export function folderOf(name) {
   return join(root, '.cache', 'bridges', `${name}-${BRIDGES[name]}-${process.versions.modules}`);
@@ -49,13 +34,9 @@ function build(name, folder) {
 
 /** One that does not build is left out of the run. */
 export function installBridges() {
-  const builds = Object.keys(BRIDGES).map((name) => [
-    folderOf(name),
-    (folder) => build(name, folder),
-  ]);
-  for (const [folder, fill] of [...builds, [firstRelease, buildFirstRelease]]) {
+  for (const name of Object.keys(BRIDGES)) {
     try {
-      cached(folder, fill);
+      cached(folderOf(name), (folder) => build(name, folder));
     } catch (error) {
       console.error(error.message);
     }

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { compile } from '../lib/javascript.mjs';
-import { FIRST_RELEASE, firstRelease, folderOf } from './install.mjs';
+import { folderOf } from './install.mjs';
 
 const [bridge, work, countText] = process.argv.slice(2);
 const count = Number(countText);
@@ -19,33 +19,28 @@ async function sumOf(next) {
   return sum;
 }
 
-/** A loop of its own for each, so that they share no type feedback. */
-function throughProxies(py) {
-  const [echo, point] = [py.eval('echo'), py.eval('Point()')];
+/** Works that sum an expression over `variables`. Each has its own loop, to share no type feedback. */
+function loops(variables, expressions) {
   const loop = (expression) =>
     compile(
-      ['echo', 'point', 'count'],
+      [...Object.keys(variables), 'count'],
       `let sum = 0; for (let i = 0; i < count; i++) sum += ${expression}; return sum;`,
-    ).bind(null, echo, point, count);
-  return { call: loop('echo(1)'), attribute: loop('point.x'), method: loop('point.moved(0)') };
-}
-
-function started({ startPython }) {
-  const py = startPython();
-  py.exec(readFileSync(file, 'utf8'));
-  return py;
+    ).bind(null, ...Object.values(variables), count);
+  return Object.fromEntries(Object.entries(expressions).map(([name, each]) => [name, loop(each)]));
 }
 
 /** Each kind of work gives `count`. The peers have no async iteration, so they call `next`. */
 const WORKS = {
-  [FIRST_RELEASE]: () =>
-    throughProxies(started(createRequire(join(firstRelease, 'package.json'))('@strided/python'))),
   async Strided() {
-    const py = started(await import('@strided/python'));
+    const py = (await import('@strided/python')).startPython();
+    py.exec(readFileSync(file, 'utf8'));
     const [callBack, echo] = [py.eval('call_back'), py.eval('echo')];
     const items = py.iterate(py.eval('numbers'));
     return {
-      ...throughProxies(py),
+      ...loops(
+        { echo, point: py.eval('Point()') },
+        { call: 'echo(1)', attribute: 'point.x', method: 'point.moved(0)' },
+      ),
       callback: () => callBack(same, count),
       'thread-callback': () => py.callAsync(callBack, [same, count]),
       'async-call': () => sumOf(() => py.callAsync(echo, [1])),
@@ -57,6 +52,14 @@ const WORKS = {
     const [callBack, echo, step] = ['call_back', 'echo', 'step'].map((name) => module.item(name));
     const number = async (promise) => (await promise).toJS();
     return {
+      ...loops(
+        { echo, point: module.item('Point').call() },
+        {
+          call: 'echo.call(1).toJS()',
+          attribute: "point.get('x').toJS()",
+          method: "point.get('moved').call(0).toJS()",
+        },
+      ),
       callback: () => callBack.call(same, count).toJS(),
       'thread-callback': () => number(callBack.callAsync(same, count)),
       'async-call': () => sumOf(() => number(echo.callAsync(1))),
@@ -67,6 +70,14 @@ const WORKS = {
     const py = load().interpreter;
     const module = py.importSync(file);
     return {
+      ...loops(
+        { py, module, point: py.createSync(module, 'Point') },
+        {
+          call: "py.callSync(module, 'echo', 1)",
+          attribute: "py.callSync(point, '__getattribute__', 'x')",
+          method: "py.callSync(point, 'moved', 0)",
+        },
+      ),
       callback: () => py.callSync(module, 'call_back', same, count),
       'thread-callback': () => py.call(module, 'call_back', same, count),
       'async-call': () => sumOf(() => py.call(module, 'echo', 1)),

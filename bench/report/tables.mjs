@@ -1,6 +1,5 @@
 /** A run as sections, each `{ title, text, rows }` with a heading row, for a terminal or Markdown. */
 
-import { FIRST_RELEASE } from '../bridges/install.mjs';
 import {
   digits,
   duration,
@@ -88,6 +87,12 @@ function timeSection(results, suite, title, peers = []) {
   return { title, rows: rowsOf(where(results, { suite }), () => duration, ratios) };
 }
 
+/** Calls to and from Python, beside the other bridges. */
+export function bridgeSection({ results }) {
+  const peers = ['pymport', 'node-calls-python'];
+  return timeSection(results, 'bridge', 'Calls between the languages', peers);
+}
+
 function conditionsOf({ date, seconds, quick, busy, only, machine, versions }) {
   const { cpu, cores, memoryBytes, platform, instructionSet, loadAtStart } = machine;
   const present = Object.entries(versions).filter(([, version]) => version !== null);
@@ -144,8 +149,7 @@ export function sectionsOf(run) {
       timeSection([result], 'view', `View of a ${result.name}`),
     ),
     timeSection(results, 'hand-off', 'Hand-offs'),
-    timeSection(results, 'proxy', 'Through a proxy', [FIRST_RELEASE]),
-    timeSection(results, 'bridge', 'Calls between the languages', ['pymport', 'node-calls-python']),
+    bridgeSection(run),
     timeSection(results, 'batch', 'Batches, one thread', ['NumPy', 'JS loop']),
     timeSection(
       results.filter(({ group }) => group === 'load' || group === 'save'),

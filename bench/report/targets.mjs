@@ -1,6 +1,5 @@
 /** The speed targets, and whether a run meets them. */
 
-import { FIRST_RELEASE } from '../bridges/install.mjs';
 import { digits, meanOf, PEERS, percent, shareOfLimit, speedUp, times, where } from './figures.mjs';
 
 const PYTHON = ['NumPy', 'PyTorch'];
@@ -107,17 +106,9 @@ function handOffTargets(results) {
       value: 1 / value,
       note,
     }))[0];
-  const proxies = ratiosOf(where(results, { suite: 'proxy' }), [FIRST_RELEASE]);
   return [
     atMost('Handing a view to NumPy: time over that inside Python', 10, cost('hand-off/numpy')),
     atMost('Handing a view to PyTorch: time over that inside Python', 10, cost('hand-off/pytorch')),
-    ...['plain call', 'attribute', 'method call'].map((name) =>
-      atLeast(
-        `A proxy's ${name}, against the first release`,
-        2.5,
-        proxies.find(({ note }) => note === name),
-      ),
-    ),
   ];
 }
 
