@@ -10,7 +10,7 @@ const MODULES = {
   'copy-settings': ['buffer/src/backend/binding'],
   'device-type': ['buffer/src/exchange/dlpack'],
   'error-code': ['layout/src'],
-  limits: ['layout/src', 'python/src'],
+  limits: ['buffer/src/memory', 'layout/src', 'python/src'],
   protocol: ['buffer/src/backend/binding', 'python/src'],
   'python-slot': ['python/src'],
   'python-tag': ['python/src'],

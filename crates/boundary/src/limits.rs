@@ -9,4 +9,10 @@ constants! { usize:
     MAX_VALUES = 1 << 26;
     /// The bytes in all their strings, byte strings and large integers.
     MAX_BYTES = 1 << 32;
+    /// The bytes of JavaScript heap that any value counts as.
+    VALUE_BYTES = 16;
+    /// What an array, an object or a keyed entry counts as, on top of the values in it.
+    CONTAINER_BYTES = 48;
+    /// What a typed array, a proxy or a function counts as, on top of being a value.
+    HANDLE_BYTES = 256;
 }

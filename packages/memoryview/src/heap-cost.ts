@@ -1,23 +1,12 @@
-/** Estimates the heap that elements take as JavaScript values, and refuses those that do not fit. */
+/** Counts the JavaScript values that elements become, and refuses those that do not fit the heap. */
 
-import { fitsHeap, LONGEST_ARRAY } from '@strided/buffer/internal/memory';
+import { fitsHeap, heapCost, LONGEST_ARRAY } from '@strided/buffer/internal/memory';
 import { type DType, describe, StridedError } from '@strided/layout/internal';
-
-/** Upper bounds in bytes, without the 8 of the slot that holds each. */
-const ARRAY = 72;
-const BIGINT = 24;
-const BOXED_NUMBER = 16;
-const COMPLEX = 96;
-const TYPED_ARRAY = 256;
-const RECORD = 72;
-/** An object with more than a few properties is a hash table. */
-const FEW_FIELDS = 16;
-const HASHED_FIELD = 72;
 
 function costOfNested(shape: readonly number[], each: number): number {
   return shape.reduceRight((inner, extent) => {
     if (extent > LONGEST_ARRAY) return Number.POSITIVE_INFINITY;
-    return extent === 0 ? ARRAY : ARRAY + extent * (8 + inner);
+    return heapCost(1, 1) + (extent === 0 ? 0 : extent * inner);
   }, each);
 }
 
@@ -27,9 +16,8 @@ function costOfRecord(record: DType): number {
   let cost = recordCosts.get(record);
   if (cost === undefined) {
     const fields = record.fields ?? [];
-    const slot = BOXED_NUMBER + (fields.length > FEW_FIELDS ? HASHED_FIELD : 16);
-    cost = RECORD;
-    for (const { dtype, shape } of fields) cost += slot + costOfNested(shape, costOf(dtype));
+    cost = heapCost(1, 1 + fields.length);
+    for (const { dtype, shape } of fields) cost += costOfNested(shape, costOf(dtype));
     recordCosts.set(record, cost);
   }
   return cost;
@@ -38,9 +26,9 @@ function costOfRecord(record: DType): number {
 function costOf(dtype: DType): number {
   const { kind, lanes, itemsize } = dtype;
   if (kind === 'record') return costOfRecord(dtype);
-  if (kind === 'opaque') return TYPED_ARRAY;
+  if (kind === 'opaque') return heapCost(1, 0, 1);
   const isBigInt = kind !== 'float' && itemsize / lanes === 8;
-  const lane = kind === 'complex' ? COMPLEX : isBigInt ? BIGINT : 0;
+  const lane = kind === 'complex' ? heapCost(3, 1) : heapCost(isBigInt ? 2 : 1);
   return lanes === 1 ? lane : costOfNested([lanes], lane);
 }
 

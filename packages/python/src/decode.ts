@@ -3,7 +3,7 @@
 import { heapRoom, newArray } from '@strided/buffer/internal/memory';
 import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper, slots } from './addon.js';
-import { encodeCall } from './encode.js';
+import { CROSSING_WEIGHT, encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
 import { HANDLE, NUMBER, RESULT } from './generated/python-slot.js';
 import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
@@ -69,7 +69,7 @@ export function outcome(result: Encoded): PyValue {
 
 /** The same, with containers as their contents. */
 export function evaluateDeep(expression: Encoded): PyValue {
-  return decode(addon.evaluateDeep(expression, heapRoom()));
+  return decode(addon.evaluateDeep(expression, heapRoom() / CROSSING_WEIGHT));
 }
 
 /** Calls a function of the helper module. */

@@ -1,7 +1,13 @@
 /** JavaScript values as expressions for Python. */
 
 import { backend } from '@strided/buffer/internal/backend';
-import { heapRoom, LITTLE_HEAP, newArray, typeChecks } from '@strided/buffer/internal/memory';
+import {
+  heapCost,
+  heapRoom,
+  LITTLE_HEAP,
+  newArray,
+  typeChecks,
+} from '@strided/buffer/internal/memory';
 import { classOfOtherCopy, describe, Slice, StridedError } from '@strided/layout/internal';
 import { type Encoded, helperCall } from './addon.js';
 import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
@@ -11,11 +17,11 @@ import { isPlainObject, Keywords, PyFloat } from './markers.js';
 import { referenceOf } from './reference.js';
 import type { Callback } from './types.js';
 
-/** Bytes of heap in an expression. An array that grows by push() holds its slots twice over. */
-const SLOT = 20;
-const ARRAY = 200;
-const LOAN = 600;
-const CALLBACK = 1000;
+/**
+ * How many times a value that crosses to or from Python counts against the heap. An expression
+ * keeps spare room as it grows, and a result is held both encoded and decoded.
+ */
+export const CROSSING_WEIGHT = 2;
 
 /** A part of this many values is remembered, so that using it again is counted but not repeated. */
 const WORTH_REMEMBERING = 64;
@@ -55,12 +61,18 @@ class Encoder {
   #room: number | undefined;
   #parts: Map<object, Part> | undefined;
 
-  #spend(values: number, bytes: number, heap: number): void {
+  /** Counts what Python will get. */
+  #send(values: number, bytes: number): void {
     this.#values += values;
     this.#bytes += bytes;
-    this.#heap += heap;
     if (this.#values > MAX_VALUES) throw pastLimit(`${MAX_VALUES} values`);
     if (this.#bytes >= MAX_BYTES) throw pastLimit(`${MAX_BYTES} bytes`);
+  }
+
+  /** Counts what the expression will hold, which shares its strings and its repeated parts. */
+  #build(values: number, containers = 0, handles = 0): void {
+    this.#send(values, 0);
+    this.#heap += CROSSING_WEIGHT * heapCost(values, containers, handles);
     if (this.#heap <= LITTLE_HEAP) return;
     this.#room ??= heapRoom();
     if (this.#heap > this.#room) throw pastLimit('half the free heap');
@@ -69,10 +81,10 @@ class Encoder {
   encode(value: unknown, depth: number): Encoded {
     switch (typeof value) {
       case 'string':
-        this.#spend(0, 2 * value.length, 0);
+        this.#send(0, 2 * value.length);
         return value;
       case 'bigint':
-        if (BigInt.asIntN(128, value) !== value) this.#spend(0, value.toString(32).length, 0);
+        if (BigInt.asIntN(128, value) !== value) this.#send(0, value.toString(32).length);
         return value;
       case 'symbol':
         throw refusal(value, 'pass its description');
@@ -91,14 +103,14 @@ class Encoder {
     if (reference === undefined && classOfOtherCopy(value) !== undefined) {
       throw refusal(value, 'pass an object that this copy made');
     }
-    this.#spend(0, 0, reference === undefined ? CALLBACK : ARRAY);
+    this.#build(0, 1, reference === undefined ? 1 : 0);
     return reference === undefined ? callableOf(value) : reference.expression;
   }
 
   #remembered(value: object, depth: number): Encoded {
     const known = this.#parts?.get(value);
     if (known !== undefined && depth <= known.depth) {
-      this.#spend(known.values, known.bytes, 0);
+      this.#send(known.values, known.bytes);
       return known.encoded;
     }
     const valuesBefore = this.#values;
@@ -118,7 +130,7 @@ class Encoder {
     }
     if (Array.isArray(value)) return this.#items(LIST, value, value.length, depth);
     if (isViewable(value)) {
-      this.#spend(0, 0, LOAN);
+      this.#build(0, 1, 1);
       return lend(value, this.loans);
     }
     if (isPlainObject(value)) {
@@ -127,7 +139,7 @@ class Encoder {
     }
     if (typeChecks().isSet(value)) return this.#items(SET, value, value.size, depth);
     if (typeChecks().isMap(value)) return this.entries(value, value.size, depth);
-    this.#spend(0, 0, ARRAY);
+    this.#build(0, 2);
     if (value instanceof PyFloat) return [FLOAT, value.value];
     if (value instanceof Slice) return helperCall('slice', value.start, value.stop, value.step);
     throw refusal(
@@ -140,20 +152,20 @@ class Encoder {
 
   /** `count` is paid for first, so that a long list is refused at once. A getter may add more. */
   #items(tag: number, items: Iterable<unknown>, count: number, depth: number): Encoded {
-    this.#spend(count, 0, ARRAY + SLOT * count);
+    this.#build(count, 1);
     const encoded: Encoded[] = [tag];
     for (const item of items) {
-      if (encoded.push(this.encode(item, depth + 1)) > count + 1) this.#spend(1, 0, SLOT);
+      if (encoded.push(this.encode(item, depth + 1)) > count + 1) this.#build(1);
     }
     return encoded;
   }
 
   entries(entries: Iterable<readonly [unknown, unknown]>, count: number, depth: number): Encoded {
-    this.#spend(2 * count, 0, ARRAY + 2 * SLOT * count);
+    this.#build(2 * count, 1);
     const encoded: Encoded[] = [DICT];
     for (const [key, value] of entries) {
       encoded.push(this.encode(key, depth + 1), this.encode(value, depth + 1));
-      if (encoded.length > 2 * count + 1) this.#spend(2, 0, 2 * SLOT);
+      if (encoded.length > 2 * count + 1) this.#build(2);
     }
     return encoded;
   }
@@ -162,7 +174,7 @@ class Encoder {
     const last = args.length === 0 ? undefined : args[args.length - 1];
     const keywords = typeof last === 'object' && last instanceof Keywords ? last.entries : null;
     const count = keywords === null ? args.length : args.length - 1;
-    this.#spend(count, 0, SLOT * count);
+    this.#build(count);
     const call = newArray<Encoded>(3 + count);
     call[0] = CALL;
     call[1] = callee;

@@ -7,29 +7,25 @@ use pyo3::exceptions::PyRecursionError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFrozenSet, PyList, PyMapping, PySet, PyTuple};
-use strided_boundary::limits::{MAX_BYTES, MAX_DEPTH, MAX_VALUES};
+use strided_boundary::limits::{
+    CONTAINER_BYTES, HANDLE_BYTES, MAX_BYTES, MAX_DEPTH, MAX_VALUES, VALUE_BYTES,
+};
 use strided_boundary::python_tag as tag;
 use strided_core::Code;
 
 use super::{Output, refusal};
 use crate::runtime::helpers;
 
-/// Bytes of JavaScript heap, for a value in both its encoded and its decoded form.
-const SLOT: usize = 16;
-const BOXED: usize = 32;
-const LIST: usize = 144;
-const HASHED_ITEM: usize = 64;
-const OBJECT: usize = 400;
-
 /// V8's limit for a `Map` or a `Set`, and about that for the properties of an object.
 const MOST_ENTRIES: usize = 1 << 23;
 
 /// A part that costs this much is remembered, so that using it again is counted but not repeated.
-const WORTH_REMEMBERING: usize = 4096;
+const WORTH_REMEMBERING: usize = 2048;
 
 #[derive(Clone, Copy, Default)]
 struct Cost {
     values: usize,
+    /// Priced as by `heapCost` in `memory/heap.ts`.
     heap: usize,
     /// In strings, byte strings and large integers.
     bytes: usize,
@@ -45,7 +41,8 @@ impl Cost {
     }
 
     fn of_items(count: usize, lists: usize, bytes: usize) -> Self {
-        let heap = count.saturating_mul(SLOT).saturating_add(lists.saturating_mul(LIST));
+        let heap = count.saturating_mul(VALUE_BYTES);
+        let heap = heap.saturating_add(lists.saturating_mul(CONTAINER_BYTES));
         Self { values: count, heap, bytes }
     }
 }
@@ -89,8 +86,9 @@ impl<'py> Copier<'py> {
         }
     }
 
+    /// Counts one value, which has this much of the heap and of the bytes besides.
     fn spend(&mut self, heap: usize, bytes: usize) -> PyResult<()> {
-        self.spent = self.check(Cost { values: 1, heap: SLOT + heap, bytes })?;
+        self.spent = self.check(Cost { values: 1, heap: VALUE_BYTES + heap, bytes })?;
         Ok(())
     }
 
@@ -119,15 +117,12 @@ impl<'py> Copier<'py> {
     fn copy_new(&mut self, value: &Bound<'py, PyAny>, depth: usize) -> PyResult<Output> {
         if let Some(primitive) = Output::primitive(value)? {
             match &primitive {
-                Output::Number(number) if f64::from(*number as i32) != *number => {
-                    self.spend(BOXED, 0)
-                }
-                Output::BigInt(big) => self.spend(BOXED + 8 * big.words.len(), 8 * big.words.len()),
-                Output::String(text) => self.spend(BOXED + 2 * text.len(), text.len()),
+                Output::BigInt(big) => self.spend_long(8 * big.words.len()),
+                Output::String(text) => self.spend_long(text.len()),
                 // A long string, or one with a lone surrogate, which is on the heap only if short.
                 Output::Tagged(..) => {
                     let bytes = 2 * value.len()?;
-                    self.spend(OBJECT + bytes.min(4 << 20), bytes)
+                    self.spend(HANDLE_BYTES + bytes.min(2 << 20), bytes)
                 }
                 _ => self.spend(0, 0),
             }?;
@@ -147,7 +142,7 @@ impl<'py> Copier<'py> {
             return self.copy_items(tag::DICT, &items, depth);
         }
         if let Ok(bytes) = value.cast::<PyBytes>() {
-            self.spend(OBJECT, bytes.as_bytes().len())?;
+            self.spend(HANDLE_BYTES, bytes.as_bytes().len())?;
             return Ok(Output::Tagged(tag::BYTES, vec![Output::Bytes(bytes.as_bytes().to_vec())]));
         }
         // Its plain form is built whole, so the size of that is checked first.
@@ -159,14 +154,19 @@ impl<'py> Copier<'py> {
             return self.copy(plain, depth + 1);
         }
         drop(plain);
-        self.spend(OBJECT, 0).map(|()| Output::object(value.clone()))
+        self.spend(HANDLE_BYTES, 0).map(|()| Output::object(value.clone()))
+    }
+
+    /// Counts a string or a bigint.
+    fn spend_long(&mut self, bytes: usize) -> PyResult<()> {
+        self.spend(VALUE_BYTES + bytes, bytes)
     }
 
     fn spend_entries(&mut self, count: usize) -> PyResult<()> {
         if count > MOST_ENTRIES {
             return self.refuse(format!("{MOST_ENTRIES} entries in a dict or a set"));
         }
-        self.spend(OBJECT + 2 * HASHED_ITEM * count, 0)
+        self.spend(CONTAINER_BYTES * (1 + count), 0)
     }
 
     fn copy_items(
@@ -177,7 +177,7 @@ impl<'py> Copier<'py> {
     ) -> PyResult<Output> {
         let count = items.len()?;
         self.check(Cost::of_items(count, 1, 0))?;
-        self.spend(LIST, 0)?;
+        self.spend(CONTAINER_BYTES, 0)?;
         let mut copies = Vec::with_capacity(count);
         for item in items.try_iter()? {
             copies.push(self.copy(item?, depth + 1)?);

@@ -36,7 +36,7 @@ export function freeHeap(): number {
   const available = process.getBuiltinModule('node:v8').getHeapStatistics().total_available_size;
   // V8 counts its young generation as available. On a small machine that is smaller too.
   const young = (Number.parseInt(process.versions.v8, 10) >= 13 ? 192 : 48) * 2 ** 20;
-  return Math.max(available - young, available / 8);
+  return Math.max(available - young, available / 16);
 }
 
 /** The bytes that the process has resident, outside the heap. */

@@ -5,7 +5,7 @@ export { watchAfter, watchCapsule } from './collector.js';
 export { maxBufferSize, typeChecks } from './engine.js';
 export { adoptMemory, type ExternalOptions } from './external.js';
 export { excludeFromGrowth, reportGrowth } from './growth.js';
-export { fitsHeap, heapRoom, LITTLE_HEAP, LONGEST_ARRAY, newArray } from './heap.js';
+export { fitsHeap, heapCost, heapRoom, LITTLE_HEAP, LONGEST_ARRAY, newArray } from './heap.js';
 export { allocateShared, mapStorage, openShared, segmentOf } from './mapped.js';
 export { forbidTransfer, isMovable } from './movable.js';
 export { OpenStorages } from './open-storages.js';

@@ -84,11 +84,17 @@ const CASES = {
       '{str(i): i}',
       '{i: i}',
       '{i}',
+      '[]',
+      '{}',
+      'set()',
+      '(None, i + 0.5)[i % 2]',
+      'f"\\u20ac{i:50}"',
+      '"\\ud800"',
       'b"x"',
       '2 ** 64 + i',
       'object()',
     ]) {
-      const most = item === 'i + 0.5' ? 2 ** 22 : 2 ** 20;
+      const most = item.includes('i + 0.5') ? 2 ** 22 : 2 ** 20;
       const list = py.eval(`[${item} for i in range(${most})]`);
       const convert = (count) => {
         py.eval('items.__delitem__(slice(count, None))', { items: list, count });
@@ -97,6 +103,29 @@ const CASES = {
       assert.ok(largest(convert, most) > 10_000, item);
       py.release(list);
     }
+  },
+
+  'the largest dict and set that are allowed fit'() {
+    const py = python();
+    for (const [source, sizeOf] of [
+      ['{str(i): i + 0.5 for i in range(count)}', (object) => Object.keys(object).length],
+      ['{i: i + 0.5 for i in range(count)}', (map) => map.size],
+      ['{i + 0.5 for i in range(count)}', (set) => set.size],
+    ]) {
+      const convert = (count) => ({ length: sizeOf(py.toJs(py.eval(source, { count }))) });
+      assert.ok(largest(convert, 2 ** 20) > 10_000, source);
+    }
+  },
+
+  'the largest arguments that are allowed fit'() {
+    const py = python();
+    const length = py.eval('len');
+    const view = View.zeros([1], 'int8');
+    for (const item of [0.5, [], [0.5], { x: 0.5 }, new Set([1]), py.float(1), view, length]) {
+      assert.ok(largest((count) => ({ length: length(Array(count).fill(item)) }), 2 ** 21) > 5000);
+    }
+    const functions = Array.from({ length: 2 ** 17 }, () => () => {});
+    assert.ok(largest((count) => ({ length: length(functions.slice(0, count)) }), 2 ** 17) > 5000);
   },
 
   'large records'() {
