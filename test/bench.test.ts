@@ -48,7 +48,7 @@ describe('a quick run', () => {
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
     const answerable = run.targets.filter(({ work }) => !/PyTorch tensor|to PyTorch/.test(work));
-    expect(answerable).toHaveLength(39);
+    expect(answerable).toHaveLength(41);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);
       expect(lines).toContainEqual([work, target, measured, verdict]);
@@ -158,6 +158,15 @@ describe('the targets', () => {
         },
       ])[0].measured;
     expect([shareWith(20), shareWith(5)]).toEqual(['40.0%', '20.0%']);
+  });
+
+  test('hold dropped results to the slowest loop and the highest peak', () => {
+    const loop = (dropped, peakBytes) => ({
+      suite: 'dropped',
+      timings: { dropped: { median: dropped }, closed: { median: 10 } },
+      peakBytes,
+    });
+    expect(verdicts([loop(14, 1e8), loop(11, 5e8)])).toEqual(['1.40x met', '500 MB missed']);
   });
 
   test('are never met for want of a peer', () => {

@@ -8,6 +8,7 @@ import { fail } from '../../scripts/lib/run.mjs';
 import { batchJobs } from '../suites/batches.mjs';
 import { bridgeJobs } from '../suites/bridges.mjs';
 import { copyJobs } from '../suites/copies.mjs';
+import { droppedJobs } from '../suites/dropped.mjs';
 import { fileJobs } from '../suites/files.mjs';
 import { handOffJobs } from '../suites/hand-offs.mjs';
 import { layoutJobs } from '../suites/layouts.mjs';
@@ -36,6 +37,7 @@ const PROCESSES = [
   { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },
   { title: 'Files', isSingle: false, suites: [fileJobs] },
   { title: 'Extra memory', isSingle: false, suites: [memoryJobs] },
+  { title: 'Dropped results', isSingle: false, suites: [droppedJobs] },
   { title: 'Start-up', isSingle: false, suites: [startupJobs] },
   { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },
 ];

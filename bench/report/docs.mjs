@@ -3,7 +3,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chartOf } from './chart.mjs';
-import { asMarkdown, bridgeSection, summarySection, targetSection } from './tables.mjs';
+import {
+  asMarkdown,
+  bridgeSection,
+  droppedSection,
+  summarySection,
+  targetSection,
+} from './tables.mjs';
 
 const START = '<!-- figures: written by `npm run bench -- --update-docs` -->';
 const END = '<!-- end of figures -->';
@@ -14,7 +20,8 @@ export function updateDocs(folder, run) {
   const page = readFileSync(file, 'utf8');
   const [start, end] = [page.indexOf(START), page.indexOf(END)];
   if (start < 0 || end < start) throw new Error(`${file} needs the lines ${START} and ${END}`);
-  const figures = asMarkdown([summarySection(run), bridgeSection(run), targetSection(run)]);
+  const sections = [summarySection, bridgeSection, droppedSection, targetSection];
+  const figures = asMarkdown(sections.map((sectionOf) => sectionOf(run)));
   writeFileSync(file, `${page.slice(0, start)}${START}\n\n${figures}\n\n${page.slice(end)}`);
   writeFileSync(join(folder, 'performance.svg'), chartOf(run));
 }

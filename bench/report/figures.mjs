@@ -31,6 +31,11 @@ export function shareOfLimit(result, results) {
   return limit > 0 ? result.bytes / result.timings.Strided.median / limit : undefined;
 }
 
+/** The time of a loop that drops its results, over that of one that closes them. */
+export function costOfDropping({ timings }) {
+  return timings.dropped.median / timings.closed.median;
+}
+
 /** The geometric mean. */
 export function meanOf(values) {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
@@ -54,6 +59,11 @@ export function times(ratio) {
 /** Such as `70.0%`. */
 export function percent(ratio) {
   return `${digits(100 * ratio)}%`;
+}
+
+/** Such as `120 MB`. */
+export function megabytes(bytes) {
+  return `${digits(bytes / 1e6)} MB`;
 }
 
 /** Nanoseconds, in the unit that fits. */

@@ -1,9 +1,11 @@
 /** A run as sections, each `{ title, text, rows }` with a heading row, for a terminal or Markdown. */
 
 import {
+  costOfDropping,
   digits,
   duration,
   meanOf,
+  megabytes,
   PEERS,
   percent,
   shareOfLimit,
@@ -93,6 +95,17 @@ export function bridgeSection({ results }) {
   return timeSection(results, 'bridge', 'Calls between the languages', peers);
 }
 
+/** Loops that drop their results, and the same with `close()`. */
+export function droppedSection({ results }) {
+  return {
+    title: '300 results of 8 MiB, dropped or closed',
+    rows: rowsOf(where(results, { suite: 'dropped' }), () => duration, [
+      ['Dropped over closed', costOfDropping],
+      ['Peak memory', ({ peakBytes }) => peakBytes, megabytes],
+    ]),
+  };
+}
+
 function conditionsOf({ date, seconds, quick, busy, only, machine, versions }) {
   const { cpu, cores, memoryBytes, platform, instructionSet, loadAtStart } = machine;
   const present = Object.entries(versions).filter(([, version]) => version !== null);
@@ -150,6 +163,7 @@ export function sectionsOf(run) {
     ),
     timeSection(results, 'hand-off', 'Hand-offs'),
     bridgeSection(run),
+    droppedSection(run),
     timeSection(results, 'batch', 'Batches, one thread', ['NumPy', 'JS loop']),
     timeSection(
       results.filter(({ group }) => group === 'load' || group === 'save'),

@@ -1,6 +1,17 @@
 /** The speed targets, and whether a run meets them. */
 
-import { digits, meanOf, PEERS, percent, shareOfLimit, speedUp, times, where } from './figures.mjs';
+import {
+  costOfDropping,
+  digits,
+  meanOf,
+  megabytes,
+  PEERS,
+  percent,
+  shareOfLimit,
+  speedUp,
+  times,
+  where,
+} from './figures.mjs';
 
 const PYTHON = ['NumPy', 'PyTorch'];
 const JAVASCRIPT = ['ndarray', 'stdlib'];
@@ -183,6 +194,16 @@ function costTargets(results) {
   ];
 }
 
+function droppedTargets(results) {
+  const loops = where(results, { suite: 'dropped' });
+  const worst = (read) => highest(loops.map((loop) => ({ value: read(loop), note: loop.name })));
+  const peak = worst(({ peakBytes }) => peakBytes);
+  return [
+    atMost('300 dropped 8 MiB results: time over that with close()', 1.5, worst(costOfDropping)),
+    under('300 dropped 8 MiB results: peak memory', 400e6, peak, megabytes),
+  ];
+}
+
 function batchTargets(results) {
   const worst = (wanted, peers) => lowest(ratiosOf(where(results, wanted), peers));
   const growth = (group, from, to) =>
@@ -263,6 +284,7 @@ export function judge(results) {
     ...handOffTargets(results),
     ...speedTargets(results),
     ...costTargets(results),
+    ...droppedTargets(results),
     ...batchTargets(results),
     ...withoutAddonTargets(results),
   ];
