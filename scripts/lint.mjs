@@ -5,14 +5,19 @@ import { generate, staleFiles, versionProblem } from './lib/generate.mjs';
 import { checkOldestRust } from './lib/oldest-rust.mjs';
 import { fail, root, run, step } from './lib/run.mjs';
 import { scratchDirectory } from './lib/scratch.mjs';
+import { requireVenv, venvPython } from './lib/venv.mjs';
 
 build();
+requireVenv('lint');
 // These need the packages that the build installs.
 const { importViolations } = await import('./lib/imports.mjs');
 const { packAll } = await import('./lib/tarballs.mjs');
 
 step('Biome');
 run('biome', ['ci', '--error-on-warnings']);
+step('Ruff');
+run(venvPython, ['-m', 'ruff', 'check']);
+run(venvPython, ['-m', 'ruff', 'format', '--check']);
 step('rustfmt');
 run('cargo', ['fmt', '--all', '--check']);
 step('clippy');

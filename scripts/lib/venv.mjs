@@ -12,7 +12,7 @@ export const venvPython = join(
 );
 
 /** The oldest Python 3 for which each `python/requirements-*.txt` has wheels. */
-const OLDEST_MINOR = { start: 9, test: 11, heavy: 11 };
+const OLDEST_MINOR = { start: 9, lint: 11, test: 11, heavy: 11 };
 
 function isRecent(python, minor) {
   return isAtLeast(outputOf(python, ['--version']), 3, minor);
