@@ -1,10 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
 import { readManifest } from '../scripts/lib/workspace.mjs';
 import { root } from './support/child.js';
-import { examples, expectExampleToHold, pages, readPage, writeModule } from './support/manual.js';
+import {
+  examples,
+  expectExampleToHold,
+  expectNoTypeErrors,
+  pages,
+  readPage,
+} from './support/manual.js';
 
 describe('examples', () => {
   const light = examples.filter(({ isHeavy }) => !isHeavy);
@@ -21,15 +26,7 @@ describe('examples', () => {
   });
 
   test('those in TypeScript have no type errors', () => {
-    const files = examples
-      .filter(({ extension }) => extension === 'mts')
-      .map(({ place, code }) => writeModule(`${place}.mts`, code));
-    expect(files).not.toEqual([]);
-    const { config } = ts.readConfigFile(join(root, 'tsconfig.base.json'), ts.sys.readFile);
-    const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, root);
-    const program = ts.createProgram(files, { ...options, noUnusedLocals: false });
-    const host = ts.createCompilerHost(options);
-    expect(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), host)).toBe('');
+    expectNoTypeErrors(examples);
   });
 });
 

@@ -37,7 +37,7 @@ export const pages = [
   .map(readPage);
 
 /** Each JavaScript or TypeScript block of a page. A heavy one needs PyTorch, JAX or a model. */
-const examplesOf = ({ path, text }) =>
+export const examplesOf = ({ path, text }) =>
   [...text.matchAll(FENCE)]
     .filter(([, , language]) => language in EXTENSIONS)
     .map(({ 2: language, 3: code, index }) => ({
@@ -47,16 +47,8 @@ const examplesOf = ({ path, text }) =>
       code,
     }));
 
-/** The folder of each release's names and examples. */
-export const releases = readdirSync(join(root, 'test/compatibility'), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map(({ name }) => join('test/compatibility', name));
-
-/** The examples of the manual, and those of each release that the manual no longer has as they were. */
-export const examples = [
-  ...pages,
-  ...releases.map((folder) => readPage(join(folder, 'examples.md'))),
-]
+/** The examples of the manual, each once. */
+export const examples = pages
   .flatMap(examplesOf)
   .filter(({ code }, at, all) => all.findIndex((other) => other.code === code) === at);
 
@@ -66,10 +58,23 @@ const scratch = mkdtempSync(join(root, '.cache/examples-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 /** Writes a module where its imports resolve, and gives its path. */
-export function writeModule(name, source) {
+function writeModule(name, source) {
   const path = join(scratch, name.replace(/[^\w.]/g, '-'));
   writeFileSync(path, source);
   return path;
+}
+
+/** Expects those of `examples` that are TypeScript to compile. */
+export function expectNoTypeErrors(examples) {
+  const files = examples
+    .filter(({ extension }) => extension === 'mts')
+    .map(({ place, code }) => writeModule(`${place}.mts`, code));
+  expect(files).not.toEqual([]);
+  const { config } = ts.readConfigFile(join(root, 'tsconfig.base.json'), ts.sys.readFile);
+  const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, root);
+  const program = ts.createProgram(files, { ...options, noUnusedLocals: false });
+  const host = ts.createCompilerHost(options);
+  expect(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), host)).toBe('');
 }
 
 /** Runs an example in its own process, and expects it to print what its comments say it prints. */

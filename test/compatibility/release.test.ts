@@ -1,10 +1,14 @@
-// The releases' examples run with the manual's, in test/docs.test.ts.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Programs that follow the last release's manual still work, or fail loudly and have an upgrade step.
 import { expect, test } from 'vitest';
 import { exportsOf } from '../package/declarations.js';
-import { root } from '../support/child.js';
-import { releases } from '../support/manual.js';
+import { expectNoTypeErrors } from '../support/manual.js';
+import { RELEASE, releasedText, testRelease, workingExamples } from './release.js';
+
+testRelease({ isHeavy: false });
+
+test(`the TypeScript examples of ${RELEASE} have no type errors`, () => {
+  expectNoTypeErrors(workingExamples);
+});
 
 /** What a list in the form of test/package/public-names.txt has that the packages now lack. */
 function missingFrom(list) {
@@ -21,8 +25,8 @@ function missingFrom(list) {
   });
 }
 
-test.each(releases)('every public name of %s is still there', (folder) => {
-  expect(missingFrom(readFileSync(join(root, folder, 'public-names.txt'), 'utf8'))).toEqual([]);
+test(`every public name of ${RELEASE} is still there`, () => {
+  expect(missingFrom(releasedText('test/package/public-names.txt'))).toEqual([]);
 });
 
 test('a lost name, member or value is noticed', () => {

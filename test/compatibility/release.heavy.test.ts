@@ -1,0 +1,3 @@
+import { testRelease } from './release.js';
+
+testRelease({ isHeavy: true });
