@@ -4,8 +4,10 @@ import {
   type DType,
   type DTypeName,
   describe,
+  dlpackTypeOf,
   dtype as dtypeOf,
   MAX_AXES,
+  nativeOrderOf,
   StridedError,
 } from '@strided/layout/internal';
 import type { NameOfSource, StridedMemoryView, TensorLike, Writable } from '@strided/memoryview';
@@ -61,7 +63,7 @@ function readParameter(text: unknown): Parameter {
   // To C++, `float` and `int` have other sizes than they have to NumPy.
   if (
     dtype.name !== name ||
-    dtype.kind === 'opaque' ||
+    dlpackTypeOf(nativeOrderOf(dtype)) === null ||
     (ofScalar !== undefined && dtype.itemsize > 16)
   ) {
     throw new StridedError(

@@ -24,11 +24,12 @@ export {
   typedArrayTypeOf,
 } from './dtype/dtype.js';
 export { decodeMinifloat, encodeMinifloat, type Minifloat } from './dtype/minifloat.js';
-export { dtypeFromDLPack, dtypeOfTypedArray, nativeOrderOf } from './dtype/named.js';
+export { dtypeFromDLPack, dtypeOfTypedArray } from './dtype/named.js';
 export { partsOf } from './dtype/padding.js';
 export { dtype } from './dtype/parse.js';
 export { readElement } from './dtype/read.js';
 export { scalarOfDLPack } from './dtype/scalars.js';
+export { charactersIn } from './dtype/text.js';
 export type {
   Complex,
   DTypeName,
@@ -39,6 +40,7 @@ export type {
   TypedArrayType,
   ValueOf,
 } from './dtype/types.js';
+export { nativeOrderOf } from './dtype/typestr.js';
 export { writeElement } from './dtype/write.js';
 export { StridedError } from './errors.js';
 export type { ErrorCode } from './generated/error-code.js';

@@ -82,7 +82,7 @@ test('a byte-swapped dtype is never taken for a native one', () => {
   expect(nativeOrderOf(dtype('int16'))).toBe(dtype('int16'));
   expect(dtype('>i1')).toBe(dtype('int8'));
   const arrays = ['>i2', '>f4', '>f8', '>c8'].map((spec) => typedArrayTypeOf(dtype(spec)));
-  expect(arrays).toEqual([Uint16Array, Uint32Array, BigUint64Array, Uint32Array]);
+  expect(arrays).toEqual([Int16Array, Float32Array, Float64Array, Float32Array]);
 });
 
 describe('the array interface', () => {
@@ -118,16 +118,17 @@ describe('the array interface', () => {
     expect(read).toEqual(['|V2', '|V1', '|V1', '|V1', 'complex32']);
   });
 
-  test('strings, times and long doubles are opaque and keep their typestr', () => {
-    for (const [typestr, itemsize] of [
-      ['<U3', 12],
-      ['>M8[D]', 8],
-      ['<f16', 16],
-      ['<c32', 32],
+  test('strings, times and long doubles keep their typestr, and have no DLPack type', () => {
+    for (const [typestr, itemsize, kind, array] of [
+      ['<U3', 12, 'text', Uint8Array],
+      ['>M8[D]', 8, 'date', BigInt64Array],
+      ['<m8[s]', 8, 'duration', BigInt64Array],
+      ['<f16', 16, 'opaque', Uint8Array],
+      ['<c32', 32, 'opaque', Uint8Array],
     ]) {
       const type = dtypeFromInterface(typestr);
-      expect(type).toMatchObject({ kind: 'opaque', typestr, itemsize });
-      expect([dlpackTypeOf(type), typedArrayTypeOf(type)]).toEqual([null, Uint8Array]);
+      expect(type).toMatchObject({ kind, typestr, itemsize });
+      expect([dlpackTypeOf(type), typedArrayTypeOf(type)]).toEqual([null, array]);
       expect([dtype(typestr), dtype(`|V${itemsize}`)].map((t) => type.equals(t))).toEqual([
         true,
         false,

@@ -52,6 +52,7 @@ export function isEqual(a: Region, b: Region): boolean {
     const right = new DataView(gather({ ...b, layout: others.next().value as StridedLayout }));
     for (let at = firstDifference(left, right, 0); at < left.byteLength; ) {
       at -= at % itemsize;
+      if (dtype.kind === 'text') return false;
       if (!isSameValue(readElement(dtype, left, at), readElement(dtype, right, at))) return false;
       at = firstDifference(left, right, at + itemsize);
     }

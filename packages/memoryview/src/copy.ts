@@ -10,7 +10,6 @@ import {
 } from '@strided/buffer/internal/memory';
 import {
   checkWritable,
-  conversionOf,
   copyRegion,
   copyRegionAsync,
   duplicateRegion,
@@ -27,6 +26,7 @@ import {
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
+import { convertingCopy, recoded } from './convert.js';
 import { ALLOCATE_OPTIONS, COPY_TO_NEW_OPTIONS } from './options.js';
 import type { AllocateOptions, CopyOptions, CopyToNewOptions } from './types.js';
 
@@ -62,10 +62,13 @@ export function plan(dst: Region, src: Region, given: CopyOptions, isNew: boolea
         'view({ dtype }) to reinterpret the bytes',
     );
   }
-  if (isSame && given.scale === undefined && given.bias === undefined) {
-    return [dst, src, { stream, blocking, parts: isNew ? undefined : partsOf(dst.dtype) }];
+  if (given.scale === undefined && given.bias === undefined) {
+    if (isSame)
+      return [dst, src, { stream, blocking, parts: isNew ? undefined : partsOf(dst.dtype) }];
+    const text = recoded(src, dst.dtype);
+    if (text !== src) return [dst, text, { stream, blocking }];
   }
-  const converted = conversionOf(dst, src, given);
+  const converted = convertingCopy(dst, src, given);
   return [converted.dst, converted.src, { stream, blocking, conversion: converted.conversion }];
 }
 

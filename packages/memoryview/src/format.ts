@@ -11,6 +11,7 @@ import {
   StridedLayout,
   trustedLayout,
 } from '@strided/layout/internal';
+import { isTime } from './convert.js';
 import { getElement } from './elements.js';
 
 /** An array with more elements than this shows only the ends of its axes. */
@@ -24,6 +25,9 @@ const LONGEST_DTYPE = 2000;
 
 /** Marks the elements left out of an axis. */
 const GAP = -1;
+
+/** The count that NumPy keeps for a missing date or duration. */
+const NOT_A_TIME = -(2n ** 63n);
 
 type Tree = string | Tree[];
 
@@ -39,6 +43,7 @@ function formatNumber(value: number, isDouble: boolean): string {
 function formatScalar(value: ElementValue, dtype: DType): string {
   const width = dtype.itemsize / dtype.lanes;
   if (typeof value === 'number') return formatNumber(value, width > 4);
+  if (value === NOT_A_TIME && isTime(dtype)) return 'NaT';
   if (typeof value !== 'object') return String(value);
   if (Array.isArray(value)) {
     const lanes = value.slice(0, LONGEST_ELEMENT).map((lane) => formatScalar(lane, dtype));
@@ -47,6 +52,26 @@ function formatScalar(value: ElementValue, dtype: DType): string {
   const parts = value as Complex;
   const [re, im] = [parts.re, parts.im].map((part) => formatNumber(part, width > 8));
   return `${re}${im.startsWith('-') ? '' : '+'}${im}j`;
+}
+
+function hex(byte: number): string {
+  return byte.toString(16).padStart(2, '0');
+}
+
+function quoted(text: string): string {
+  const escaped = JSON.stringify(text).slice(1, -1);
+  return `'${escaped.replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
+}
+
+/** As Python writes bytes, without the zeros that pad them. */
+function formatByteString(bytes: number[]): string {
+  const shown = bytes.slice(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
+  const letters = shown.map((byte) =>
+    byte >= 0x20 && byte < 0x7f
+      ? quoted(String.fromCharCode(byte)).slice(1, -1)
+      : `\\x${hex(byte)}`,
+  );
+  return `b'${letters.join('')}'`;
 }
 
 /** Writes `count` entries between two brackets, and stops once there is no more `room`. */
@@ -71,9 +96,15 @@ function formatElement(region: Region, dtype: DType, offset: number, room: numbe
     return getElement({ ...region, layout, dtype: type }, []);
   };
   const { fields } = dtype;
+  if (dtype.kind === 'text') {
+    const length = Math.min(dtype.itemsize / 4, LONGEST_ELEMENT);
+    if (length === 0) return quoted('');
+    return quoted(read(dtypeOf(`${dtype.typestr.slice(0, 2)}${length}`)) as string);
+  }
   if (dtype.kind === 'opaque') {
-    const start = read(dtypeOf(`|V${Math.min(dtype.itemsize, LONGEST_ELEMENT)}`)) as Uint8Array;
-    return `0x${Array.from(start, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+    const size = Math.min(dtype.itemsize, LONGEST_ELEMENT);
+    const start = size === 0 ? [] : [...(read(dtypeOf(`|V${size}`)) as Uint8Array)];
+    return dtype.typestr[1] === 'S' ? formatByteString(start) : `0x${start.map(hex).join('')}`;
   }
   if (fields === null) return formatScalar(read(dtype), dtype);
   return formatList('()', fields.length, room, (position, left) => {

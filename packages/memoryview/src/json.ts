@@ -1,24 +1,46 @@
 /** An array as JSON. */
 
 import type { Region } from '@strided/buffer/internal/transfer';
-import { type DType, dtype as dtypeOf, extentsOf } from '@strided/layout/internal';
+import {
+  type DType,
+  describe,
+  dtype as dtypeOf,
+  extentsOf,
+  isObject,
+  StridedError,
+  StridedLayout,
+} from '@strided/layout/internal';
+import { regionOfNested } from './batch/nested.js';
+import { isSameShape } from './compare.js';
 import { toNested } from './elements.js';
 import { checkFitsHeap } from './heap-cost.js';
 import type { NestedValues, ViewJson } from './types.js';
 
-/** Whether the values have parts that JSON refuses or garbles. */
-function needsChange({ kind, itemsize, lanes }: DType): boolean {
-  return kind === 'record' || kind === 'opaque' || (kind !== 'float' && itemsize / lanes === 8);
+/** Whether JSON has every value of the dtype as it is. */
+function isPlain({ kind, itemsize, lanes }: DType): boolean {
+  const isInteger = kind === 'int' || kind === 'uint';
+  return kind === 'bool' || kind === 'text' || (isInteger && itemsize / lanes < 8);
 }
 
 /** Changes arrays and records in place. */
 function asJson(value: unknown): unknown {
+  if (typeof value === 'number') {
+    if (Object.is(value, -0)) return '-0';
+    return Number.isFinite(value) ? value : String(value);
+  }
   if (typeof value === 'bigint') return String(value);
   if (typeof value !== 'object') return value;
   if (ArrayBuffer.isView(value)) return Array.from(value as Uint8Array);
-  const parts = value as Record<string | number, unknown>;
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(parts))
-    parts[key] = asJson(parts[key]);
+  if (Array.isArray(value)) {
+    for (let at = 0; at < value.length; at++) {
+      const item = value[at];
+      // Most items are ordinary numbers, which need no call.
+      if (!(Number.isFinite(item) && item !== 0)) value[at] = asJson(item);
+    }
+    return value;
+  }
+  const parts = value as Record<string, unknown>;
+  for (const key of Object.keys(parts)) parts[key] = asJson(parts[key]);
   return value;
 }
 
@@ -33,6 +55,23 @@ export function jsonOf(region: Region): ViewJson {
   return {
     dtype: dtype.toJSON(),
     shape,
-    data: (needsChange(dtype) ? asJson(values) : values) as NestedValues,
+    data: (isPlain(dtype) ? values : asJson(values)) as NestedValues,
   };
+}
+
+/** The array that {@link jsonOf} described. */
+export function regionOfJson(json: ViewJson): Region {
+  if (!isObject(json) || json.data === undefined || !Array.isArray(json.shape)) {
+    const message = `expected { dtype, shape, data }, as from toJSON(), got ${describe(json)}`;
+    throw new StridedError('ERR_ARGUMENT', message);
+  }
+  const dtype = dtypeOf(json.dtype);
+  const layout = StridedLayout.dense(json.shape, dtype.itemsize);
+  const region = regionOfNested(json.data, dtype);
+  const [shape, found] = [extentsOf(layout), extentsOf(region.layout)];
+  // Lists cannot show the axes that follow an empty one.
+  if (isSameShape(found, layout.volume === 0 ? shape.slice(0, shape.indexOf(0) + 1) : shape))
+    return { ...region, layout };
+  const message = `the data has shape ${describe(found)}, but the JSON says ${describe(shape)}`;
+  throw new StridedError('ERR_LAYOUT', message);
 }

@@ -84,8 +84,7 @@ export interface CopyToNewOptions<S extends DTypeLike = DTypeLike>
 export type NestedArray<T> = T | NestedArray<T>[];
 
 /** Elements in nested lists, as `fromArray` takes them. */
-export type NestedValues =
-  ElementValue | string | ArrayLike<number | bigint> | readonly NestedValues[];
+export type NestedValues = ElementValue | ArrayLike<number | bigint> | readonly NestedValues[];
 
 /** Whatever `from` or `fromArray` takes. */
 export type ArrayInput = TensorLike | NestedValues;
@@ -129,11 +128,11 @@ export interface StackOptions<S extends DTypeLike = DTypeLike> extends Into<S> {
   };
 }
 
-/** What `toJSON` gives. `fromArray(data, dtype)` reads it back. */
+/** What `toJSON` gives. `fromJSON`, or `fromArray(data, dtype)`, reads it back. */
 export interface ViewJson {
   dtype: string | RecordSpec;
   shape: number[];
-  /** Nested arrays, with 64-bit integers as strings. */
+  /** Nested arrays. 64-bit integers, NaN, the infinities and -0 are strings. */
   data: NestedValues;
 }
 

@@ -55,7 +55,7 @@ import { allocate, copyInto, copyIntoAsync, copyToNew, copyToNewAsync } from './
 import { fillElements, getElement, setElement, toNested } from './elements.js';
 import { format, summaryOf } from './format.js';
 import { describeForIpc, openDescribed } from './ipc.js';
-import { jsonOf } from './json.js';
+import { jsonOf, regionOfJson } from './json.js';
 import { COPY_OPTIONS, GATHER_OPTIONS, STACK_OPTIONS } from './options.js';
 import { fieldOf, reinterpreted } from './shaping.js';
 import { claim, discard, share } from './share.js';
@@ -253,8 +253,8 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /**
-   * Copies nested lists into a new array. The dtype is by default `float64`, or `int64` for bigints and
-   * `bool` for booleans. A value that does not fit it is an error.
+   * Copies nested lists into a new array. The dtype is by default `float64`, or `int64` for bigints,
+   * `bool` for booleans and text for strings. A value that does not fit it is an error.
    */
   static fromArray<const S extends DTypeLike = string>(
     values: NestedValues,
@@ -262,6 +262,11 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   ): StridedMemoryView<DTypeNameOf<S>> {
     const type = dtype === undefined ? dtypeOfLists([values]) : dtypeOf(dtype as DTypeLike);
     return new StridedMemoryView(copyToNew(regionOfNested(values, type)), true);
+  }
+
+  /** A new array from what {@link toJSON} gave. Unlike `fromArray`, it keeps any shape that has no elements. */
+  static fromJSON(json: ViewJson): StridedMemoryView {
+    return new StridedMemoryView(copyToNew(regionOfJson(json)), true);
   }
 
   /** Joins arrays along an axis that they have, in one pass. */
@@ -487,7 +492,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     return toNested(this.#region) as NestedArray<ValueOf<D>>;
   }
 
-  /** The dtype, the shape and {@link toArray}'s values, with 64-bit integers as strings. */
+  /** The dtype, the shape and {@link toArray}'s values, with strings for 64-bit integers, NaN, the infinities and -0. */
   toJSON(): ViewJson {
     return jsonOf(this.#region);
   }

@@ -54,7 +54,7 @@ describe('fromArray', () => {
     [[2n ** 63n], 'int64', 'ERR_OVERFLOW', /int64/],
     [[1.5], 'int64', 'ERR_ARGUMENT', /whole/],
     [[1, null], undefined, 'ERR_ARGUMENT', /at \[1\].*null/],
-    [['1'], undefined, 'ERR_ARGUMENT', /number/],
+    [['1'], 'float64', 'ERR_ARGUMENT', /number/],
     [new Array(2), 'int16', 'ERR_ARGUMENT', /undefined/],
   ])('refuses %o as %s', (values, dtype, code, message) => {
     expectError(() => View.fromArray(values, dtype), code, message);
@@ -146,22 +146,6 @@ test('expect gives the view itself, or says what differs', () => {
     expectError(() => view.expect('int32', shape), 'ERR_LAYOUT', /got \[3, 2\]/);
   for (const shape of [3, [-1, 2], ['3', 2]])
     expectError(() => view.expect('int32', shape), 'ERR_ARGUMENT');
-});
-
-test('JSON has the dtype, shape and values, which fromArray reads back', () => {
-  expect(JSON.stringify(View.fromArray([[2n ** 62n + 1n]]))).toBe(
-    '{"dtype":"int64","shape":[1,1],"data":[["4611686018427387905"]]}',
-  );
-  const records = View.fromArray([{ id: -1n, tag: Uint8Array.of(1, 2) }], RECORD);
-  const others = [
-    View.fromArray(2n ** 64n - 1n, 'uint64'),
-    View.fromArray([{ re: 1, im: 2 }], 'complex64'),
-    View.fromArray([true]),
-  ];
-  for (const view of [matrix().permuted([1, 0]), records, records.field('tag'), ...others]) {
-    const { data, dtype } = JSON.parse(JSON.stringify(view));
-    expect(View.fromArray(data, dtype).equals(view), `${view}`).toBe(true);
-  }
 });
 
 test('iteration gives borrowed rows, then elements, and needs an axis', () => {

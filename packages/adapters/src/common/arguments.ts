@@ -78,6 +78,9 @@ export function mustCopy(copy: Copy, code: ErrorCode, reason: string): void {
 export function lacks(framework: string, dtype: DType, supported: Iterable<string>): StridedError {
   const remedies: Partial<Record<DType['kind'], string>> = {
     record: 'take one field with field(name)',
+    text: 'read its strings with toArray()',
+    date: "take its counts with copy({ dtype: 'int64' })",
+    duration: "take its counts with copy({ dtype: 'int64' })",
     opaque: 'reinterpret it with view({ dtype })',
     complex: 'reinterpret it as pairs of floats with view({ dtype })',
   };

@@ -2,10 +2,10 @@ import { INSPECT } from '../describe.js';
 import { StridedError } from '../errors.js';
 import { classOfOtherCopy, markClass } from '../installed-copies.js';
 import { arrayTypeOf, type Scalar, type ScalarKind } from './scalars.js';
-import type { DTypeName, TypedArrayOf, TypedArrayType } from './types.js';
+import type { DTypeName, TypedArrayType } from './types.js';
 
 /** What sort of value a dtype holds. For a vector, the sort of its lanes. */
-export type DTypeKind = ScalarKind | 'record' | 'opaque';
+export type DTypeKind = ScalarKind | 'text' | 'date' | 'duration' | 'record' | 'opaque';
 
 /** One field of a record. */
 export interface Field {
@@ -107,10 +107,10 @@ function sameField(a: Field, b: Field): boolean {
 
 /**
  * The type of one element: how many bytes it has and what they mean. Immutable; made by `dtype()`.
- * Named dtypes exist once, so `===` compares them. Use `equals` for records and opaque types.
+ * Named dtypes exist once, so `===` compares them. Use `equals` for the others.
  */
 export class DType<N extends string = string> {
-  /** `'float32'` and the like; the typestr if byte-swapped or opaque; `'record'` for a record. */
+  /** `'float32'` and the like; `'record'` for a record; the typestr for any other. */
   readonly name: N;
   /** The sort of value. */
   readonly kind: DTypeKind;
@@ -122,11 +122,11 @@ export class DType<N extends string = string> {
   readonly typestr: string;
   /** The values in one element: 1 unless it is a vector. */
   readonly lanes: number;
-  /** Whether it is a big-endian number. Each field of a record has its own order. */
+  /** Whether it is big-endian. Each field of a record has its own order. */
   readonly isByteSwapped: boolean;
   /** The fields of a record, else null. */
   readonly fields: readonly Field[] | null;
-  /** @internal The type of each lane; null for records and opaque types. */
+  /** @internal The type of each lane, or of a date's count; null for records, text and opaque types. */
   readonly scalar: Scalar | null;
   /** @internal */
   readonly dlpack: DLPackType | null;
@@ -152,10 +152,10 @@ export class DType<N extends string = string> {
     this.fields = from.fields ?? null;
     this.scalar = scalar;
     this.dlpack =
-      scalar === null || isByteSwapped
+      scalar?.kind !== from.kind || isByteSwapped
         ? null
         : Object.freeze({ code: scalar.code, bits: scalar.bits, lanes });
-    this.arrayType = scalar === null ? Uint8Array : arrayTypeOf(scalar, isByteSwapped);
+    this.arrayType = scalar === null ? Uint8Array : arrayTypeOf(scalar);
     Object.freeze(this);
   }
 
@@ -194,14 +194,12 @@ export class DType<N extends string = string> {
   }
 }
 
-/** The DLPack type; null for byte-swapped, record and opaque dtypes, which DLPack cannot express. */
+/** The DLPack type; null for all but numbers in native order, which are all that DLPack can express. */
 export function dlpackTypeOf(dtype: DType): DLPackType | null {
   return dtype.dlpack;
 }
 
-/** The typed array for the elements or lanes; unsigned raw bits where no other reads them right. */
-export function typedArrayTypeOf<N extends string>(
-  dtype: DType<N>,
-): TypedArrayType<TypedArrayOf<N>> {
-  return dtype.arrayType as TypedArrayType<TypedArrayOf<N>>;
+/** The typed array for the elements or lanes in native order; for small floats, that of their bits. */
+export function typedArrayTypeOf(dtype: DType): TypedArrayType {
+  return dtype.arrayType;
 }

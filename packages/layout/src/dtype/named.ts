@@ -41,11 +41,6 @@ export function namedDType(name: string): DType | undefined {
   return scalar === undefined || lanes > MAX_LANES ? undefined : numericDType(scalar, lanes, false);
 }
 
-/** The same number type in native byte order; `dtype` itself unless it is byte-swapped. */
-export function nativeOrderOf(dtype: DType): DType {
-  return dtype.isByteSwapped ? numericDType(dtype.scalar as Scalar, 1, false) : dtype;
-}
-
 const byDLPackType: Map<number, DType> = /* @__PURE__ */ new Map();
 
 function findDLPackType(code: number, bits: number, lanes: number): DType {

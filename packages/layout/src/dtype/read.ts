@@ -5,6 +5,7 @@ import { StridedError } from '../errors.js';
 import type { DType, Field } from './dtype.js';
 import { sizeOfField } from './parse.js';
 import { readPacked, readScalar } from './scalar-codec.js';
+import { readText } from './text.js';
 import type { ElementValue } from './types.js';
 
 /** A `DataView` guards single reads and writes, but not a byte range or a whole record. */
@@ -44,6 +45,7 @@ function readComposite(dtype: DType, data: DataView, at: number): ElementValue {
         : readScalar(scalar, data, at + (lane * scalar.bits) / 8, true),
     );
   }
+  if (dtype.kind === 'text') return readText(dtype, data, at);
   if (fields === null) {
     const bytes = newBytes(dtype.itemsize);
     bytes.set(bytesAt(data, at, dtype.itemsize));

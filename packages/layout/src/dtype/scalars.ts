@@ -84,11 +84,11 @@ export function scalarOfDLPack(code: number, bits: number): Scalar | undefined {
   return undefined;
 }
 
-/** The typed array for a scalar: its own if it has one and is not swapped, else its raw bits. */
-export function arrayTypeOf(scalar: Scalar, swapped: boolean): TypedArrayType {
+/** The typed array for a scalar: its own if it has one, else its raw bits. */
+export function arrayTypeOf(scalar: Scalar): TypedArrayType {
   const { kind, bits } = scalar.part ?? scalar;
-  const signed = kind === 'int' && !swapped;
-  const float = kind === 'float' && !swapped;
+  const signed = kind === 'int';
+  const float = kind === 'float';
   if (bits === 64) return float ? Float64Array : signed ? BigInt64Array : BigUint64Array;
   if (bits === 32) return float ? Float32Array : signed ? Int32Array : Uint32Array;
   if (bits === 16) return signed ? Int16Array : Uint16Array;

@@ -71,6 +71,7 @@ export type ElementValue =
   | number
   | bigint
   | boolean
+  | string
   | Complex
   | Uint8Array
   | ElementValue[]

@@ -9,6 +9,7 @@ import { sizeOfField } from './parse.js';
 import { bytesAt, checkRange } from './read.js';
 import { checkedScalar, packLanes, writeReal, wrongValue } from './scalar-codec.js';
 import type { Scalar } from './scalars.js';
+import { storeText } from './text.js';
 import type { Complex } from './types.js';
 
 function isListOf(value: unknown, length: number): value is readonly unknown[] {
@@ -71,6 +72,7 @@ function storeRecord(dtype: DType, data: DataView, at: number, value: unknown): 
 function store(dtype: DType, data: DataView, at: number, value: unknown): void {
   const { scalar, lanes, itemsize } = dtype;
   if (dtype.fields !== null) storeRecord(dtype, data, at, value);
+  else if (dtype.kind === 'text') storeText(dtype, data, at, value);
   else if (scalar === null) {
     if (dtypeOfTypedArray(value)?.name !== 'uint8' || (value as Uint8Array).length !== itemsize) {
       throw wrongValue(dtype, `a Uint8Array of length ${itemsize}`, value);

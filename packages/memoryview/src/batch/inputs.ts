@@ -2,6 +2,7 @@
 
 import type { Region } from '@strided/buffer/internal/transfer';
 import { type DType, describe, dtype as dtypeOf, StridedError } from '@strided/layout/internal';
+import { recoded } from '../convert.js';
 import { isNested, type Operation } from './into.js';
 import { defaultDTypeOf, regionOfNested } from './nested.js';
 
@@ -19,13 +20,16 @@ export function checkedArrays(arrays: unknown): unknown[] {
   return Array.prototype.slice.call(arrays);
 }
 
-/** The dtype of nested lists that are given none: that of the first element in any of them. */
+/** The dtype of nested lists that are given none: that of the first element, or of the longest string. */
 export function dtypeOfLists(lists: readonly unknown[]): DType {
+  let widest: DType | undefined;
   for (const list of lists) {
     const dtype = defaultDTypeOf(list);
-    if (dtype !== undefined) return dtype;
+    if (dtype === undefined) continue;
+    if (dtype.kind !== 'text') return widest ?? dtype;
+    if (dtype.itemsize > (widest?.itemsize ?? 0)) widest = dtype;
   }
-  return dtypeOf('float64');
+  return widest ?? dtypeOf('float64');
 }
 
 /** Lists are written as the result's dtype if they fit it. If casts are allowed, they need not. */
@@ -50,6 +54,7 @@ export function regionsOf(operation: Operation, arrays: readonly unknown[]): Reg
       continue;
     }
     regions[at] = operation.regionOf(arrays[at]);
+    if (operation.dtype?.kind === 'text') regions[at] = recoded(regions[at], operation.dtype);
     const { dtype } = regions[at];
     first ??= dtype;
     if (operation.dtype === undefined && !dtype.equals(first)) {

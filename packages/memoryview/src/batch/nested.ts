@@ -3,6 +3,7 @@
 import { storageOverArray } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import {
+  charactersIn,
   type DType,
   describe,
   dtype as dtypeOf,
@@ -37,22 +38,47 @@ function outlineOf(values: unknown): [shape: number[], first: unknown] {
   return [shape, first];
 }
 
-/** The dtype that the first element asks for; `undefined` if there is none. */
+/** The characters in the longest string; NaN if any element is no string. */
+function longestText(values: unknown, shape: readonly number[], axis = 0): number {
+  if (axis === shape.length) return typeof values === 'string' ? charactersIn(values) : Number.NaN;
+  // Ragged lists are reported as they are written.
+  if (!isList(values) || values.length !== shape[axis]) return 0;
+  let longest = 0;
+  for (let at = 0; at < values.length; at++) {
+    if (at === 0 || values[at] !== values[at - 1])
+      longest = Math.max(longest, longestText(values[at], shape, axis + 1));
+  }
+  return longest;
+}
+
+/** The dtype that the first element asks for, wide enough for every string; `undefined` if there is none. */
 export function defaultDTypeOf(values: unknown): DType | undefined {
-  const [, first] = outlineOf(values);
+  const [shape, first] = outlineOf(values);
   if (first === undefined) return undefined;
   if (isObject(first) && 're' in first) return dtypeOf('complex128');
+  if (typeof first === 'string') {
+    const longest = longestText(values, shape);
+    // Among numbers, a string such as 'NaN' is one too.
+    return dtypeOf(Number.isNaN(longest) ? 'float64' : `<U${Math.max(longest, 1)}`);
+  }
   return dtypeOf(
     typeof first === 'bigint' ? 'int64' : typeof first === 'boolean' ? 'bool' : 'float64',
   );
 }
 
+/** The numbers that JSON lacks, as `toJSON` writes them. */
+const SPECIAL_FLOATS: readonly unknown[] = ['NaN', 'Infinity', '-Infinity', '-0'];
+
+function floatFromJson(value: unknown): unknown {
+  return SPECIAL_FLOATS.includes(value) ? Number(value) : value;
+}
+
 /** Undoes what `toJSON` does to an element. */
 function fromJson(dtype: DType, value: unknown, depth = 0): unknown {
   const { kind, fields, itemsize, lanes } = dtype;
-  if (typeof value === 'string') {
-    const isWide = kind !== 'float' && itemsize / lanes === 8 && /^-?\d{1,20}$/.test(value);
-    return isWide ? BigInt(value) : value;
+  if (typeof value === 'string' && kind !== 'text') {
+    if (kind === 'float' || kind === 'complex') return floatFromJson(value);
+    return itemsize / lanes === 8 && /^-?\d{1,20}$/.test(value) ? BigInt(value) : value;
   }
   if (Array.isArray(value)) {
     const isBytes =
@@ -62,7 +88,10 @@ function fromJson(dtype: DType, value: unknown, depth = 0): unknown {
     if (isBytes) return Uint8Array.from(value);
     return depth > MAX_AXES ? value : value.map((item) => fromJson(dtype, item, depth + 1));
   }
-  if (fields === null || !isObject(value)) return value;
+  if (!isObject(value)) return value;
+  if (kind === 'complex' && 're' in value)
+    return { re: floatFromJson(value.re), im: floatFromJson(value.im) };
+  if (fields === null) return value;
   return Object.fromEntries(
     fields.map(({ name, dtype: type }) => [name, fromJson(type, value[name])]),
   );
