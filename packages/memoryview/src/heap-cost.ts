@@ -27,6 +27,7 @@ function costOf(dtype: DType): number {
   const { kind, lanes, itemsize } = dtype;
   if (kind === 'record') return costOfRecord(dtype);
   if (kind === 'opaque') return heapCost(1, 0, 1);
+  if (kind === 'text') return heapCost(2) + itemsize;
   const isBigInt = kind !== 'float' && itemsize / lanes === 8;
   const lane = kind === 'complex' ? heapCost(3, 1) : heapCost(isBigInt ? 2 : 1);
   return lanes === 1 ? lane : costOfNested([lanes], lane);

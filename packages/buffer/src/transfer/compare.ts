@@ -1,12 +1,6 @@
 /** Compares arrays on the GPU that has them. */
 
-import {
-  type DLPackType,
-  type DType,
-  dlpackTypeOf,
-  nativeOrderOf,
-  StridedLayout,
-} from '@strided/layout/internal';
+import { type DType, dlpackTypeOf, nativeOrderOf, StridedLayout } from '@strided/layout/internal';
 import { backend, type ScalarType } from '../backend/index.js';
 import { scalarOf } from './conversion.js';
 import type { Region } from './region.js';
@@ -27,8 +21,9 @@ const MOST_PARTS = 64;
 
 /** Floats of under a byte have two zeros, and vectors of complex numbers are not worth a case. */
 function typeToCompare(dtype: DType): ScalarType | undefined {
-  if (dtype.kind === 'opaque' || dtype.kind === 'handle') return BYTE;
-  const { code, bits, lanes } = dlpackTypeOf(nativeOrderOf(dtype)) as DLPackType;
+  const type = dlpackTypeOf(nativeOrderOf(dtype));
+  if (type === null || dtype.kind === 'handle') return BYTE;
+  const { code, bits, lanes } = type;
   if (lanes === 1) return scalarOf(dtype);
   if (dtype.kind === 'int' || dtype.kind === 'uint') return BYTE;
   return bits < 8 || dtype.kind === 'complex' ? undefined : { code, bits, swapped: false };
