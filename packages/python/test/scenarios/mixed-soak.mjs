@@ -1,8 +1,9 @@
-// Python calls, workers, forks and copies, mixed at random, leave nothing behind and grow nothing.
+// Python calls, aborts, workers, forks and copies, mixed at random, leave nothing behind and grow nothing.
 // Usage: node mixed-soak.mjs [seconds] [seed]. With no seconds, it runs a fixed 1,200 steps.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises';
+import { getHeapStatistics } from 'node:v8';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView as View } from '@strided/memoryview';
@@ -15,9 +16,25 @@ const below = (count) => Math.floor(random() * count);
 const py = python();
 if (isMainThread) {
   py.exec(`
-    import contextlib, sys, types, warnings, numpy as np
+    import contextlib, ctypes, sys, types, warnings, numpy as np
     from children import forked, terminated
     warnings.simplefilter('ignore', DeprecationWarning)
+
+    def spin():
+        while True: pass
+
+    class MallocInfo(ctypes.Structure):
+        _fields_ = [(name, ctypes.c_size_t) for name in
+            'arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost'.split()]
+
+    libc = ctypes.CDLL(None)
+
+    def malloc_in_use():
+        "Only glibc tells. Elsewhere the resident size has to do."
+        if not hasattr(libc, 'mallinfo2'): return 0
+        libc.mallinfo2.restype = MallocInfo
+        info = libc.mallinfo2()
+        return info.uordblks + info.hblkhd
   `);
 }
 const np = py.import('numpy');
@@ -58,6 +75,10 @@ const HEAVY = [
     assert.equal(child(filled(value).sliced('::-1')), value);
     assert.equal(py.eval('terminated("fork")'), -15);
   },
+  async function abort() {
+    const spinning = py.callAsync(py.eval('spin'), [], { signal: AbortSignal.timeout(below(5)) });
+    await assert.rejects(spinning, { name: 'TimeoutError' });
+  },
   async function worker() {
     const started = new Worker(new URL(import.meta.url), { workerData: 1 + below(1e9) });
     started.on('error', assert.ifError);
@@ -83,26 +104,30 @@ async function third() {
   await collect(py);
   // Freed blocks are cached for half a second, and malloc keeps more until it is asked.
   await sleep(600);
-  py.eval('getattr(__import__("ctypes").CDLL(None), "malloc_trim", int)(0)');
+  py.eval('getattr(libc, "malloc_trim", int)(0)');
   // Python's cache of attribute look-ups slowly fills with up to 4,096 of the names that it is given.
   py.eval('sys._clear_type_cache()');
   assert.deepEqual(memoryStats(), { allocations: 0, bytes: 0 });
-  const left = { megabytes: megabytes(), objects: py.eval('sys.getallocatedblocks()') };
+  const heap = getHeapStatistics();
+  const left = {
+    // The room that V8 sets aside is not ours: on Node 24 its young generation alone passes 100 MB.
+    residentOffHeapMB: megabytes() - heap.total_physical_size / 1e6,
+    liveHeapMB: heap.used_heap_size / 1e6,
+    mallocMB: py.eval('malloc_in_use()') / 1e6,
+    pythonObjects: py.eval('sys.getallocatedblocks()'),
+  };
   if (seconds) console.log(left);
   return left;
 }
 
+const MOST_GROWTH = { residentOffHeapMB: 20, liveHeapMB: 2, mallocMB: 1, pythonObjects: 500 };
+
 if (isMainThread) {
   process.on('SIGTERM', () => assert.fail("a child's signal reached Node"));
   const [, warm, end] = [await third(), await third(), await third()];
-  assert.ok(
-    end.objects - warm.objects < 500,
-    `Python grew by ${end.objects - warm.objects} objects`,
-  );
-  assert.ok(
-    end.megabytes - warm.megabytes < 20,
-    `it grew from ${warm.megabytes} to ${end.megabytes} MB`,
-  );
+  for (const [name, most] of Object.entries(MOST_GROWTH)) {
+    assert.ok(end[name] - warm[name] < most, `${name} grew from ${warm[name]} to ${end[name]}`);
+  }
 } else {
   parentPort.postMessage('running');
   for (;;) await step(LIGHT);
