@@ -65,15 +65,10 @@ function sizeOf(bytes: number): string {
 
 function cellsOf(row: Row): string[] {
   if ('error' in row) return [shown(row.name), '-', '-', `unreadable: ${row.error}`];
-  const { name, dtype, storedAs, shape, bytes } = row;
+  const { name, dtype, shape, bytes } = row;
   const type =
     typeof dtype === 'string' ? dtype : `record(${dtype.fields.map((field) => shown(field.name))})`;
-  return [
-    shown(name),
-    storedAs ? `${type} (${storedAs})` : type,
-    `[${shape.join(', ')}]`,
-    sizeOf(bytes),
-  ];
+  return [shown(name), type, `[${shape.join(', ')}]`, sizeOf(bytes)];
 }
 
 /** A table for people. */

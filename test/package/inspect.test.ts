@@ -18,7 +18,7 @@ test('it lists an archive, with the reason for a member that cannot be read', as
     0,
     ['name', 'dtype', 'shape', 'size'],
     ['w', 'float32', '[300, 4]', '4.7 KiB'],
-    ['t', 'int64 (<M8[s])', '[1]', '8 B'],
+    ['t', '<M8[s]', '[1]', '8 B'],
     ['o', '-', '-', expect.stringMatching(/^unreadable: .*object array/)],
     ['3 tensors, 4.7 KiB'],
     [''],
@@ -36,6 +36,13 @@ test('--json describes a terabyte without reading it, and a .npy file', async ()
   });
   expect((await inspect(written('a.npy', 'np.save(path, 1.5)'))).stdout).toMatch(
     /arr_0 +float64 +\[\] +8 B/,
+  );
+});
+
+test('it lists every array that was saved in turn into a .npy file', async () => {
+  const source = "with open(path, 'wb') as file: np.save(file, 1.5); np.save(file, [True])";
+  expect((await inspect(written('a.npy', source))).stdout).toMatch(
+    /arr_0 +float64 .*\narr_1 +bool .*\n2 tensors/,
   );
 });
 

@@ -19,6 +19,8 @@ export interface Content {
 export interface Sink {
   /** They are valid only until this ends. */
   write(bytes: Uint8Array): Steps<void>;
+  /** Replaces bytes that it took in one piece, at `position`. A pipe cannot. */
+  rewrite?(bytes: Uint8Array, position: number): Steps<void>;
   /** Takes a C-contiguous array from its own memory. It gives false, having taken none, if it cannot. */
   writeArray?(array: StridedMemoryView): Steps<boolean>;
 }

@@ -1,6 +1,7 @@
 /** The libraries that few programs need. Importing them would double the time to import Strided. */
 
-function load<T>(name: string): () => T {
+/** Gives a function that loads a package. */
+export function onFirstUse<T>(name: string): () => T {
   let loaded: T | undefined;
   return () => {
     loaded ??= process.getBuiltinModule('node:module').createRequire(import.meta.url)(name) as T;
@@ -8,10 +9,5 @@ function load<T>(name: string): () => T {
   };
 }
 
-/** Zip and deflate. */
-export const fflate = /* @__PURE__ */ load<typeof import('fflate')>('fflate');
-
-/** The Encoding Standard's `decode`, which heeds a byte order mark. */
-export const encoding = /* @__PURE__ */ load<typeof import('@exodus/bytes/encoding-lite.js')>(
-  '@exodus/bytes/encoding-lite.js',
-);
+/** Deflates to the same bytes on every platform. */
+export const fflate = /* @__PURE__ */ onFirstUse<typeof import('fflate')>('fflate');

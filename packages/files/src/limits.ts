@@ -1,5 +1,9 @@
 /** Limits on what a file describes. docs/limits.md lists them. */
 
+import { fitsHeap } from '@strided/buffer/internal/memory';
+import { cutShort, pastLimit } from './errors.js';
+import type { ByteSource } from './source.js';
+
 /** The tensors in a file, an archive or an index. */
 export const MOST_TENSORS = 2 ** 20;
 
@@ -9,5 +13,25 @@ export const LONGEST_NPY_HEADER = 2 ** 24;
 /** A safetensors header or index, as the format itself limits it, and a zip archive's directory. */
 export const LONGEST_DIRECTORY = 100_000_000;
 
-/** Brackets within brackets, in any header. */
+/** Brackets within brackets, in a .npy header. */
 export const DEEPEST_NESTING = 80;
+
+/** Throws unless values of this many bytes may be built. */
+export function checkHeap(label: string, place: string, bytes: number): void {
+  if (fitsHeap(bytes)) return;
+  const need = `reading it could take ${Math.ceil(bytes / 2 ** 20)} MiB`;
+  throw pastLimit(label, place, `half the free heap, as ${need}; raise --max-old-space-size`);
+}
+
+/** Refuses a list of tensors by its length alone, before any of it is read. */
+export function checkDirectory(
+  { label, size }: ByteSource,
+  position: number,
+  length: number,
+  place: string,
+  heapPerByte: number,
+): void {
+  if (length > LONGEST_DIRECTORY) throw pastLimit(label, place, `${LONGEST_DIRECTORY} bytes`);
+  if (position + length > size) throw cutShort(label, size, 'its header', position + length);
+  checkHeap(label, place, length * heapPerByte);
+}

@@ -9,17 +9,20 @@ import {
   runLater,
   runNow,
   type Steps,
+  StridedError,
 } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
-import { isPath, pathOf } from './disk/paths.js';
-import { modelPathOf, shardedContents } from './disk/shards.js';
+import { modelPathOf } from './disk/folder.js';
+import { afterSaves } from './disk/order.js';
+import { codeOf, isPath, pathOf } from './disk/paths.js';
+import { shardedContents } from './disk/shards.js';
 import { sourceOfFile } from './disk/source.js';
-import { storedNpy } from './npy/read.js';
+import { npyContents, storedNpy } from './npy/contents.js';
 import { npzContents } from './npz/read.js';
 import { safetensorsContents } from './safetensors/read.js';
 import { type Format, identify } from './signature.js';
-import { type ByteSource, sourceOfBytes } from './source.js';
-import { loadStored } from './stored.js';
+import { type ByteSource, sourceOfBytes, unchanged } from './source.js';
+import { loadStored, type Stored } from './stored.js';
 import { type Contents, OpenFile } from './tensor-file.js';
 import type { LoadOptions, OpenOptions, Source, TensorFile } from './types.js';
 
@@ -31,80 +34,105 @@ const LOAD_OPTIONS = /* @__PURE__ */ optionNames<LoadOptions>({
   stream: true,
 });
 
-/** What NumPy calls an array that was given no name. */
-const UNNAMED = 'arr_0';
-
-function npyContents(source: ByteSource): Contents {
-  const stored = storedNpy(source);
-  return {
-    label: source.label,
-    tensors: new Map([[UNNAMED, () => stored]]),
-    metadata: {},
-    close: () => source.close(),
-  };
-}
-
 const READERS = { npy: npyContents, npz: npzContents, safetensors: safetensorsContents };
 
-function contentsOf(given: Source, options: OpenOptions | undefined, format?: Format): Contents {
-  const isMapped = booleanOption('mmap', checkedOptions(options, OPEN_OPTIONS).mmap) ?? false;
-  const source = isPath(given)
-    ? sourceOfFile(pathOf(given), isMapped)
-    : sourceOfBytes(given, isMapped);
+function mmapOf(options: OpenOptions | undefined): boolean {
+  return booleanOption('mmap', checkedOptions(options, OPEN_OPTIONS).mmap) ?? false;
+}
+
+function sourceOf(given: Source, isMapped: boolean): ByteSource {
+  return isPath(given) ? sourceOfFile(pathOf(given), isMapped) : sourceOfBytes(given, isMapped);
+}
+
+function read(source: ByteSource, format?: Format): Contents {
+  return READERS[identify(source, format)](source);
+}
+
+function contentsOf(given: Source, isMapped: boolean, format?: Format): Contents {
+  const source = sourceOf(given, isMapped);
   try {
-    return READERS[identify(source, format)](source);
+    if (source.watch) runNow(source.watch());
+    return unchanged(source, () => read(source, format));
   } catch (error) {
     source.close();
     throw error;
   }
 }
 
-/** The same, but a path may also be that of an index, or of a model's folder. */
-function modelContents(given: Source, options: OpenOptions | undefined, format?: Format): Contents {
-  const mmap = booleanOption('mmap', checkedOptions(options, OPEN_OPTIONS).mmap);
-  const source = isPath(given) ? modelPathOf(pathOf(given)) : given;
-  if (typeof source !== 'string' || !/\.json$/i.test(source))
-    return contentsOf(source, { mmap }, format);
-  return shardedContents(source, (shard) => contentsOf(shard, { mmap }, 'safetensors'));
-}
-
-function* loading(source: Source, options: LoadOptions | undefined): Steps<StridedMemoryView> {
-  const { mmap, ...getting } = checkedOptions(options, LOAD_OPTIONS);
-  const { tensors, close } = contentsOf(source, { mmap }, 'npy');
+/** Whether a safetensors file is there, and whole. */
+function isComplete(path: string): boolean {
   try {
-    return yield* loadStored([...tensors.values()][0], getting);
-  } finally {
-    close();
+    contentsOf(path, false, 'safetensors').close();
+    return true;
+  } catch (error) {
+    if (!(error instanceof StridedError)) throw error;
+    if (error.code === 'ERR_FORMAT' || (error.cause && codeOf(error.cause) === 'ENOENT'))
+      return false;
+    throw error;
   }
 }
 
-/** Reads a .npy file, in the order and byte order that it has. */
+/** The same as {@link contentsOf}, but a path may also be that of an index, or of a model's folder. */
+function modelContents(given: Source, isMapped: boolean, format?: Format): Contents {
+  const source = isPath(given) ? modelPathOf(pathOf(given), isComplete) : given;
+  if (typeof source !== 'string' || !/\.json$/i.test(source))
+    return contentsOf(source, isMapped, format);
+  return shardedContents(source, isMapped, (shard) => read(shard, 'safetensors'));
+}
+
+function* loading(
+  given: Source,
+  options: LoadOptions | undefined,
+  isAsync: boolean,
+): Steps<StridedMemoryView> {
+  const { mmap, dtype, memoryResource, stream } = checkedOptions(options, LOAD_OPTIONS);
+  const isMapped = mmapOf({ mmap });
+  const source = sourceOf(
+    isAsync && isPath(given) ? yield* afterSaves(pathOf(given)) : given,
+    isMapped,
+  );
+  try {
+    if (isAsync && source.watch) yield* source.watch();
+    const find = (): Stored => {
+      identify(source, 'npy');
+      return storedNpy(source);
+    };
+    return yield* loadStored(() => unchanged(source, find), { dtype, memoryResource, stream });
+  } finally {
+    source.close();
+  }
+}
+
+/**
+ * Reads a .npy file, in the order and byte order that it has. Of several arrays that were saved in turn
+ * it gives the first, as `np.load` does; {@link openTensors} has them all.
+ */
 export function loadNpy<const S extends DTypeLike = string>(
   source: Source,
   options?: LoadOptions<S>,
 ): StridedMemoryView<DTypeNameOf<S>> {
-  return runNow(loading(source, options)) as never;
+  return runNow(loading(source, options, false)) as never;
 }
 
-/** {@link loadNpy}, off the event loop. */
+/** {@link loadNpy}, off the event loop. It waits for the saves to that file that were called before it. */
 export function loadNpyAsync<const S extends DTypeLike = string>(
   source: Source,
   options?: LoadOptions<S>,
 ): Promise<StridedMemoryView<DTypeNameOf<S>>> {
-  return runLater(loading(source, options)) as never;
+  return runLater(loading(source, options, true)) as never;
 }
 
 /** Opens a .npz archive. A member that cannot be read fails alone, when it is asked for. */
 export function openNpz(source: Source, options?: OpenOptions): TensorFile {
-  return new OpenFile(contentsOf(source, options, 'npz'));
+  return new OpenFile(contentsOf(source, mmapOf(options), 'npz'));
 }
 
 /** Opens a safetensors file, a sharded model's index, or the folder that has either. */
 export function openSafetensors(source: Source, options?: OpenOptions): TensorFile {
-  return new OpenFile(modelContents(source, options, 'safetensors'));
+  return new OpenFile(modelContents(source, mmapOf(options), 'safetensors'));
 }
 
-/** Opens any of these formats, which it tells by the first bytes. A .npy file has one tensor, `arr_0`. */
+/** Opens any of these formats, which it tells by the first bytes. A .npy file's arrays are `arr_0`, `arr_1` and so on. */
 export function openTensors(source: Source, options?: OpenOptions): TensorFile {
-  return new OpenFile(modelContents(source, options));
+  return new OpenFile(modelContents(source, mmapOf(options)));
 }

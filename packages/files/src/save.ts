@@ -5,6 +5,7 @@ import {
   checkedOptions,
   describe,
   optionNames,
+  refuseOptions,
   runLater,
   runNow,
   type Steps,
@@ -79,8 +80,9 @@ function viewOf(name: string, array: TensorLike): StridedMemoryView {
 
 type Use<T> = (content: Content) => Steps<T>;
 
-function asNpy<T>(array: TensorLike, use: Use<T>): Steps<T> {
-  return holding({ '': array }, (views) =>
+function* asNpy<T>(array: TensorLike, options: unknown, use: Use<T>): Steps<T> {
+  refuseOptions(options);
+  return yield* holding({ '': array }, (views) =>
     use(npyContent(views.get('') as StridedMemoryView, 'this array')),
   );
 }
@@ -119,19 +121,25 @@ function savingNpz(path: Path, arrays: NamedArrays, options: NpzOptions | undefi
   });
 }
 
-/** Saves an array as a .npy file. A save that fails or is killed leaves the old file whole. */
-export function saveNpy(path: string | URL, array: TensorLike): void {
-  runNow(asNpy(array, toFile(path)));
+/**
+ * Saves an array as a .npy file. A save that fails or is killed leaves the old file whole. Of several
+ * saves to one file, the one that was called last counts.
+ */
+export function saveNpy(path: string | URL, array: TensorLike): void;
+export function saveNpy(path: Path, array: TensorLike, options?: unknown): void {
+  runNow(asNpy(array, options, toFile(path)));
 }
 
 /** {@link saveNpy}, off the event loop. The array may be closed meanwhile, but not changed. */
-export function saveNpyAsync(path: string | URL, array: TensorLike): Promise<void> {
-  return runLater(asNpy(array, toFile(path)));
+export function saveNpyAsync(path: string | URL, array: TensorLike): Promise<void>;
+export function saveNpyAsync(path: Path, array: TensorLike, options?: unknown): Promise<void> {
+  return runLater(asNpy(array, options, toFile(path)));
 }
 
 /** The bytes of a .npy file. */
-export function encodeNpy(array: TensorLike): Uint8Array<ArrayBuffer> {
-  return runNow(asNpy(array, toBytes));
+export function encodeNpy(array: TensorLike): Uint8Array<ArrayBuffer>;
+export function encodeNpy(array: TensorLike, options?: unknown): Uint8Array<ArrayBuffer> {
+  return runNow(asNpy(array, options, toBytes));
 }
 
 /** Saves arrays as a .npz archive, under the terms of {@link saveNpy}. */

@@ -3,6 +3,7 @@
 import type { StridedError } from '@strided/layout';
 import { malformed } from './errors.js';
 import { type ByteSource, bytesAt } from './source.js';
+import { latin1 } from './text.js';
 
 /** The formats that are read. */
 export type Format = 'npy' | 'npz' | 'safetensors';
@@ -29,6 +30,7 @@ const OTHERS: [start: RegExp, what: string][] = [
     /^\x80[\x02-\x05]/,
     'it is a Python pickle, which is never loaded; save it as .npy or .safetensors',
   ],
+  [/^(\xff\xfe|\xfe\xff)/, 'it is text in UTF-16; save it as UTF-8'],
   [/^GGUF/, 'it is a GGUF file'],
   [/^\x89HDF/, 'it is an HDF5 file'],
   [
@@ -47,7 +49,7 @@ const TEXTS: typeof OTHERS = [
 ];
 
 function startOf(source: ByteSource): string {
-  return String.fromCharCode(...bytesAt(source, 0, Math.min(source.size, 64), 'its start'));
+  return latin1(bytesAt(source, 0, Math.min(source.size, 64), 'its start'));
 }
 
 function formatOf(start: string): Format | undefined {

@@ -18,6 +18,10 @@ export interface ByteSource {
   read(target: Uint8Array, position: number): Steps<void>;
   /** Fills a new array in one go, if it can. */
   readInto?(array: StridedMemoryView, position: number): Steps<boolean>;
+  /** Makes {@link check} exact, for a source that stays open while the program goes on. */
+  watch?(): Steps<void>;
+  /** Throws if the bytes are not those that were opened. */
+  check?(): void;
   /** Another hold on the same bytes, which is closed apart. */
   retain(): ByteSource;
   close(): void;
@@ -35,6 +39,15 @@ export function bytesAt(
   const bytes = newBytes(length);
   runNow(source.read(bytes, position));
   return bytes;
+}
+
+/** What `read` makes of a source. If that has changed, neither its result nor its error means anything. */
+export function unchanged<T>(source: ByteSource, read: () => T): T {
+  try {
+    return read();
+  } finally {
+    source.check?.();
+  }
 }
 
 /** To read numbers from. */

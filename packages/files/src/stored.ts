@@ -30,6 +30,8 @@ export interface Reader {
   read(target: Uint8Array): Steps<void>;
   /** Checks whatever can be checked only at the end. */
   finish?(): Steps<void>;
+  /** Frees what it holds, whether it has finished or not. */
+  close?(): void;
 }
 
 /** A tensor whose header has been checked against its source. */
@@ -92,6 +94,8 @@ function* load(stored: Stored, source: ByteSource, options: GetOptions): Steps<S
   const dtype = options.dtype === undefined ? info.dtype : dtypeOf(options.dtype);
   const isAsStored = dtype.equals(info.dtype);
   if (source.memory !== undefined && position !== undefined) {
+    // Touching a mapping of a file that was cut short would kill the process.
+    source.check?.();
     const finish = source.isMapped ? undefined : stored.reader?.(source).finish;
     if (finish) yield* finish();
     const { strides } = StridedLayout.dense(info.shape, info.dtype.itemsize, order);
@@ -109,17 +113,20 @@ function* load(stored: Stored, source: ByteSource, options: GetOptions): Steps<S
     }
   }
   const array = StridedMemoryView.empty(info.shape, dtype, { order, memoryResource, stream });
+  let reader: Reader | undefined;
   try {
     const isPlain = isAsStored && stored.reader === undefined;
     if (isPlain && source.readInto && (yield* source.readInto(array, position as number)))
       return array;
-    const reader = stored.reader?.(source) ?? readerFrom(source, position as number);
+    reader = stored.reader?.(source) ?? readerFrom(source, position as number);
     yield* readStaged(reader, array, info.dtype, options);
     if (reader.finish) yield* reader.finish();
     return array;
   } catch (error) {
     array.close();
     throw error;
+  } finally {
+    reader?.close?.();
   }
 }
 
@@ -131,8 +138,17 @@ export function* loadStored(
   const { dtype, memoryResource, stream } = checkedOptions(options, GET_OPTIONS);
   const stored = find();
   const source = stored.source.retain();
+  let array: StridedMemoryView | undefined;
   try {
-    return yield* load(stored, source, { dtype, memoryResource, stream });
+    try {
+      array = yield* load(stored, source, { dtype, memoryResource, stream });
+      return array;
+    } finally {
+      source.check?.();
+    }
+  } catch (error) {
+    array?.close();
+    throw error;
   } finally {
     source.close();
   }

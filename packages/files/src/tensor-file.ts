@@ -1,4 +1,4 @@
-import { describe, runLater, runNow, StridedError } from '@strided/layout/internal';
+import { describe, refuseOptions, runLater, runNow, StridedError } from '@strided/layout/internal';
 import { quoted } from './errors.js';
 import { loadStored, type Stored } from './stored.js';
 import type { GetOptions, TensorFile, TensorInfo } from './types.js';
@@ -44,7 +44,8 @@ export class OpenFile implements TensorFile {
     return this.#contents.tensors.has(name);
   }
 
-  info(name: string): TensorInfo {
+  info(name: string, options?: unknown): TensorInfo {
+    refuseOptions(options);
     const { info } = this.#find(name);
     return { ...info, shape: [...info.shape] };
   }

@@ -46,7 +46,7 @@ export interface MapOptions<S extends DTypeLike = DTypeLike> extends Shaping<S> 
 export interface TensorInfo {
   readonly dtype: DType;
   readonly shape: readonly number[];
-  /** For dates and durations, which come as `int64` counts: their type in the file, such as `<M8[s]`. */
+  /** For dates and durations, the name of {@link dtype}, which has their unit, such as `<M8[s]`. */
   readonly storedAs?: string;
 }
 

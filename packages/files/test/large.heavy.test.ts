@@ -9,7 +9,7 @@ import {
 } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { expect, test } from 'vitest';
-import { file, py, value, written } from './support.js';
+import { file, py, value, walked, written } from './support.js';
 
 const LONG = { timeout: 600_000 };
 const ROWS = 4100;
@@ -25,6 +25,7 @@ test('an archive past 4 GiB goes to NumPy, and back', LONG, () => {
     ours,
   });
   expect(value('[big.shape, big[-1, -1], after]')).toEqual([[ROWS, row.size], last, [7]]);
+  expect(walked(ours)).toEqual(['big.npy', 'α.npy']);
   rmSync(ours);
   const theirs = written('b.npz', 'np.savez(path, big=big, α=after); del big');
   using archive = openNpz(theirs);

@@ -2,11 +2,13 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import {
   encodeNpy,
+  encodeSafetensors,
   loadNpy,
   loadNpyAsync,
   openTensors,
   saveNpy,
   saveNpyAsync,
+  saveNpz,
 } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
@@ -95,13 +97,29 @@ test('large arrays go in pieces, in any layout', async () => {
   }
 });
 
-test('dates are counts, whose unit info gives, and can be saved as dates again', () => {
-  const path = written('a.npy', "np.save(path, np.array(['1970-01-03'], 'M8[D]'))");
-  using opened = openTensors(path);
-  expect([loadNpy(path).toArray(), opened.info('arr_0').storedAs]).toEqual([[2n], '<M8[D]']);
-  expect(Buffer.from(encodeNpy(loadNpy(path).view({ dtype: '<M8[D]' })))).toEqual(
-    readFileSync(path),
-  );
+test.each([
+  ["np.array(['1970-01-03'], 'M8[D]')", [2n]],
+  ["np.array([-5], '>m8[10ms]')", [-5n]],
+  ["np.array(['é😀', ''])", ['é😀', '']],
+  ["np.array(['ab'], '>U3')", ['ab']],
+  ["np.array([('1970-01-03', 'ab')], [('t', 'M8[D]'), ('s', 'U2')])", [{ t: 2n, s: 'ab' }]],
+])('%s keeps its type through a load, a copy and a save', (source, values) => {
+  const a = py.eval(source);
+  const path = written('a.npy', 'np.save(path, a)', { a });
+  using archive = openTensors(written('a.npz', 'np.savez_compressed(path, a)', { a }));
+  for (const view of [loadNpy(path), loadNpy(path, { mmap: true }), archive.get('arr_0')]) {
+    const again = file('b.npz');
+    saveNpz(again, { a: view.copy() });
+    expect([view.toArray(), Buffer.from(encodeNpy(view))]).toEqual([values, readFileSync(path)]);
+    expect(value("agrees(np.load(again)['a'], a)", { again, a })).toBe(true);
+  }
+});
+
+test('dates have their unit in info, and safetensors refuses them', () => {
+  using opened = openTensors(written('a.npy', "np.save(path, np.array([2], 'M8[D]'))"));
+  const { dtype, storedAs } = opened.info('arr_0');
+  expect([dtype.name, storedAs]).toEqual(['<M8[D]', '<M8[D]']);
+  expectError(() => encodeSafetensors({ a: opened.get('arr_0') }), 'ERR_DTYPE', /M8/);
 });
 
 test.each([
@@ -170,6 +188,44 @@ test.each([
   }
 });
 
+test.each([
+  ...[...'?bBhHiIlLqQpPefdgFDGc'].flatMap((code) => [`'${code}'`, `'>${code}'`]),
+  ...['<?', '|?', '<d', '=d', 'double', 'int', 'datetime64[s]'].map((name) => `'${name}'`),
+  "[('a', '?'), ('b', '<d', (2,))]",
+  "[('a', ('<i4', (2,)), (3,))]",
+  "[('a', (([('b', 'h')], (2,)), (1,)), (3,))]",
+  "[('s', '|S0'), ('u', '<U0'), ('a', '<i2'), ('v', '|V0')]",
+])('the descr %s is read as NumPy reads it', (descr) => {
+  const header = `{'descr': ${descr}, 'fortran_order': False, 'shape': (2,)}`;
+  const path = file('a.npy', npy(header, new Uint8Array(64).fill(1)));
+  const again = file('b.npy', encodeNpy(loadNpy(path)));
+  const facts = (each) =>
+    value(
+      '(lambda a: [a.tobytes(), *((a[n].dtype.str, a[n].shape) for n in a.dtype.names or [...])])(np.load(each))',
+      { each },
+    );
+  expect(facts(again)).toEqual(facts(path));
+});
+
+test('arrays that were saved in turn are all listed, and loadNpy gives the first', async () => {
+  const source = `
+    with open(path, 'wb') as file:
+        for array in [np.int8([1, 2, 3]), np.zeros(0), np.eye(2).T * 5, np.array([{}])]:
+            np.save(file, array)`;
+  const path = written('a.npy', source);
+  for (const opened of [openTensors(path), openTensors(readFileSync(path))]) {
+    expect(opened.names).toEqual(['arr_0', 'arr_1', 'arr_2', 'arr_3']);
+    expect([opened.info('arr_1').shape, (await opened.getAsync('arr_2')).get(1, 1)]).toEqual([
+      [0],
+      5,
+    ]);
+    expectError(() => opened.get('arr_3'), 'ERR_DTYPE', /from byte \d+ of .*object array/);
+  }
+  expect(loadNpy(path).toArray()).toEqual([1, 2, 3]);
+  const cut = openTensors(readFileSync(path).subarray(0, 134));
+  expectError(() => cut.get('arr_1'), 'ERR_FORMAT', /cut short/);
+});
+
 test('a header is Latin-1, and in version 3 UTF-8', () => {
   const nameIn = (name, version) =>
     loadNpy(
@@ -182,16 +238,17 @@ test('a header is Latin-1, and in version 3 UTF-8', () => {
   expect([nameIn('é\x80', 1), nameIn('é', 2), nameIn('é😀', 3)]).toEqual(['é\x80', 'é', 'é😀']);
 });
 
-test.each(['np.array([{}, 1], object)', "np.zeros(1, 'i4, O')"])(
-  '%s is refused by name, and never unpickled',
-  (array) => {
-    expectError(
-      () => loadNpy(written('a.npy', `np.save(path, ${array})`)),
-      'ERR_DTYPE',
-      /a\.npy.*object array/,
-    );
-  },
-);
+test.each([
+  'np.array([{}, 1], object)',
+  "np.zeros(1, 'i4, O')",
+  "np.zeros(1, [('a', ('O', 2), 3)])",
+])('%s is refused by name, and never unpickled', (array) => {
+  expectError(
+    () => loadNpy(written('a.npy', `np.save(path, ${array})`)),
+    'ERR_DTYPE',
+    /a\.npy.*object array/,
+  );
+});
 
 const dict = (descr, order, shape) =>
   `{'descr': ${descr}, 'fortran_order': ${order}, 'shape': ${shape}}`;

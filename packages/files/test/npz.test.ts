@@ -3,7 +3,7 @@ import { openNpz, saveNpz, saveNpzAsync } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
-import { file, ODD_NAMES, py, value, written } from './support.js';
+import { file, ODD_NAMES, py, value, walked, written } from './support.js';
 
 py.exec(`
   ARRAYS = {
@@ -17,6 +17,7 @@ py.exec(`
       return np.asarray(ours).dtype == theirs.dtype and bool(np.array_equal(ours, theirs))
 `);
 const NAMES = value('list(ARRAYS)');
+const sampleArrays = () => new Map(NAMES.map((name) => [name, py.eval('ARRAYS[name]', { name })]));
 
 describe.each([
   ['savez', false],
@@ -49,7 +50,7 @@ describe.each([
   });
 
   test('is written for NumPy, the same each time', async () => {
-    const arrays = new Map(NAMES.map((name) => [name, py.eval('ARRAYS[name]', { name })]));
+    const arrays = sampleArrays();
     const [path, again] = [file('a.npz'), file('b.npz')];
     saveNpz(path, arrays, { compress });
     await saveNpzAsync(again, arrays, { compress });
@@ -61,6 +62,15 @@ describe.each([
       readFileSync(path).equals(readFileSync(again)),
       readFileSync(path).length < 2e7,
     ]).toEqual([true, compress]);
+  });
+
+  test("has each member's sizes and checksum before its data, as NumPy's has", () => {
+    const path = file('a.npz');
+    saveNpz(path, sampleArrays(), { compress });
+    const theirs = written('b.npz', `np.${save}(path, **ARRAYS)`);
+    expect([walked(path), walked(theirs)]).toEqual(
+      Array(2).fill(NAMES.map((name) => `${name}.npy`)),
+    );
   });
 
   test('keeps any name, both ways', () => {
@@ -75,23 +85,26 @@ describe.each([
     );
   });
 
-  test('has its other members readable beside objects, strings and other files', () => {
+  test('lists its arrays alone, of which one that cannot be read fails alone', () => {
     const source = `
       np.${save}(path, objects=np.array([{}]), text=np.array(['ab']), n=np.arange(2))
       with zipfile.ZipFile(path, 'a') as archive:
           archive.writestr('notes.txt', 'not an array at all')
           archive.writestr('packed.npy', 'x', zipfile.ZIP_BZIP2)
           archive.mkdir('folder')
+          for name in ['__MACOSX/._n.npy', '._n.npy', '.DS_Store', 'meta.json']:
+              archive.writestr(name, '{}' if name == 'meta.json' else bytes(99), zipfile.ZIP_DEFLATED)
+          for name in ['bare', '._own.npy']:
+              archive.writestr(name, archive.read('n.npy'))
           archive.comment = b'PK\\x05\\x06 in a comment, and more after it'
     `;
     using archive = openNpz(written('a.npz', source));
-    expect(archive.names).toEqual(['objects', 'text', 'n', 'notes.txt', 'packed']);
+    expect(archive.names).toEqual(['objects', 'text', 'n', 'packed', 'bare', '._own']);
     expectError(
       () => archive.get('objects'),
       'ERR_DTYPE',
       /"objects.npy" of .*a\.npz.*object array/,
     );
-    expectError(() => archive.info('notes.txt'), 'ERR_FORMAT', /not a \.npy/);
     expectError(() => archive.get('packed'), 'ERR_FORMAT', /method 12/);
     expect([archive.info('text').dtype.name, archive.get('n').toArray()]).toEqual([
       '<U2',
@@ -145,6 +158,12 @@ test('sizes and counts that an archive claims are checked before they are used',
   expectError(changed('PK\x01\x02', 42, 3), 'ERR_FORMAT', /expected the header/);
   expectError(changed('PK\x05\x06', 12, 2 ** 31), 'ERR_FORMAT', /outside it/);
   expectError(changed('PK\x05\x06', 8, 0x00050005), 'ERR_FORMAT', /claims 5 members/);
+});
+
+test('names in another encoding that would read alike are refused', () => {
+  const bytes = readFileSync(written('a.npz', 'np.savez(path, nameX=[1], nameY=[2])'));
+  const text = bytes.toString('latin1').replaceAll('nameX', 'nameä').replaceAll('nameY', 'nameö');
+  expectError(() => openNpz(Buffer.from(text, 'latin1')), 'ERR_FORMAT', /not UTF-8/);
 });
 
 test('names that an archive would lose are refused', () => {

@@ -170,8 +170,8 @@ test.each([
   [{ a: [] }, /expected an object/],
   [{ __metadata__: { a: 1 }, a: entry('U8', [4], 0, 4) }, /object of strings/],
   ['{"a":', /not JSON/],
-  [`{"a":${'['.repeat(1e6)}`, /limit of 80 nested/],
-  [`{${'"":0,'.repeat(2 ** 20 + 2)}`, /limit of 1048576 tensors/],
+  [`{"a":${'['.repeat(1e6)}`, /not JSON/],
+  [`{${Array.from({ length: 2 ** 20 + 1 }, (_, i) => `"${i}":0`)}}`, /limit of 1048576 tensors/],
 ])('malformed header %# is ERR_FORMAT, as the safetensors package agrees', (header, message) => {
   const path = file('bad.safetensors', safetensors(header, new Uint8Array(4)));
   expectError(() => openSafetensors(path), 'ERR_FORMAT', message);
@@ -213,8 +213,6 @@ describe('a sharded model', () => {
     ['a program', JSON.stringify(INDEX)],
     ['an editor', `\n${pretty}\n\n`],
     ['Notepad', `\ufeff${pretty.replaceAll('\n', '\r\n')}`],
-    ['PowerShell', Buffer.from(`\ufeff${pretty}\r\n`, 'utf16le')],
-    ['Notepad, as big-endian', Buffer.from(`\ufeff${pretty}`, 'utf16le').swap16()],
     ["Windows' own paths", pretty.replace('sub/', 'sub\\\\')],
   ])('opens by its folder or index, as saved by %s', (_, index) => {
     const folder = model(index);
@@ -272,6 +270,9 @@ describe('a sharded model', () => {
     ['{"architectures": []}', /weight_map/],
     ['version https://git-lfs.github.com/spec/v1\n', /Git LFS/],
     ['', /empty/],
+    [Buffer.from('\ufeff{}', 'utf16le'), /UTF-16; save it as UTF-8/],
+    [Buffer.from('\ufeff{}', 'utf16le').swap16(), /UTF-16; save it as UTF-8/],
+    [Buffer.from('{"é": 1}', 'latin1'), /UTF-8/],
   ])('refuses the index %j', (index, message) => {
     expectError(() => openSafetensors(model(index)), 'ERR_FORMAT', message);
   });

@@ -6,10 +6,13 @@ import { dirname } from 'node:path';
 import { memoryStats } from '@strided/buffer';
 import {
   encodeNpy,
+  encodeSafetensors,
   loadNpy,
   saveNpy,
   saveNpyAsync,
+  saveNpz,
   saveNpzAsync,
+  saveSafetensors,
   saveSafetensorsAsync,
 } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
@@ -76,6 +79,20 @@ test('a refused save changes nothing', async () => {
   expectError(() => saveNpy(new Uint8Array(1), path), 'ERR_ARGUMENT');
 });
 
+test('an unknown option is refused by every call that writes, and changes nothing', async () => {
+  const [path, a, odd] = [file('old', 'old content'), new Uint8Array(1), { append: true }];
+  const refusal = ['ERR_ARGUMENT', /unknown option 'append'/];
+  expectError(() => saveNpy(path, a, odd), ...refusal);
+  await expectRejection(saveNpyAsync(path, a, odd), ...refusal);
+  expectError(() => encodeNpy(a, odd), ...refusal);
+  expectError(() => encodeSafetensors({ a }, odd), ...refusal);
+  for (const save of [saveNpz, saveSafetensors])
+    expectError(() => save(path, { a }, odd), ...refusal);
+  for (const save of [saveNpzAsync, saveSafetensorsAsync])
+    await expectRejection(save(path, { a }, odd), ...refusal);
+  expect(readFileSync(path, 'utf8')).toBe('old content');
+});
+
 test("a save keeps a link a link and the file's permissions, and takes the longest name", () => {
   const [target, link, dangling] = [file('x'.repeat(255), 'old'), file('link'), file('dangling')];
   chmodSync(target, 0o660);
@@ -98,6 +115,18 @@ test('a pipe is written to, and not replaced', async () => {
     true,
   ]);
 });
+
+test.each([false, true])(
+  'a pipe gets the same archive as a file (compress: %s)',
+  async (compress) => {
+    const [pipe, path] = [file('pipe'), file('a.npz')];
+    const arrays = { a: new Int32Array(2 ** 16).map((_, i) => i), b: Uint8Array.of(5) };
+    await once(spawn('mkfifo', [pipe]), 'exit');
+    const received = spawn('cat', [pipe]).stdout.toArray();
+    for (const each of [pipe, path]) await saveNpzAsync(each, arrays, { compress });
+    expect(Buffer.concat(await received).equals(readFileSync(path))).toBe(true);
+  },
+);
 
 test('an async save holds its array, which may be closed at once', async () => {
   const [path, before] = [file('a.npy'), memoryStats()];

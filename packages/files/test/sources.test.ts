@@ -1,6 +1,7 @@
 // What holds for every format: wrong files, lifetimes, mappings and damage.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { memoryStats } from '@strided/buffer';
 import {
@@ -13,6 +14,8 @@ import {
   openSafetensors,
   openTensors,
   saveNpy,
+  saveNpyAsync,
+  saveNpz,
 } from '@strided/files';
 import { StridedError } from '@strided/layout';
 import { StridedMemoryView as View } from '@strided/memoryview';
@@ -94,6 +97,15 @@ test.each([5, null, {}, '', 'a\0b', new URL('https://example.com/a.npy')])(
   },
 );
 
+test('an unknown option is refused by every call that reads', async () => {
+  const [path, odd] = [file('a.npy', SAMPLES.npy), { mmpa: true }];
+  using opened = openTensors(path);
+  for (const open of [...OPENERS, mapFile, opened.get.bind(opened), opened.info.bind(opened)])
+    expectError(() => open(path, odd), 'ERR_ARGUMENT', /unknown option 'mmpa'/);
+  for (const reading of [loadNpyAsync(path, odd), opened.getAsync('arr_0', odd)])
+    await expectRejection(reading, 'ERR_ARGUMENT', /unknown option 'mmpa'/);
+});
+
 test('bytes are aliased, within their own window', () => {
   const whole = Buffer.concat([Buffer.alloc(3), encodeNpy(numbers)]);
   const view = loadNpy(new DataView(whole.buffer, whole.byteOffset + 3, whole.length - 3));
@@ -131,7 +143,7 @@ describe.each(['npz', 'compressed', 'safetensors'])('an open %s file', (format) 
     (() => {
       const opened = openTensors(path);
       truncateSync(path, 70);
-      expectError(() => opened.get('a'), 'ERR_FORMAT', /cut short/);
+      expectError(() => opened.get('a'), 'ERR_IO', /has changed/);
     })();
     await collect(py);
     expect(openFiles()).toBe(before);
@@ -163,6 +175,23 @@ describe('mapFile', () => {
     expectError(() => mapFile(path, { dtype: 'int16' }), 'ERR_LAYOUT');
     expectError(() => mapFile(path, { mode: 'r' }), 'ERR_ARGUMENT');
     expect(mapFile(file('empty', '')).shape).toEqual([0]);
+  });
+
+  test('a file that is mapped for writing is not replaced, whatever holds the mapping', async () => {
+    const [path, link] = [file('raw', Uint8Array.of(1, 2)), file('link')];
+    symlinkSync(path, link);
+    const saving = saveNpyAsync(path, numbers);
+    const mapping = mapFile(path, { mode: 'write' });
+    await expectRejection(saving, 'ERR_IO', /mapped for writing/);
+    expectError(() => saveNpy(path, mapping), 'ERR_IO', /mapped for writing/);
+    const holder = mapping.retain();
+    mapping.close();
+    expectError(() => saveNpz(link, { numbers }), 'ERR_IO', /mapped for writing/);
+    holder.fill(9);
+    expect([[...readFileSync(path)], readdirSync(dirname(path))]).toEqual([[9, 9], ['raw']]);
+    holder.close();
+    saveNpy(path, numbers);
+    expect(loadNpy(path).get(-1)).toBe(39);
   });
 
   test('a mapped array may be saved over its own file', () => {

@@ -15,6 +15,8 @@ test.each([
   ['first.npy', { arr_0: MATRIX }, {}],
   ['first.npz', ARCHIVE, {}],
   ['first-compressed.npz', ARCHIVE, {}],
+  ['second.npz', ARCHIVE, {}],
+  ['second-compressed.npz', ARCHIVE, {}],
   [
     'first.safetensors',
     { weight: ['bfloat16', [1.5, -2]], packed: ['float4_e2m1fn_x2', [[0.5, 6]]] },

@@ -25,6 +25,28 @@ export function written(name, source, variables = {}) {
 /** The value of a Python expression. */
 export const value = (source, variables = {}) => py.toJs(py.eval(source, variables));
 
+py.exec(`
+  import struct, zlib
+
+  def walk(path):
+      with open(path, 'rb') as file:
+          while file.read(4) == b'PK\\3\\4':
+              flags, method, crc, left, size, *lengths = struct.unpack('<2xHH4xIIIHH', file.read(26))
+              name, extra = map(file.read, lengths)
+              if size == 0xffffffff:
+                  size, left = struct.unpack_from('<4xQQ', extra)
+              inflater, found = zlib.decompressobj(-15), (0, 0)
+              while piece := file.read(min(left, 2 ** 16)):
+                  left -= len(piece)
+                  piece = inflater.decompress(piece) if method else piece
+                  found = (found[0] + len(piece), zlib.crc32(piece, found[1]))
+              assert flags & 8 == 0 and found == (size, crc), name
+              yield name.decode()
+`);
+
+/** The members that a reader finds, and checks, by their own headers, with no look at the directory. */
+export const walked = (path) => value('list(walk(path))', { path });
+
 /** A .npy file with exactly this header. */
 export function npy(header, data = new Uint8Array(0), version = 1) {
   const text = Buffer.from(header, version === 3 ? 'utf8' : 'latin1');

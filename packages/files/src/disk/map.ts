@@ -15,8 +15,9 @@ import {
 import { type Shaping, StridedMemoryView } from '@strided/memoryview';
 import { quoted } from '../errors.js';
 import type { MapOptions } from '../types.js';
+import { type Opened, openFile } from './descriptors.js';
 import { fs } from './node.js';
-import { attempt, pathOf } from './paths.js';
+import { pathOf } from './paths.js';
 
 const MAP_OPTIONS = /* @__PURE__ */ optionNames<MapOptions>({
   mode: true,
@@ -30,44 +31,15 @@ const MAP_OPTIONS = /* @__PURE__ */ optionNames<MapOptions>({
   readonly: true,
 });
 
-/** A regular file, which the caller closes. */
-export interface Opened {
-  path: string;
-  descriptor: number;
-  size: number;
-}
-
-/** Opens a regular file. */
-export function openFile(path: string, isWritable = false): Opened {
-  const { openSync, fstatSync, closeSync, readSync, constants } = fs();
-  // Opening a pipe would wait for its writer.
-  const flags = (isWritable ? constants.O_RDWR : constants.O_RDONLY) | constants.O_NONBLOCK;
-  return attempt('open', path, () => {
-    const descriptor = openSync(path, flags);
-    try {
-      const facts = fstatSync(descriptor);
-      if (facts.isFile()) return { path, descriptor, size: facts.size };
-      if (facts.isDirectory()) readSync(descriptor, new Uint8Array(1));
-      throw new StridedError(
-        'ERR_IO',
-        `cannot open ${quoted(path)}: it is no regular file; read it into bytes, and pass those`,
-      );
-    } catch (error) {
-      closeSync(descriptor);
-      throw error;
-    }
-  });
-}
-
 /** A view of a mapping of all of an open file. */
 export function mapOpened(
-  { path, descriptor, size }: Opened,
+  { path, descriptor, facts }: Opened,
   mode: MapMode,
   shaping?: Shaping,
 ): StridedMemoryView {
   let buffer: ReturnType<typeof bufferOver> | undefined;
   try {
-    buffer = bufferOver(mapStorage(descriptor, size, mode), true);
+    buffer = bufferOver(mapStorage(descriptor, facts.size, mode), true);
     return StridedMemoryView.fromBuffer(buffer, shaping);
   } catch (cause) {
     throw cause instanceof StridedError

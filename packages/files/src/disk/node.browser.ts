@@ -8,4 +8,12 @@ function refuse(): never {
   );
 }
 
-export { refuse as fs, refuse as paths, refuse as urls };
+export {
+  refuse as fs,
+  refuse as hashes,
+  refuse as paths,
+  refuse as system,
+  refuse as thisProcess,
+  refuse as urls,
+  refuse as utilities,
+};

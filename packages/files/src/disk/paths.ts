@@ -2,7 +2,7 @@
 
 import { describe, messageOf, StridedError } from '@strided/layout/internal';
 import { quoted } from '../errors.js';
-import { urls } from './node.js';
+import { urls, utilities } from './node.js';
 
 /** Whether `value` is a string or a URL, from any realm. */
 export function isPath(value: unknown): value is string | URL {
@@ -27,11 +27,19 @@ export function pathOf(given: unknown): string {
   }
 }
 
+/** The code of one of Node's errors, such as `ENOENT`. */
+export function codeOf(error: unknown): string {
+  return (error as { code: string }).code;
+}
+
 /** `ERR_IO` for one of Node's errors. Strided's own pass. */
 export function ioError(doing: string, path: string, cause: unknown): unknown {
   if (cause instanceof StridedError) return cause;
-  // Node's message ends with the path, unescaped.
-  const [reason] = messageOf(cause).split(/, \w+(?: '|$)/);
+  // Node's own message has the path in it, unescaped.
+  const known = utilities()
+    .getSystemErrorMap()
+    .get((cause as { errno: number }).errno);
+  const reason = known?.join(': ') ?? quoted(messageOf(cause));
   return new StridedError('ERR_IO', `cannot ${doing} ${quoted(path)}: ${reason}`, { cause });
 }
 

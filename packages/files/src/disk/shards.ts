@@ -1,102 +1,97 @@
 /** A model whose tensors are spread over several safetensors files, which an index names. */
 
-import { describe, StridedError } from '@strided/layout/internal';
-import { malformed, pastLimit, quoted } from '../errors.js';
-import { encoding } from '../libraries.js';
-import { LONGEST_DIRECTORY } from '../limits.js';
-import { isJsonObject, parseObject } from '../safetensors/json.js';
-import { refuseKnownMistake } from '../signature.js';
-import { bytesAt } from '../source.js';
+import { runNow } from '@strided/layout/internal';
+import { malformed, quoted } from '../errors.js';
+import { type ByteSource, unchanged } from '../source.js';
 import type { Stored } from '../stored.js';
 import type { Contents } from '../tensor-file.js';
-import { fs, paths } from './node.js';
-import { attempt } from './paths.js';
+import { changed } from './changes.js';
+import { readIndex } from './model-index.js';
+import { fs } from './node.js';
 import { sourceOfFile } from './source.js';
 
-/** The path itself, or for a folder, that of its model's index or only file. */
-export function modelPathOf(path: string): string {
-  if (!attempt('open', path, () => fs().statSync(path)).isDirectory()) return path;
-  const names = attempt('list', path, () => fs().readdirSync(path)).filter(
-    (name) => !name.startsWith('.'),
-  );
-  const usual = ['model.safetensors.index.json', 'model.safetensors'].find((name) =>
-    names.includes(name),
-  );
-  const indexes = names.filter((name) => name.endsWith('.safetensors.index.json'));
-  const found = usual
-    ? [usual]
-    : indexes.length > 0
-      ? indexes
-      : names.filter((name) => name.endsWith('.safetensors'));
-  if (found.length === 1) return paths().join(path, found[0]);
-  const what =
-    found.length === 0
-      ? 'no .safetensors file or index'
-      : `several models, ${describe(found)}; name one, or their index`;
-  throw new StridedError('ERR_FORMAT', `the folder ${quoted(path)} has ${what}`);
-}
+/** The shards that are opened at once. More could use up the process's descriptors. */
+const MOST_HELD = 64;
 
-function readIndex(path: string): Record<string, unknown> {
-  const source = sourceOfFile(path, false);
+/** Tells one version of the file at a path from another. */
+function stampOf(path: string): string | undefined {
   try {
-    if (source.size > LONGEST_DIRECTORY)
-      throw pastLimit(source.label, 'in all', `${LONGEST_DIRECTORY} bytes of index`);
-    refuseKnownMistake(source, 'an index');
-    const text = encoding().legacyHookDecode(bytesAt(source, 0, source.size, 'its text'), 'utf-8');
-    return parseObject(text, source.label, 'as an index');
-  } finally {
-    source.close();
+    const { dev, ino, size, mtimeMs, ctimeMs } = fs().statSync(path);
+    return [dev, ino, size, mtimeMs, ctimeMs].join();
+  } catch {
+    return undefined;
   }
 }
 
-/** The name's parts, if they stay within a folder on any system. A link there may lead anywhere. */
-function partsOfShard(name: unknown): string[] | undefined {
-  const parts = typeof name === 'string' ? name.split(/[/\\]/) : [''];
-  return parts.every((part) => part !== '' && part !== '..' && !/[:\0]/.test(part))
-    ? parts
-    : undefined;
+/** One shard, as it was when its model was opened. */
+class Shard {
+  readonly #path: string;
+  readonly #isMapped: boolean;
+  readonly #stamp: string | undefined;
+  #source: ByteSource | undefined;
+  #contents: Contents | undefined;
+
+  constructor(path: string, isMapped: boolean, isHeld: boolean) {
+    this.#path = path;
+    this.#isMapped = isMapped;
+    this.#stamp = stampOf(path);
+    try {
+      if (isHeld) this.#open();
+    } catch {
+      // It fails again when it is asked for.
+    }
+  }
+
+  #open(): ByteSource {
+    const source = sourceOfFile(this.#path, this.#isMapped);
+    try {
+      if (stampOf(this.#path) !== this.#stamp) throw changed(this.#path, 'its model was opened');
+      if (source.watch) runNow(source.watch());
+    } catch (error) {
+      source.close();
+      throw error;
+    }
+    this.#source = source;
+    return source;
+  }
+
+  contents(read: (source: ByteSource) => Contents): Contents {
+    const source = this.#source ?? this.#open();
+    this.#contents ??= unchanged(source, () => read(source));
+    return this.#contents;
+  }
+
+  close(): void {
+    this.#source?.close();
+  }
 }
 
-/** Each shard is opened on first need, so a model that is partly downloaded can be read in part. */
-export function shardedContents(path: string, open: (path: string) => Contents): Contents {
+/** Each shard's header is read on first need, so a model that is partly downloaded can be read in part. */
+export function shardedContents(
+  path: string,
+  isMapped: boolean,
+  read: (source: ByteSource) => Contents,
+): Contents {
   const label = quoted(path);
-  const { weight_map: shardNames, metadata } = readIndex(path);
-  if (!isJsonObject(shardNames))
-    throw malformed(label, 'as an index', 'expected an object named weight_map');
-  const folder = paths().resolve(path, '..');
-  const shardPaths = new Map<unknown, string>();
-  const shards = new Map<string, Contents>();
-  const find = (name: string, shardPath: string): Stored => {
-    const shard = shards.get(shardPath) ?? open(shardPath);
-    shards.set(shardPath, shard);
-    const found = shard.tensors.get(name);
+  const { shardPaths, metadata } = readIndex(path);
+  const find = (name: string, shard: Shard): Stored => {
+    const contents = shard.contents(read);
+    const found = contents.tensors.get(name);
     if (found !== undefined) return found();
-    throw malformed(label, `at ${quoted(name)}`, `its shard ${shard.label} has no such tensor`);
+    throw malformed(label, `at ${quoted(name)}`, `its shard ${contents.label} has no such tensor`);
   };
 
+  const shards = new Map<string, Shard>();
   const tensors = new Map<string, () => Stored>();
-  for (const name of Object.keys(shardNames)) {
-    const shardName = shardNames[name];
-    if (!shardPaths.has(shardName)) {
-      const parts = partsOfShard(shardName);
-      if (parts === undefined)
-        throw malformed(
-          label,
-          `at ${quoted(name)}`,
-          `the shard ${describe(shardName)} is not a file within the index's folder`,
-        );
-      shardPaths.set(shardName, paths().join(folder, parts.join('/')));
-    }
-    const shardPath = shardPaths.get(shardName) as string;
-    tensors.set(name, () => find(name, shardPath));
+  for (const [name, shardPath] of shardPaths) {
+    const shard = shards.get(shardPath) ?? new Shard(shardPath, isMapped, shards.size < MOST_HELD);
+    shards.set(shardPath, shard);
+    tensors.set(name, () => find(name, shard));
   }
-  const facts = Object.entries(isJsonObject(metadata) ? metadata : {});
   return {
     label,
     tensors,
-    metadata: Object.fromEntries(
-      facts.map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]),
-    ),
+    metadata,
     close() {
       for (const shard of shards.values()) shard.close();
     },

@@ -17,22 +17,34 @@ export class FileSink implements Sink {
   #position: number | null;
   readonly #buffer = newBytes(BUFFER_BYTES);
   #filled = 0;
+  readonly rewrite: Sink['rewrite'];
 
   constructor(descriptor: number, isRegular: boolean) {
     this.#descriptor = descriptor;
     this.#position = isRegular ? 0 : null;
+    this.rewrite = isRegular ? this.#rewrite : undefined;
   }
 
-  *#writeAll(bytes: Uint8Array): Steps<void> {
+  *#writeAt(bytes: Uint8Array, position: number | null): Steps<void> {
     for (let at = 0; at < bytes.length; ) {
-      const what = [this.#descriptor, bytes, at, bytes.length - at, this.#position] as const;
-      const count = yield* step(
+      const place = position === null ? null : position + at;
+      const what = [this.#descriptor, bytes, at, bytes.length - at, place] as const;
+      at += yield* step(
         () => fs().writeSync(...what),
         () => promised<number>((done) => fs().write(...what, done)),
       );
-      at += count;
-      if (this.#position !== null) this.#position += count;
     }
+  }
+
+  *#writeAll(bytes: Uint8Array): Steps<void> {
+    yield* this.#writeAt(bytes, this.#position);
+    if (this.#position !== null) this.#position += bytes.length;
+  }
+
+  *#rewrite(bytes: Uint8Array, position: number): Steps<void> {
+    const inBuffer = position - (this.#position as number);
+    if (inBuffer >= 0) this.#buffer.set(bytes, inBuffer);
+    else yield* this.#writeAt(bytes, position);
   }
 
   *flush(): Steps<void> {

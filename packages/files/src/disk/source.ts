@@ -2,16 +2,19 @@
 
 import { type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
-import { cutShort, quoted } from '../errors.js';
+import { quoted } from '../errors.js';
 import type { ByteSource } from '../source.js';
+import { Changes, changed } from './changes.js';
+import { type Opened, openFile } from './descriptors.js';
 import { moveDirectly } from './direct.js';
-import { mapOpened, type Opened, openFile } from './map.js';
+import { mapOpened } from './map.js';
 import { fs } from './node.js';
 import { ioError, promised } from './paths.js';
 
 /** An open file, and how many sources hold it. */
 interface Shared extends Opened {
   readonly label: string;
+  readonly changes: Changes;
   holders: number;
 }
 
@@ -26,7 +29,7 @@ class FileSource implements ByteSource {
 
   constructor(file: Shared, memory: StridedMemoryView | undefined) {
     this.label = file.label;
-    this.size = file.size;
+    this.size = file.facts.size;
     this.memory = memory;
     this.isMapped = memory !== undefined;
     this.#file = file;
@@ -43,8 +46,7 @@ class FileSource implements ByteSource {
           () => fs().readSync(...where),
           () => promised<number>((done) => fs().read(...where, done)),
         );
-        if (count === 0)
-          throw cutShort(this.label, position + at, 'what it held when it was opened', this.size);
+        if (count === 0) throw changed(path);
         at += count;
       }
     } catch (cause) {
@@ -54,6 +56,14 @@ class FileSource implements ByteSource {
 
   readInto(array: StridedMemoryView, position: number): Steps<boolean> {
     return moveDirectly(this.#file.descriptor, position, 'read', array);
+  }
+
+  watch(): Steps<void> {
+    return this.#file.changes.watch();
+  }
+
+  check(): void {
+    this.#file.changes.check();
   }
 
   retain(): ByteSource {
@@ -70,7 +80,8 @@ class FileSource implements ByteSource {
 
 /** Opens a file, which is closed at the latest when it is collected. */
 export function sourceOfFile(path: string, isMapped: boolean): ByteSource {
-  const file = { ...openFile(path), label: quoted(path), holders: 0 };
+  const opened = openFile(path);
+  const file = { ...opened, label: quoted(path), changes: new Changes(opened), holders: 0 };
   let memory: StridedMemoryView | undefined;
   try {
     memory = isMapped ? mapOpened(file, 'read') : undefined;

@@ -8,7 +8,7 @@ export type Literal = string | number | boolean | null | Literal[] | Map<Literal
 /** Throws, for a fault at a place in the text. */
 export type Fail = (at: number, cause: string) => never;
 
-/** Enough for the largest record, and few enough to fit any heap. */
+/** Enough for the largest record. */
 const MOST_VALUES = 2 ** 20;
 
 const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };

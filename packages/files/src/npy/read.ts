@@ -1,18 +1,13 @@
 /** Reads the header of a .npy file, or of a member of an archive. */
 
-import {
-  type DType,
-  type DTypeLike,
-  dtype as dtypeOf,
-  MAX_AXES,
-  StridedError,
-  StridedLayout,
-} from '@strided/layout/internal';
+import { type DType, MAX_AXES, type StridedError, StridedLayout } from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
-import { LONGEST_NPY_HEADER } from '../limits.js';
-import { type ByteSource, bytesAt, dataOf } from '../source.js';
-import { type Stored, sizeOf } from '../stored.js';
+import { checkHeap, LONGEST_NPY_HEADER } from '../limits.js';
+import { dataOf } from '../source.js';
+import { sizeOf } from '../stored.js';
+import { latin1, utf8 } from '../text.js';
 import type { TensorInfo } from '../types.js';
+import { dtypeOfDescr } from './descr.js';
 import { type Literal, parseLiteral } from './literal.js';
 
 /** The bytes of a .npy file, as far as its header needs them. */
@@ -31,15 +26,16 @@ export interface NpyHeader {
   size: number;
 }
 
-function latin1(bytes: Uint8Array): string {
-  // The label 'latin1' means Windows-1252, which differs.
-  return new TextDecoder('utf-16le').decode(Uint16Array.from(bytes));
-}
+/** The most heap that a byte of header can come to, as in `[[[[`. */
+const HEAP_PER_BYTE = 64;
+
+/** The first bytes of every array. */
+export const NPY_SIGNATURE = '\x93NUMPY';
 
 function readDict({ label, size, start }: Npy): [dict: Literal, end: number] {
   if (size < 10) throw cutShort(label, size, 'its header', 10);
   const first = start(Math.min(size, 12));
-  if (latin1(first.subarray(0, 6)) !== '\x93NUMPY')
+  if (latin1(first.subarray(0, 6)) !== NPY_SIGNATURE)
     throw malformed(label, 'at byte 0', 'this is not a .npy file');
   const [major, minor] = first.subarray(6);
   if (major < 1 || major > 3 || minor !== 0) {
@@ -55,36 +51,17 @@ function readDict({ label, size, start }: Npy): [dict: Literal, end: number] {
   if (from + length > size) throw cutShort(label, size, 'its header', from + length);
   if (length > LONGEST_NPY_HEADER)
     throw pastLimit(label, 'at byte 8', `${LONGEST_NPY_HEADER} bytes of header`);
+  checkHeap(label, 'in its header', length * HEAP_PER_BYTE);
   const bytes = start(from + length).subarray(from);
-  const dict = parseLiteral(
-    major === 3 ? new TextDecoder().decode(bytes) : latin1(bytes),
-    (at, cause) => {
-      throw malformed(label, `at character ${at} of its header`, cause);
-    },
-  );
+  const dict = parseLiteral(major === 3 ? utf8(bytes) : latin1(bytes), (at, cause) => {
+    throw malformed(label, `at character ${at} of its header`, cause);
+  });
   return [dict, from + length];
 }
 
-function dtypeOfDescr(label: string, descr: Literal | undefined): DType {
-  try {
-    return dtypeOf(descr as DTypeLike);
-  } catch (cause) {
-    const { message } = cause as Error;
-    if (message.includes('holds Python objects')) {
-      const remedy = 'which are never loaded; save numbers or fixed-width strings instead';
-      throw new StridedError(
-        'ERR_DTYPE',
-        `${label} is an object array, of pickled Python objects, ${remedy}`,
-      );
-    }
-    throw malformed(label, "in its header's descr", message);
-  }
-}
-
-/** Dates and durations are counts of their unit. */
 function infoOf(dtype: DType, shape: number[]): TensorInfo {
-  const [, order] = /^([<>])[mM]8/.exec(dtype.name) ?? [];
-  return order ? { dtype: dtypeOf(`${order}i8`), shape, storedAs: dtype.name } : { dtype, shape };
+  const isTime = dtype.kind === 'date' || dtype.kind === 'duration';
+  return isTime ? { dtype, shape, storedAs: dtype.name } : { dtype, shape };
 }
 
 /** The header. Bytes may follow the data, as when several arrays were saved to one file. */
@@ -117,11 +94,4 @@ export function readNpyHeader(npy: Npy): NpyHeader {
     throw refuse((cause as Error).message);
   }
   return { info: infoOf(dtype, shape), order: isFortran ? 'F' : 'C', size };
-}
-
-/** The one tensor of a .npy file. */
-export function storedNpy(source: ByteSource): Stored {
-  const start = (length: number): Uint8Array => bytesAt(source, 0, length, 'its header');
-  const { info, order, size } = readNpyHeader({ label: source.label, size: source.size, start });
-  return { source, info, order, position: size };
 }

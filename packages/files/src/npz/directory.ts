@@ -4,21 +4,17 @@
  */
 
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
-import { LONGEST_DIRECTORY, MOST_TENSORS } from '../limits.js';
+import { checkDirectory, MOST_TENSORS } from '../limits.js';
 import { type ByteSource, bytesAt, dataOf } from '../source.js';
-
-const ENTRY = 0x02014b50;
-const LOCAL_HEADER = 0x04034b50;
-const END = 0x06054b50;
-const END_64 = 0x06064b50;
-const LOCATOR_64 = 0x07064b50;
+import { utf8 } from '../text.js';
+import { ELSEWHERE, END, END_64, ENTRY, LOCAL_HEADER, LOCATOR_64 } from './records.js';
 
 const END_SIZE = 22;
 const LOCATOR_SIZE = 20;
 const ENTRY_SIZE = 46;
 
-/** In a 32-bit field: the value is in the zip64 extra field. */
-const ELSEWHERE = 0xffffffff;
+/** The most heap that a byte of directory can come to, with the shortest names. */
+const HEAP_PER_BYTE = 8;
 
 /** One member, as the directory has it. */
 export interface Entry {
@@ -101,11 +97,9 @@ export function readDirectory(source: ByteSource): Entry[] {
       `its directory, of ${length} bytes from byte ${position}, is outside it`,
     );
   if (count > MOST_TENSORS) throw pastLimit(label, `at byte ${end}`, `${MOST_TENSORS} members`);
-  if (length > LONGEST_DIRECTORY)
-    throw pastLimit(label, `at byte ${end}`, `${LONGEST_DIRECTORY} bytes of directory`);
+  checkDirectory(source, position, length, 'in its directory', HEAP_PER_BYTE);
   const bytes = bytesAt(source, position, length, 'its directory');
   const data = dataOf(bytes);
-  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   const entries: Entry[] = [];
   for (let at = 0; at < length; ) {
     const damaged = (): Error =>
@@ -124,7 +118,7 @@ export function readDirectory(source: ByteSource): Entry[] {
     const extraEnd = nameEnd + data.getUint16(at + 30, true);
     if (extraEnd > length) throw damaged();
     const entry: Entry = {
-      name: decoder.decode(bytes.subarray(at + ENTRY_SIZE, nameEnd)),
+      name: utf8(bytes.subarray(at + ENTRY_SIZE, nameEnd)),
       isEncrypted: (data.getUint16(at + 8, true) & 1) === 1,
       method: data.getUint16(at + 10, true),
       crc: data.getUint32(at + 16, true),
@@ -155,10 +149,7 @@ export function positionOf(
   const what = `member ${quoted(name)}`;
   const header = dataOf(bytesAt(source, headerPosition, 30, `the header of ${what}`));
   const nameLength = header.getUint16(26, true);
-  const ownName = (): string =>
-    new TextDecoder('utf-8', { ignoreBOM: true }).decode(
-      bytesAt(source, headerPosition + 30, nameLength, what),
-    );
+  const ownName = (): string => utf8(bytesAt(source, headerPosition + 30, nameLength, what));
   if (header.getUint32(0, true) !== LOCAL_HEADER || ownName() !== name) {
     throw malformed(source.label, `at byte ${headerPosition}`, `expected the header of ${what}`);
   }

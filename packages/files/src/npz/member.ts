@@ -3,48 +3,52 @@
 import type { Steps } from '@strided/layout/internal';
 import { messageOf, newBytes } from '@strided/layout/internal';
 import { malformed } from '../errors.js';
-import { fflate } from '../libraries.js';
 import { pause } from '../pause.js';
 import type { ByteSource } from '../source.js';
 import { type Reader, readerFrom } from '../stored.js';
 import { newChecksum } from './checksum.js';
 import type { Entry } from './directory.js';
-
-/** The method of a member that is not compressed. */
-export const STORED = 0;
-/** The method of one that is. */
-export const DEFLATED = 8;
+import { newInflater } from './inflater.js';
+import { STORED } from './records.js';
 
 /** What is inflated at a time, after a first small piece for the header. It can grow a thousandfold. */
-const FIRST_PACKED = 2 ** 9;
-const MOST_PACKED = 2 ** 15;
+const FIRST_PIECE = 2 ** 9;
+const PIECE = 2 ** 13;
+
+/** The compressed bytes that are read at a time, after that first piece. */
+const PACKED_BYTES = 2 ** 18;
 
 /** What is summed between two turns of the event loop. */
 const CHECKED_BYTES = 2 ** 22;
 
 function inflating(packed: Reader, { packedSize, size }: Entry, label: string): Reader {
   const ready: Uint8Array[] = [];
-  const inflater = new (fflate().Inflate)((bytes) => ready.push(bytes));
-  let left = packedSize;
+  const inflater = newInflater(size, (bytes) => ready.push(bytes));
+  let unused = newBytes(0);
+  let used = 0;
   function* inflateMore(): Steps<void> {
-    if (left === 0)
+    if (used === packedSize)
       throw malformed(
         label,
         'at its end',
         `it inflates to fewer than the ${size} bytes that it claims`,
       );
-    const bytes = newBytes(Math.min(left, left === packedSize ? FIRST_PACKED : MOST_PACKED));
-    yield* packed.read(bytes);
+    if (unused.length === 0) {
+      unused = newBytes(Math.min(packedSize - used, used === 0 ? FIRST_PIECE : PACKED_BYTES));
+      yield* packed.read(unused);
+    }
+    const piece = unused.subarray(0, PIECE);
     try {
-      inflater.push(bytes, left === bytes.length);
+      inflater.push(piece);
     } catch (error) {
       throw malformed(
         label,
-        `after byte ${packedSize - left} of its compressed data`,
+        `after byte ${used} of its compressed data`,
         `it is damaged (${messageOf(error)})`,
       );
     }
-    left -= bytes.length;
+    unused = unused.subarray(piece.length);
+    used += piece.length;
   }
   return {
     *read(target) {
@@ -55,9 +59,10 @@ function inflating(packed: Reader, { packedSize, size }: Entry, label: string): 
         at += part.length;
         if (part.length === ready[0].length) ready.shift();
         else ready[0] = ready[0].subarray(part.length);
-        if (part.length > MOST_PACKED) yield* pause();
       }
+      if (target.length > PACKED_BYTES) yield* pause();
     },
+    close: () => inflater.close(),
   };
 }
 
@@ -99,5 +104,6 @@ export function memberReader(
       if (checksum.end() !== entry.crc)
         throw malformed(label, 'at its end', 'it is damaged, as its CRC-32 is wrong');
     },
+    close: () => plain.close?.(),
   };
 }

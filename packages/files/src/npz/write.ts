@@ -3,24 +3,27 @@
 import { StridedError } from '@strided/layout';
 import type { Steps } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
-import type { ZipInputFile } from 'fflate';
-import { type Content, ContentWriter, type Sink } from '../content.js';
+import { type Content, ContentWriter, type Sink, sizeOfContent } from '../content.js';
 import { quoted } from '../errors.js';
 import { fflate } from '../libraries.js';
 import { LONGEST_DIRECTORY } from '../limits.js';
 import { NPY_ALIGNMENT, npyContent } from '../npy/write.js';
 import { pause } from '../pause.js';
 import { newChecksum } from './checksum.js';
-import { DEFLATED, STORED } from './member.js';
+import {
+  DEFLATED,
+  directoryEntry,
+  endRecords,
+  localHeader,
+  type Member,
+  STORED,
+} from './records.js';
 
 /** What is deflated between two turns of the event loop. */
 const DEFLATED_BYTES = 2 ** 17;
 
-/** The extra field that zip's specification reserves for aligning a member. */
-const PADDING_FIELD = 0xa11e;
-
 /** At most what a member takes in the directory, apart from its name. */
-const ENTRY_BYTES = 46 + 28 + 2 * NPY_ALIGNMENT;
+const ENTRY_BYTES = 46 + 28;
 
 /** The members, by file name. It throws for whatever cannot be saved. */
 export function npzMembers(arrays: Map<string, StridedMemoryView>): Map<string, Content> {
@@ -54,69 +57,72 @@ export function npzMembers(arrays: Map<string, StridedMemoryView>): Map<string, 
   return members;
 }
 
-/** Pads a member's header, so that a mapping of the archive has the array aligned. */
-function alignment(position: number, filename: string): Record<number, Uint8Array> {
-  const end = position + 30 + new TextEncoder().encode(filename).length + 4 + 2;
-  const field = new Uint8Array(2 + ((NPY_ALIGNMENT - (end % NPY_ALIGNMENT)) % NPY_ALIGNMENT));
-  field[0] = NPY_ALIGNMENT;
-  return { [PADDING_FIELD]: field };
+/** Writes a member's data, and notes its checksum and packed size. */
+function* writeData(
+  writer: ContentWriter,
+  content: Content,
+  member: Member,
+  sink: Sink,
+): Steps<void> {
+  const ready: Uint8Array[] = [];
+  const deflater =
+    member.method === DEFLATED ? new (fflate().Deflate)((bytes) => ready.push(bytes)) : undefined;
+  const checksum = newChecksum();
+  member.packedSize = 0;
+  function* flush(): Steps<void> {
+    for (const bytes of ready.splice(0)) {
+      member.packedSize += bytes.length;
+      yield* sink.write(bytes);
+    }
+  }
+  function* write(bytes: Uint8Array): Steps<void> {
+    checksum.add(bytes);
+    if (deflater === undefined) ready.push(bytes);
+    for (let at = 0; deflater && at < bytes.length; at += DEFLATED_BYTES) {
+      deflater.push(bytes.subarray(at, at + DEFLATED_BYTES));
+      yield* flush();
+      yield* pause();
+    }
+    yield* flush();
+  }
+  yield* writer.write(content, { write });
+  deflater?.push(new Uint8Array(0), true);
+  yield* flush();
+  member.crc = checksum.end();
 }
 
 /** Writes the archive. The same arrays always give the same bytes. */
 export function* writeNpz(
-  members: Map<string, Content>,
+  contents: Map<string, Content>,
   compress: boolean,
   sink: Sink,
 ): Steps<void> {
-  const { Zip, Deflate } = fflate();
-  const ready: Uint8Array[] = [];
-  let position = 0;
-  let failure: Error | null = null;
-  const zip = new Zip((error, bytes) => {
-    failure ??= error;
-    if (error === null) ready.push(bytes);
-  });
-  function* flush(): Steps<void> {
-    if (failure !== null) throw failure;
-    for (const bytes of ready.splice(0)) {
-      position += bytes.length;
-      yield* sink.write(bytes);
-    }
-  }
-
   const writer = new ContentWriter();
-  for (const [filename, content] of members) {
-    const extra = compress ? undefined : alignment(position, filename);
-    const member: ZipInputFile = {
-      filename,
-      extra,
-      size: 0,
+  const members: Member[] = [];
+  let position = 0;
+  for (const [filename, content] of contents) {
+    const member: Member = {
+      name: new TextEncoder().encode(filename),
+      method: compress ? DEFLATED : STORED,
       crc: 0,
-      compression: compress ? DEFLATED : STORED,
-      mtime: new Date(1980, 0, 1, 12),
+      size: sizeOfContent(content),
+      packedSize: 0,
+      headerPosition: position,
     };
-    zip.add(member);
-    const emit = (bytes: Uint8Array, isLast: boolean): void =>
-      member.ondata?.(null, bytes as Uint8Array<ArrayBuffer>, isLast);
-    const checksum = newChecksum();
-    const deflater = compress ? new Deflate(emit) : undefined;
-    function* write(bytes: Uint8Array): Steps<void> {
-      checksum.add(bytes);
-      member.size += bytes.length;
-      if (deflater === undefined) emit(bytes, false);
-      for (let at = 0; deflater && at < bytes.length; at += DEFLATED_BYTES) {
-        deflater.push(bytes.subarray(at, at + DEFLATED_BYTES));
-        yield* flush();
-        yield* pause();
-      }
-      yield* flush();
-    }
-    yield* writer.write(content, { write });
-    member.crc = checksum.end();
-    if (deflater) deflater.push(new Uint8Array(0), true);
-    else emit(new Uint8Array(0), true);
-    yield* flush();
+    // A pipe's header cannot be filled in afterwards, so its data is measured first.
+    if (!sink.rewrite) yield* writeData(writer, content, member, { *write() {} });
+    const header = localHeader(member, NPY_ALIGNMENT);
+    yield* sink.write(header);
+    yield* writeData(writer, content, member, sink);
+    if (sink.rewrite) yield* sink.rewrite(localHeader(member, NPY_ALIGNMENT), position);
+    position += header.length + member.packedSize;
+    members.push(member);
   }
-  zip.end();
-  yield* flush();
+  let length = 0;
+  for (const member of members) {
+    const entry = directoryEntry(member);
+    length += entry.length;
+    yield* sink.write(entry);
+  }
+  yield* sink.write(endRecords(members.length, position, length));
 }

@@ -1,52 +1,34 @@
-/** Parses the JSON of a header or an index, once it is known to fit the limits and the heap. */
+/** Reads the JSON of a header or an index. */
 
-import { fitsHeap } from '@strided/buffer/internal/memory';
 import { messageOf } from '@strided/layout/internal';
-import { malformed, pastLimit, quoted } from '../errors.js';
-import { DEEPEST_NESTING, MOST_TENSORS } from '../limits.js';
+import { malformed, quoted } from '../errors.js';
+import { checkDirectory } from '../limits.js';
+import { type ByteSource, bytesAt } from '../source.js';
 
-/** Bytes of heap for a value, and for what is built from it. */
-const VALUE_COST = 24;
-const CONTAINER_COST = 120;
-const KEY_COST = 80;
-
-function checkSize(text: string, label: string, place: string): void {
-  // The keys of each object that is open.
-  const keys: number[] = [];
-  let cost = 2 * text.length;
-  for (let at = 0; at < text.length; at++) {
-    const mark = text[at];
-    if (mark === '"') {
-      while (++at < text.length && text[at] !== '"') if (text[at] === '\\') at++;
-    } else if (mark === '{' || mark === '[') {
-      cost += CONTAINER_COST;
-      if (keys.push(0) > DEEPEST_NESTING)
-        throw pastLimit(label, place, `${DEEPEST_NESTING} nested brackets`);
-    } else if (mark === '}' || mark === ']') keys.pop();
-    else if (mark === ',') cost += VALUE_COST;
-    else if (mark === ':' && keys.length > 0) {
-      const count = ++keys[keys.length - 1];
-      if (count > 3) cost += KEY_COST;
-      // One more may be the metadata.
-      if (count > MOST_TENSORS + 1) throw pastLimit(label, place, `${MOST_TENSORS} tensors`);
-    }
-  }
-  if (!fitsHeap(cost)) throw pastLimit(label, place, 'half the free heap');
-}
+/** The most heap that a byte of JSON can come to, as in `[[[[`. */
+const HEAP_PER_BYTE = 32;
 
 /** Whether a parsed value is an object. */
 export function isJsonObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The object that `text` holds. */
-export function parseObject(text: string, label: string, place: string): Record<string, unknown> {
-  checkSize(text, label, place);
+/** The object in the `length` bytes at `position`. `place` says where that is, in errors. */
+export function readObject(
+  source: ByteSource,
+  position: number,
+  length: number,
+  place: string,
+  parse: (text: string) => unknown = JSON.parse,
+): Record<string, unknown> {
+  const { label } = source;
+  checkDirectory(source, position, length, place, HEAP_PER_BYTE);
+  const bytes = bytesAt(source, position, length, 'its header');
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text);
+    parsed = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
-    throw malformed(label, place, `it is not JSON: ${quoted(messageOf(error))}`);
+    throw malformed(label, place, `it is not JSON in UTF-8: ${quoted(messageOf(error))}`);
   }
   if (isJsonObject(parsed)) return parsed;
   throw malformed(label, place, 'expected a JSON object');

@@ -2,12 +2,12 @@
 
 import { type DType, describe, MAX_AXES, StridedError } from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
-import { LONGEST_DIRECTORY } from '../limits.js';
+import { MOST_TENSORS } from '../limits.js';
 import { type ByteSource, bytesAt, dataOf } from '../source.js';
 import { type Stored, sizeOf } from '../stored.js';
 import type { Contents } from '../tensor-file.js';
 import { dtypeNamed } from './dtypes.js';
-import { isJsonObject, parseObject } from './json.js';
+import { isJsonObject, readObject } from './json.js';
 
 /** The key of the header that is no tensor. */
 export const METADATA = '__metadata__';
@@ -74,18 +74,8 @@ function storedOf(
 }
 
 function readHeader(source: ByteSource): [header: Record<string, unknown>, end: number] {
-  const { label } = source;
   const length = Number(dataOf(bytesAt(source, 0, 8, 'its header')).getBigUint64(0, true));
-  if (length > LONGEST_DIRECTORY)
-    throw pastLimit(label, 'at byte 0', `${LONGEST_DIRECTORY} bytes of header`);
-  const bytes = bytesAt(source, 8, length, 'its header');
-  let text: string;
-  try {
-    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw malformed(label, 'in its header', 'it is not UTF-8');
-  }
-  return [parseObject(text, label, 'in its header'), 8 + length];
+  return [readObject(source, 8, length, 'in its header'), 8 + length];
 }
 
 /** As the format demands, the tensors fill the file with no gap and no overlap. */
@@ -93,6 +83,8 @@ export function safetensorsContents(source: ByteSource): Contents {
   const { label, size } = source;
   const [header, dataStart] = readHeader(source);
   const names = Object.keys(header).filter((name) => name !== METADATA);
+  if (names.length > MOST_TENSORS)
+    throw pastLimit(label, 'in its header', `${MOST_TENSORS} tensors`);
   const entries = names.map((name) => entryOf(label, name, header[name]));
   entries.sort((a, b) => a.start - b.start || a.end - b.end);
   const tensors = new Map<string, () => Stored>();
