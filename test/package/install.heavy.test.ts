@@ -45,9 +45,9 @@ function installedIn({ cwd }, scope = '') {
   return readdirSync(join(cwd, 'node_modules', scope)).filter((name) => !name.startsWith('.'));
 }
 
-test('all the tarballs install with two other packages and no install script', async () => {
+test('all the tarballs install with three other packages and no install script', async () => {
   const project = await install();
-  expect(installedIn(project)).toEqual(['@exodus', '@strided', 'fflate', 'strided']);
+  expect(installedIn(project)).toEqual(['@strided', 'fflate', 'minipass', 'minizlib', 'strided']);
   await outputOf('npm', ['ls', '--all'], project);
   for (const name of [
     'strided',
