@@ -17,6 +17,7 @@ const MODULES = {
   scratch: ['buffer/src/backend/binding'],
   space: ['buffer/src/backend/binding'],
   'type-code': ['layout/src'],
+  weight: ['buffer/src/memory'],
 };
 
 /** The crate behind each package's addon. */

@@ -1,6 +1,5 @@
 // Pairs the packages with an addon of another release, by changing what the real one answers.
 import { readFileSync } from 'node:fs';
-import { native } from '@strided/native';
 import { expect, test } from 'vitest';
 import { runSource } from '../support/child.js';
 
@@ -20,7 +19,6 @@ function failureWith(binary, answer, action) {
 
 test.each([
   ['strided', '() => 999', 999, "StridedMemoryView.empty([1], 'int8')", '@strided/buffer'],
-  ['strided', 'undefined', 1, "StridedMemoryView.empty([1], 'int8')", '@strided/buffer'],
   ['strided', '() => 999', 999, 'startPython()', '@strided/buffer'],
   ['strided-python', '() => 999', 999, 'startPython()', '@strided/python'],
 ])('%s answering %s is refused with both versions', async (binary, answer, found, action, name) => {
@@ -28,9 +26,4 @@ test.each([
   expect(await failureWith(binary, answer, action)).toMatch(
     new RegExp(`^ERR_UNAVAILABLE .*${both}`),
   );
-});
-
-test('the addon refuses the packages of the first release, which ask it for no version', () => {
-  const both = `protocol version 1, but its addon speaks version ${version};`;
-  expect(() => native().initialize(() => new Error())).toThrow(both);
 });

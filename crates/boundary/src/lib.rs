@@ -3,17 +3,7 @@
 
 /// The version of all that passes between an addon and its package: this crate's contents, and the
 /// addons' functions. `npm run generate` insists on a higher one when any of that changes.
-pub const PROTOCOL: u32 = 8;
-
-/// What to say when `package` speaks version `theirs` to its addon; `None` if the two agree.
-pub fn protocol_mismatch(package: &str, theirs: u32) -> Option<String> {
-    (theirs != PROTOCOL).then(|| {
-        format!(
-            "{package} speaks protocol version {theirs}, but its addon speaks version {PROTOCOL}; \
-             install all Strided packages from one release"
-        )
-    })
-}
+pub const PROTOCOL: u32 = 9;
 
 /// One of a module's constants, for the generator.
 pub struct Constant {
@@ -43,5 +33,6 @@ pub mod python_tag;
 pub mod scratch;
 pub mod space;
 pub mod type_code;
+pub mod weight;
 
 pub use error_code::Code;

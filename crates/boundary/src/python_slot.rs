@@ -10,8 +10,10 @@ constants! { u32:
     RESULT = 0;
     /// Going in, the handle of a function that JavaScript holds. Coming out, the result's handle or number.
     HANDLE = 1;
+    /// Coming out: the bytes that an object is known to hold.
+    SIZE = 2;
     /// The first slot of the expressions.
-    VALUES = 2;
+    VALUES = 3;
 
     /// A value that is at this index of the call's argument.
     GIVEN = 100;

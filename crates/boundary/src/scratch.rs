@@ -28,11 +28,11 @@ constants! { usize:
     /// Of an export: the device wanted; 0 for the tensor's own.
     DEVICE_TYPE = COPY + 1;
     DEVICE_ID = DEVICE_TYPE + 1;
+    /// Of an export or a loan: whether the memory cannot be held, so that it must be copied.
+    IS_MOVABLE = DEVICE_ID + 1;
 
-    /// Result: whether an export copied.
-    COPIED = DEVICE_ID + 1;
     /// Result: the size of the allocation behind a new handle.
-    SIZE = COPIED + 1;
+    SIZE = IS_MOVABLE + 1;
     /// Result: its space.
     SPACE = SIZE + 1;
     /// Result: the number of a new alias.

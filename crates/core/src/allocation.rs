@@ -24,6 +24,14 @@ pub struct Stats {
 
 static LIVE_ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+/// What the weights exceed the sizes by. It wraps, and most allocations leave it alone.
+static EXTRA_WEIGHT: AtomicUsize = AtomicUsize::new(0);
+
+/// What the live [`Allocation`]s cost to keep, in bytes.
+pub fn live_weight() -> usize {
+    // Another thread may be between its two changes.
+    (LIVE_BYTES.load(Relaxed).wrapping_add(EXTRA_WEIGHT.load(Relaxed)) as isize).max(0) as usize
+}
 
 /// Counts the live [`Allocation`]s.
 pub fn stats() -> Stats {
@@ -60,6 +68,9 @@ impl Allocation {
     ) -> Arc<Self> {
         LIVE_ALLOCATIONS.fetch_add(1, Relaxed);
         LIVE_BYTES.fetch_add(size, Relaxed);
+        if let Some(weight) = backing.weight(size) {
+            EXTRA_WEIGHT.fetch_add(weight.wrapping_sub(size), Relaxed);
+        }
         Arc::new(Self {
             address,
             size,
@@ -82,11 +93,6 @@ impl Allocation {
 
     pub fn backing(&self) -> &Backing {
         &self.backing
-    }
-
-    /// What it costs to keep. The system drops a file's pages when it needs the room.
-    pub fn weight(&self) -> usize {
-        if matches!(self.backing, Backing::File(_)) { self.size.min(1 << 20) } else { self.size }
     }
 
     pub fn is_readonly(&self) -> bool {
@@ -122,6 +128,7 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        let weight = self.backing.weight(self.size);
         let backing = std::mem::replace(&mut self.backing, Backing::Nothing);
         match self.order.get() {
             _ if self.generation != fork::generation() => {
@@ -129,6 +136,9 @@ impl Drop for Allocation {
             }
             Some(order) => order.release(Box::new(|| nesting::free(backing))),
             None => nesting::free(backing),
+        }
+        if let Some(weight) = weight {
+            EXTRA_WEIGHT.fetch_sub(weight.wrapping_sub(self.size), Relaxed);
         }
         LIVE_BYTES.fetch_sub(self.size, Relaxed);
         LIVE_ALLOCATIONS.fetch_sub(1, Relaxed);

@@ -1,5 +1,7 @@
 //! What an allocation's bytes are, and so how they are given back.
 
+use strided_boundary::weight::DESCRIPTOR;
+
 use crate::dlpack::Managed;
 use crate::host::Block;
 use crate::shared::Segment;
@@ -24,11 +26,26 @@ pub enum Backing {
     Shared(Segment),
     /// Another library's tensor, which its deleter gives back.
     Tensor(Managed),
+    /// The bytes of an `ArrayBuffer`, which stay while this value lives.
+    JavaScript(Box<dyn Send + Sync>),
     /// Memory that stays valid while this value lives, such as a reference to a JavaScript object.
     Object(Box<dyn Send + Sync>),
 }
 
 impl Backing {
+    /// What it costs to keep `size` bytes of this kind, where that is not simply `size`.
+    #[inline]
+    pub(crate) fn weight(&self, size: usize) -> Option<usize> {
+        match self {
+            // The system drops a file's pages when it needs the room.
+            Self::File(_) => Some(DESCRIPTOR),
+            Self::Shared(_) => Some(size.max(DESCRIPTOR)),
+            // V8 counts these itself, and each export of one buffer is an allocation.
+            Self::JavaScript(_) => Some(0),
+            _ => None,
+        }
+    }
+
     /// Gives the memory back. That may run any code, so no lock may be held across it.
     pub(crate) fn free(self) {
         match self {
@@ -38,7 +55,7 @@ impl Backing {
             Self::File(mapping) => drop(mapping),
             Self::Shared(segment) => drop(segment),
             Self::Tensor(managed) => drop(managed),
-            Self::Object(object) => drop(object),
+            Self::JavaScript(object) | Self::Object(object) => drop(object),
         }
     }
 }

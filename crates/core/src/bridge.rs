@@ -16,6 +16,20 @@ use crate::dlpack::DLDevice;
 /// It must change whenever [`Table`] or its argument structs do.
 pub const VERSION: u32 = strided_boundary::PROTOCOL;
 
+/// Who asks for an export, as far as that changes what is safe to give.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consumer {
+    /// JavaScript or an addon, which takes any strides.
+    Addon,
+    /// Python code, which may pass the capsule on to PyTorch.
+    Python,
+    /// It aborts the process on a negative stride, and ignores the read-only flag.
+    PyTorch,
+    /// It asks for the legacy struct, but never writes.
+    Jax,
+}
+
 /// The arguments of `__dlpack__`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -27,8 +41,7 @@ pub struct ExportRequest {
     pub versioned: bool,
     /// 1 always copies, 0 never does, and -1 copies only when it must.
     pub copy: i8,
-    /// Whether negative strides are a reason to copy, when `copy` is -1.
-    pub avoid_negative_strides: bool,
+    pub consumer: Consumer,
     /// The device wanted; `device_type` 0 means the tensor's own.
     pub device: DLDevice,
 }

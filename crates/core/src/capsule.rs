@@ -1,15 +1,14 @@
 //! The payload of a JavaScript capsule. It is frozen ABI, and mirrors `strided_dlpack.h`.
 
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
 use std::ptr::{NonNull, null_mut};
 
-use crate::dlpack::{Managed, size_hint};
+use crate::dlpack::Managed;
 
 /// The N-API type tag of a capsule, as (lower, upper): "strided." and "dlpack.1".
 pub const TYPE_TAG: (u64, u64) = (0x7374_7269_6465_642e, 0x646c_7061_636b_2e31);
 
-/// What a capsule's external points to. Its maker frees it in the external's finalizer.
+/// What a capsule's external points to. Its maker frees it once the external has been collected.
 #[repr(C)]
 #[derive(Debug)]
 pub struct Capsule {
@@ -24,17 +23,10 @@ pub struct Capsule {
 }
 
 impl Capsule {
-    pub fn new(mut managed: Managed, reported_bytes: i64) -> Self {
+    pub fn new(mut managed: Managed) -> Self {
         managed.expect_addons();
         let versioned = managed.is_versioned().into();
-        Self { managed: managed.into_raw().as_ptr(), versioned, reserved: 0, reported_bytes }
-    }
-
-    /// The bytes that it is known to keep alive; 0 once consumed.
-    pub fn size_hint(&self) -> usize {
-        let Some(pointer) = NonNull::new(self.managed) else { return 0 };
-        // SAFETY: the capsule owns the struct, and this copy is never dropped.
-        size_hint(&ManuallyDrop::new(unsafe { Managed::from_raw(pointer, self.versioned != 0) }))
+        Self { managed: managed.into_raw().as_ptr(), versioned, reserved: 0, reported_bytes: 0 }
     }
 
     /// Consumes the capsule; `None` if that has been done.

@@ -1,6 +1,6 @@
 //! The one error type. It becomes a `StridedError` in JavaScript.
 
-use std::fmt;
+use std::{fmt, io};
 
 use crate::Code;
 
@@ -15,6 +15,17 @@ impl Error {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
+    }
+
+    /// `OutOfMemory` if the system lacks what freeing unused arrays may give back, and else `Io`.
+    pub fn code_of(error: &io::Error) -> Code {
+        use io::ErrorKind::{OutOfMemory, QuotaExceeded, StorageFull};
+        #[cfg(unix)]
+        if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) {
+            return Code::OutOfMemory;
+        }
+        let is_full = matches!(error.kind(), OutOfMemory | QuotaExceeded | StorageFull);
+        if is_full { Code::OutOfMemory } else { Code::Io }
     }
 }
 

@@ -15,7 +15,7 @@ mod nesting;
 pub mod shared;
 mod space;
 
-pub use allocation::{Allocation, Release, Stats, StreamOrder, stats};
+pub use allocation::{Allocation, Release, Stats, StreamOrder, live_weight, stats};
 pub use backing::{Backing, DriverMemory};
 pub use error::{Error, Result};
 pub use geometry::{Geometry, MAX_SAFE_INTEGER, Span, dense_strides};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use crate::{Allocation, Backing, Result, Space, bail, host};
+use crate::{Allocation, Backing, Error, Result, Space, host};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -33,7 +33,10 @@ pub unsafe fn map_file(file: &File, size: usize, mode: Mode) -> Result<Arc<Alloc
     };
     let mapping = match mapped {
         Ok(mapping) => mapping,
-        Err(error) => bail!(Io, "cannot map {size} bytes: {error}"),
+        Err(error) => {
+            let message = format!("cannot map {size} bytes: {error}");
+            return Err(Error::new(Error::code_of(&error), message));
+        }
     };
     let (address, readonly) = (mapping.as_mut_ptr() as usize, mode == Mode::Read);
     // SAFETY: the mapping holds `size` writable bytes, given the caller's promise.

@@ -208,14 +208,13 @@ proptest! {
     fn any_struct_is_read_as_the_model_says_and_deleted_once(fields in fields()) {
         let deletions = Arc::default();
         let managed = produce(&fields, &deletions);
-        let hint = size_hint(&managed);
         let outcome = read(managed).ok();
         let found = outcome.as_ref().map(|(Imported { allocation, offset, .. }, ..)| {
             (allocation.address(), allocation.size(), *offset)
         });
         prop_assert_eq!(found, model(&fields));
         if let Some((Imported { allocation, .. }, ..)) = &outcome {
-            prop_assert_eq!((deletions.load(SeqCst), hint), (0, allocation.size()));
+            prop_assert_eq!(deletions.load(SeqCst), 0);
             prop_assert_eq!(allocation.is_readonly(), fields.major.is_some() && fields.flags & 1 != 0);
         }
         drop(outcome);
@@ -278,7 +277,7 @@ fn a_refused_export_holds_nothing() {
 #[test]
 fn a_capsule_gives_its_tensor_once_or_else_deletes_it() {
     let allocation = host::allocate(8, true).unwrap();
-    let capsule = || Capsule::new(export(export_of(&allocation, &[8], &[1])).unwrap(), 0);
+    let capsule = || Capsule::new(export(export_of(&allocation, &[8], &[1])).unwrap());
     let (mut taken, dropped) = (capsule(), capsule());
     let managed = taken.take();
     assert!(managed.is_some() && taken.take().is_none());
@@ -305,7 +304,7 @@ fn a_release_knows_when_an_addon_has_called_the_deleter() {
         // SAFETY: the struct is ours to delete.
         unsafe { (*managed).deleter.unwrap()(managed) }
     }
-    assert!(by_addon(|managed| call_deleter(Capsule::new(managed, 0).take().unwrap())));
-    assert!(!by_addon(|managed| drop(Capsule::new(managed, 0))));
+    assert!(by_addon(|managed| call_deleter(Capsule::new(managed).take().unwrap())));
+    assert!(!by_addon(|managed| drop(Capsule::new(managed))));
     assert!(!by_addon(call_deleter));
 }

@@ -1,7 +1,7 @@
 //! Bindings that show native memory to JavaScript as external `ArrayBuffer`s.
 //!
-//! Each such *alias* has a number and its own reference, which ends when the buffer is collected, or sooner
-//! if Strided itself detaches it.
+//! Each such *alias* has a number and its own reference, which ends when no buffer shows its bytes
+//! any more, or sooner if Strided itself detaches it.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -13,20 +13,35 @@ use strided_boundary::scratch::ALIAS;
 use strided_runtime::Registry;
 use strided_runtime::memory::host_address;
 
+use crate::backing_store::BackingStore;
 use crate::handles::Handle;
+use crate::holders::Holder;
 use crate::js::{AnyValue, check, count, integer};
-use crate::state::{State, call};
+use crate::state::call;
 
 static ALIASES: Registry = Registry::new();
 
-fn end(state: Option<&State>, alias: usize) {
-    drop(state.map(|state| state.alias_charges.borrow_mut().remove(&alias)));
-    drop(ALIASES.take(alias));
+/// An alias that ends when this is dropped. It follows the bytes, wherever a transfer moves them.
+pub struct Alias {
+    number: usize,
+    bytes: BackingStore,
 }
 
-unsafe extern "C" fn finalize(env: napi_env, _: *mut c_void, alias: *mut c_void) {
-    let env = (!env.is_null()).then(|| Env::from_raw(env));
-    end(env.as_ref().and_then(State::of), alias as usize);
+impl Alias {
+    pub fn is_gone(&self) -> bool {
+        self.bytes.is_last_owner()
+    }
+}
+
+impl Drop for Alias {
+    fn drop(&mut self) {
+        drop(ALIASES.take(self.number));
+    }
+}
+
+/// Ends an alias on a runtime whose backing stores cannot be held.
+unsafe extern "C" fn finalize(_: napi_env, _: *mut c_void, alias: *mut c_void) {
+    drop(ALIASES.take(alias as usize));
 }
 
 /// Returns the buffer and sets `ALIAS`; `null` where external buffers are forbidden.
@@ -46,21 +61,12 @@ pub fn create_alias(
         };
         let size = count(size)?;
         let data = host_address(&allocation, integer(offset)?, size)? as *mut c_void;
-        // V8 counts only the bytes that a buffer shows.
-        let is_part = is_for_user && size < allocation.size();
-        let charge = is_part.then(|| state.charges.add(&allocation));
         let (alias, mut value) = (ALIASES.insert(allocation), null_mut());
         let hint = alias as *mut c_void;
-        // SAFETY: the bytes lie within the allocation, which the alias keeps until the finalizer.
+        let finalize = (!BackingStore::is_available()).then_some(finalize as _);
+        // SAFETY: the bytes lie within the allocation, which the alias keeps while they are shown.
         let status = unsafe {
-            sys::napi_create_external_arraybuffer(
-                state.env,
-                data,
-                size,
-                Some(finalize),
-                hint,
-                &mut value,
-            )
+            sys::napi_create_external_arraybuffer(state.env, data, size, finalize, hint, &mut value)
         };
         if status != sys::Status::napi_ok {
             drop(ALIASES.take(alias));
@@ -69,7 +75,10 @@ pub fn create_alias(
             return Ok(None);
         }
         check(status, "create an ArrayBuffer")?;
-        state.alias_charges.borrow_mut().extend(charge.map(|charge| (alias, charge)));
+        // SAFETY: it is an `ArrayBuffer`.
+        if let Some(bytes) = unsafe { BackingStore::of(AnyValue(value)) } {
+            state.holders.add(Holder::Alias(Alias { number: alias, bytes }));
+        }
         state.scratch.set(ALIAS, alias as f64);
         Ok(Some(AnyValue(value)))
     })
@@ -91,8 +100,8 @@ pub fn detach(env: &Env, buffer: AnyValue) -> bool {
 /// Ends an alias whose buffer the caller has just detached.
 #[napi]
 pub fn end_alias(env: &Env, alias: f64) -> napi::Result<()> {
-    call(env, |state| {
-        end(Some(state), count(alias)?);
+    call(env, |_| {
+        drop(ALIASES.take(count(alias)?));
         Ok(())
     })
 }

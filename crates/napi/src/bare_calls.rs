@@ -11,7 +11,7 @@ use napi::{Env, JsError};
 use napi_derive::napi;
 
 use crate::js::AnyValue;
-use crate::{copy, dlpack, loan, memory};
+use crate::{collector, copy, dlpack, loan, memory};
 
 /// # Safety
 /// `env` and `info` are those of the call under way.
@@ -49,10 +49,12 @@ macro_rules! callback {
 
 #[napi(module_exports)]
 pub fn replace_with_bare_calls(mut exports: Object, env: Env) -> napi::Result<()> {
-    let functions: [(&str, sys::napi_callback); 5] = [
+    let functions: [(&str, sys::napi_callback); 7] = [
         ("lend", callback!(loan::lend: array)),
         ("allocate", callback!(memory::allocate: size, zeroed)),
         ("release", callback!(memory::release: handle)),
+        ("watchOwner", callback!(collector::watch_owner: owner, handle)),
+        ("watchOther", callback!(collector::watch_other: holder, number, release)),
         ("copy", callback!(copy::copy: dst, src)),
         ("importDeposited", callback!(dlpack::import_deposited: locate)),
     ];

@@ -1,6 +1,5 @@
 //! Capsules: type-tagged externals that own a managed tensor.
 
-use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
 
 use napi::sys::{self, napi_env};
@@ -8,30 +7,33 @@ use strided_core::capsule::{Capsule, TYPE_TAG};
 use strided_core::dlpack::Managed;
 use strided_core::{Result, bail};
 
+use crate::holders::Holder;
 use crate::js::{AnyValue, check, report_memory};
+use crate::state::State;
+use crate::weak::Weak;
 
 const TAG: sys::napi_type_tag = sys::napi_type_tag { lower: TYPE_TAG.0, upper: TYPE_TAG.1 };
 
-const CAPSULE_OVERHEAD: usize = 1024;
+/// What one of our own capsules points to. The collector drops it once the external is gone.
+pub struct Payload(NonNull<Capsule>);
 
-unsafe extern "C" fn finalize(env: napi_env, data: *mut c_void, _: *mut c_void) {
-    // SAFETY: `wrap` boxed the capsule, and a finalizer runs once.
-    let capsule = unsafe { Box::from_raw(data.cast::<Capsule>()) };
-    report_memory(env, -capsule.reported_bytes);
+impl Drop for Payload {
+    fn drop(&mut self) {
+        // SAFETY: `wrap` boxed the capsule, and nothing can reach it any more.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
 }
 
-pub fn wrap(env: napi_env, managed: Managed) -> Result<AnyValue> {
-    let reported = CAPSULE_OVERHEAD as i64;
-    let capsule = Box::into_raw(Box::new(Capsule::new(managed, reported)));
-    let mut value = null_mut();
-    // SAFETY: the external owns the box once it exists, and until then we do.
+pub fn wrap(state: &State, managed: Managed) -> Result<AnyValue> {
+    let payload = Payload(NonNull::from(Box::leak(Box::new(Capsule::new(managed)))));
+    let (env, data, mut value) = (state.env, payload.0.as_ptr().cast(), null_mut());
+    // SAFETY: the output is writable. After a failure the external is never given out.
     unsafe {
-        let status =
-            sys::napi_create_external(env, capsule.cast(), Some(finalize), null_mut(), &mut value);
-        check(status, "create a capsule").inspect_err(|_| drop(Box::from_raw(capsule)))?;
-        report_memory(env, reported);
+        let status = sys::napi_create_external(env, data, None, null_mut(), &mut value);
+        check(status, "create a capsule")?;
         check(sys::napi_type_tag_object(env, value, &TAG), "tag a capsule")?;
     }
+    state.holders.add(Holder::Capsule(Weak::new(env, AnyValue(value))?, payload));
     Ok(AnyValue(value))
 }
 
@@ -44,17 +46,6 @@ pub fn payload(env: napi_env, value: AnyValue) -> Option<NonNull<Capsule>> {
         }
     }
     NonNull::new(data.cast()).filter(|_| tagged)
-}
-
-/// It is not done at once, because most capsules are consumed within their job, and reporting a
-/// large one starts a collection.
-pub fn report_size(env: napi_env, value: AnyValue) {
-    let Some(mut capsule) = payload(env, value) else { return };
-    // SAFETY: the tag promises this layout, and only this thread can reach the external.
-    let capsule = unsafe { capsule.as_mut() };
-    let size = capsule.size_hint() as i64;
-    capsule.reported_bytes += size;
-    report_memory(env, size);
 }
 
 /// Takes the tensor out of a capsule; `None` if it has been consumed.

@@ -72,7 +72,7 @@ pub fn copy_async(
         let (dst, src, mut settings) =
             read_copy(state, [dst, src, settings], stream, Lifetime::Held)?;
         settings.blocking = Some(true);
-        // Refusing now leaves JavaScript's memory unmarked.
+        // A refusal comes before any work is queued.
         check(&dst, &src, &settings)?;
         Ok(on_the_pool(move || transfer(&dst, &src, &settings)))
     })

@@ -5,17 +5,15 @@ use std::ptr::NonNull;
 
 use napi::Env;
 use napi_derive::napi;
-use strided_boundary::scratch::{
-    COPIED, COPY, DEVICE_ID, DEVICE_TYPE, READONLY, SIZE, SPACE, VERSIONED,
-};
-use strided_core::bridge::ExportRequest;
+use strided_boundary::scratch::{COPY, DEVICE_ID, DEVICE_TYPE, READONLY, SIZE, SPACE, VERSIONED};
+use strided_core::bridge::{Consumer, ExportRequest};
 use strided_core::dlpack::{DLDevice, Imported, Managed};
 use strided_core::{Geometry, MAX_AXES, Result, bail};
 use strided_cuda::{Ordering, Stream};
 use strided_runtime::dlpack;
 use strided_runtime::loan::take_deposited;
 
-use crate::capsule::{consume, payload, report_size, take, wrap};
+use crate::capsule::{consume, payload, take, wrap};
 use crate::handles::Handle;
 use crate::js::{Address, AnyValue};
 use crate::operand::{read_tensor, write_tensor};
@@ -31,8 +29,7 @@ fn managed_at(address: Address, versioned: bool) -> Result<Managed> {
     }
 }
 
-/// Exports the tensor in the scratch array, as `VERSIONED`, `COPY` and the device there ask, and
-/// sets `COPIED`.
+/// Exports the tensor in the scratch array, as `VERSIONED`, `COPY` and the device there ask.
 #[napi]
 pub fn export_capsule(
     env: &Env,
@@ -48,19 +45,14 @@ pub fn export_capsule(
             has_stream: stream.is_some(),
             versioned: versioned != 0,
             copy: copy as i8,
-            avoid_negative_strides: false,
+            consumer: Consumer::Addon,
             device: DLDevice { device_type, device_id },
         };
         let resolve = |handle| match ordering_of(state, stream)? {
             Ordering::On(stream) => Ok(stream),
             _ => Stream::from_handle(handle, None),
         };
-        let (managed, copied) = dlpack::export(&tensor, &request, resolve)?;
-        let capsule = wrap(state.env, managed);
-        // Last, because letting go can run a user's `release`, which may use the scratch array.
-        drop(tensor);
-        state.scratch.set(COPIED, copied);
-        capsule
+        wrap(state, dlpack::export(&tensor, &request, resolve)?)
     })
 }
 
@@ -94,13 +86,7 @@ pub fn import_deposited(env: &Env, locate: bool) -> napi::Result<Handle> {
 
 #[napi]
 pub fn capsule_from_deposited(env: &Env) -> napi::Result<AnyValue> {
-    call(env, |state| wrap(state.env, take_deposited()?))
-}
-
-/// Tells the garbage collector what a capsule of ours keeps alive, unless it has been consumed.
-#[napi]
-pub fn report_capsule_size(env: &Env, capsule: AnyValue) {
-    report_size(env.raw(), capsule);
+    call(env, |state| wrap(state, take_deposited()?))
 }
 
 #[napi]
@@ -114,7 +100,7 @@ pub fn capsule_from_pointer(
     address: Address,
     versioned: bool,
 ) -> napi::Result<AnyValue> {
-    call(env, |state| wrap(state.env, managed_at(address, versioned)?))
+    call(env, |state| wrap(state, managed_at(address, versioned)?))
 }
 
 #[napi]

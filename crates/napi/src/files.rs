@@ -7,7 +7,7 @@ use napi::Env;
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 use strided_core::mapping::{self, Mode};
-use strided_core::{Result, bail};
+use strided_core::{Error, Result, bail};
 use strided_runtime::files;
 
 use crate::handles::Handle;
@@ -76,7 +76,7 @@ pub fn transfer_file_async(
         // A worker that is terminated closes its descriptors, whose numbers are then used again.
         match borrow_file(descriptor as i32)?.try_clone() {
             Ok(file) => Ok(on_the_pool(move || transfer(&file, position as u64, &region))),
-            Err(error) => bail!(Io, "{error}"),
+            Err(error) => Err(Error::new(Error::code_of(&error), error.to_string())),
         }
     })
 }

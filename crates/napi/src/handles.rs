@@ -6,8 +6,9 @@ use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
 use napi::sys::{napi_env, napi_value};
 use strided_core::{Allocation, Result, bail};
 
-use crate::charges::Charge;
+use crate::js::AnyValue;
 use crate::reference::Reference;
+use crate::weak::Weak;
 
 const INDEX_BITS: u32 = 26;
 const LAST_GENERATION: u64 = (1 << (53 - INDEX_BITS)) - 1;
@@ -53,7 +54,8 @@ impl From<Arc<Allocation>> for Entry {
 struct Slot {
     generation: u64,
     entry: Option<Entry>,
-    charge: Option<Charge>,
+    /// The object that stands for the entry, once the collector watches it.
+    owner: Option<Weak>,
 }
 
 #[derive(Default)]
@@ -69,12 +71,12 @@ impl Handles {
             Some(index) => index,
             None if self.slots.len() >> INDEX_BITS != 0 => return Err(entry),
             None => {
-                self.slots.push(Slot { generation: 0, entry: None, charge: None });
+                self.slots.push(Slot { generation: 0, entry: None, owner: None });
                 self.slots.len() - 1
             }
         };
         let slot = &mut self.slots[index];
-        *slot = Slot { generation: slot.generation + 1, entry: Some(entry), charge: None };
+        (slot.generation, slot.entry) = (slot.generation + 1, Some(entry));
         Ok(Handle((slot.generation << INDEX_BITS | index as u64) as f64))
     }
 
@@ -91,22 +93,27 @@ impl Handles {
         }
     }
 
-    /// Keeps `charge` for as long as the entry, and gives back the one that it replaces.
-    pub fn set_charge(&mut self, handle: Handle, charge: Charge) -> Option<Charge> {
-        match self.index_of(handle).filter(|&index| self.slots[index].entry.is_some()) {
-            Some(index) => self.slots[index].charge.replace(charge),
-            None => Some(charge),
+    /// A stale handle is ignored.
+    pub fn set_owner(&mut self, handle: Handle, owner: Weak) {
+        if let Some(index) = self.index_of(handle).filter(|&at| self.slots[at].entry.is_some()) {
+            self.slots[index].owner = Some(owner);
         }
     }
 
+    /// `None` once the handle has been released, or its owner collected.
+    pub fn owner_of(&self, handle: Handle) -> Option<AnyValue> {
+        self.slots[self.index_of(handle)?].owner.as_ref()?.target()
+    }
+
     /// `None` for a stale handle.
-    pub fn remove(&mut self, handle: Handle) -> Option<(Entry, Option<Charge>)> {
+    pub fn remove(&mut self, handle: Handle) -> Option<Entry> {
         let index = self.index_of(handle)?;
         let slot = &mut self.slots[index];
         let entry = slot.entry.take()?;
         if slot.generation < LAST_GENERATION {
             self.free.push(index);
         }
-        Some((entry, slot.charge.take()))
+        slot.owner = None;
+        Some(entry)
     }
 }

@@ -108,6 +108,17 @@ pub fn array_bytes(env: napi_env, array: AnyValue) -> Result<(usize, usize)> {
     Ok((data as usize, length * ITEMSIZES.get(kind as usize).unwrap_or(&1)))
 }
 
+/// The `ArrayBuffer` or `SharedArrayBuffer` under a typed array.
+pub fn buffer_of(env: napi_env, array: AnyValue) -> Result<AnyValue> {
+    let mut buffer = null_mut();
+    // SAFETY: the value is live, and each output is writable or null.
+    let status = unsafe {
+        let (kind, length, data, offset) = (null_mut(), null_mut(), null_mut(), null_mut());
+        sys::napi_get_typedarray_info(env, array.0, kind, length, data, &mut buffer, offset)
+    };
+    check(status, "read a typed array").map(|()| AnyValue(buffer))
+}
+
 /// Tells the garbage collector that JavaScript objects hold `change` more native bytes.
 pub fn report_memory(env: napi_env, change: i64) {
     if change != 0 {

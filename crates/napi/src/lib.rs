@@ -7,16 +7,18 @@
 #![cfg(not(test))]
 
 mod alias;
+mod backing_store;
 mod bare_calls;
 mod batch;
 mod capsule;
-mod charges;
+mod collector;
 mod copy;
 mod copy_settings;
 mod cuda;
 mod dlpack;
 mod files;
 mod handles;
+mod holders;
 mod info;
 mod js;
 mod library;
@@ -31,4 +33,5 @@ mod space;
 mod state;
 mod stream;
 mod task;
+mod weak;
 mod workers;

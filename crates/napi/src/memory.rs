@@ -7,8 +7,9 @@ use napi_derive::napi;
 use strided_core::{Backing, bail, host};
 use strided_runtime::memory::{self, Location};
 
+use crate::backing_store::BackingStore;
 use crate::handles::{Entry, Handle};
-use crate::js::{Address, AnyValue, array_bytes, count, report_memory};
+use crate::js::{Address, AnyValue, array_bytes, count};
 use crate::reference::{Hold, Reference};
 use crate::space;
 use crate::state::call;
@@ -83,46 +84,31 @@ pub fn retain(env: &Env, handle: Handle) -> napi::Result<Handle> {
     })
 }
 
-/// Drops a reference. A stale handle is ignored.
+/// Drops the reference of an owner that is being closed. A stale handle is ignored.
 #[napi]
 #[inline]
 pub fn release(env: &Env, handle: Handle) -> napi::Result<()> {
     call(env, |state| {
         let removed = state.handles.borrow_mut().remove(handle);
-        drop(removed);
+        if let Some(Entry { allocation, .. }) = &removed
+            && let Backing::Shared(segment) = allocation.backing()
+            && Arc::strong_count(allocation) == 1
+        {
+            segment.withdraw_descriptors();
+        }
         Ok(())
     })
-}
-
-/// Tells the garbage collector what collecting this handle's owner would free, and gives the bytes
-/// that it had not been told of.
-#[napi]
-pub fn report_size(env: &Env, handle: Handle) -> napi::Result<f64> {
-    call(env, |state| {
-        let Ok(allocation) = state.allocation(handle) else { return Ok(0.0) };
-        let charge = state.charges.add(&allocation);
-        let bytes = if charge.is_first { allocation.weight() } else { 0 };
-        let replaced = state.handles.borrow_mut().set_charge(handle, charge);
-        drop(replaced);
-        Ok(bytes as f64)
-    })
-}
-
-/// Tells the garbage collector that JavaScript holds `change` more bytes, in no known object.
-#[napi]
-pub fn report_bytes(env: &Env, change: i64) {
-    report_memory(env.raw(), change);
-}
-
-/// The bytes that `malloc` has handed out; 0 where it cannot be asked.
-#[napi]
-pub fn malloc_bytes() -> f64 {
-    host::malloc_bytes() as f64
 }
 
 #[napi]
 pub fn address_of(env: &Env, handle: Handle) -> napi::Result<Address> {
     call(env, |state| Ok(Address(state.allocation(handle)?.address())))
+}
+
+/// Whether the bytes of an `ArrayBuffer` can be held apart from the object.
+#[napi]
+pub fn holds_bytes() -> bool {
+    BackingStore::is_available()
 }
 
 #[napi]

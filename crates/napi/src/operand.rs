@@ -4,15 +4,16 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use strided_boundary::scratch::{
-    AXES, HANDLE, ITEMSIZE, NDIM, OFFSET, READONLY, TYPE_BITS, TYPE_CODE, TYPE_LANES,
+    AXES, HANDLE, IS_MOVABLE, ITEMSIZE, NDIM, OFFSET, READONLY, TYPE_BITS, TYPE_CODE, TYPE_LANES,
 };
 use strided_core::dlpack::DLDataType;
 use strided_core::{Allocation, Backing, Geometry, MAX_AXES, Result, Space, bail};
 use strided_runtime::dlpack::Tensor;
 use strided_runtime::{Memory, Region};
 
+use crate::backing_store::BackingStore;
 use crate::handles::Handle;
-use crate::js::{AnyValue, array_bytes, count, integer};
+use crate::js::{AnyValue, array_bytes, buffer_of, count, integer};
 use crate::numbers::Numbers;
 use crate::reference::{Hold, Reference};
 use crate::state::State;
@@ -109,21 +110,30 @@ pub fn set_region(
     Ok(())
 }
 
-/// Wraps JavaScript's memory. The caller marks it untransferable before any other code runs.
+/// Wraps JavaScript's memory, which the caller has found to stay in place for as long as it is held.
 fn hold_array(state: &State, array: AnyValue) -> Result<Arc<Allocation>> {
     let (address, size) = array_bytes(state.env, array)?;
-    let backing = Backing::Object(Box::new(Reference::new(&state.thread, array, Hold::Strong)?));
-    // SAFETY: the reference and the mark keep the bytes in place, but for the documented holes.
-    Ok(unsafe { Allocation::new(address, size, false, Some(Space::Host), backing) })
+    // SAFETY: it is the buffer of a typed array.
+    let hold: Box<dyn Send + Sync> = match unsafe { BackingStore::of(buffer_of(state.env, array)?) }
+    {
+        Some(bytes) => Box::new(bytes),
+        None => Box::new(Reference::new(&state.thread, array, Hold::Strong)?),
+    };
+    // SAFETY: the caller's finding, in `memory/holding.ts`.
+    Ok(unsafe {
+        Allocation::new(address, size, false, Some(Space::Host), Backing::JavaScript(hold))
+    })
 }
 
 /// Reads operand 0, with its type and read-only flag.
 pub fn read_tensor(state: &State, array: AnyValue) -> Result<Tensor> {
-    let [code, bits, lanes, readonly] =
-        [TYPE_CODE, TYPE_BITS, TYPE_LANES, READONLY].map(|slot| state.scratch.get(slot));
+    let [code, bits, lanes, readonly, is_movable] =
+        [TYPE_CODE, TYPE_BITS, TYPE_LANES, READONLY, IS_MOVABLE]
+            .map(|slot| state.scratch.get(slot));
     let dtype = DLDataType { code: code as u8, bits: bits as u8, lanes: lanes as u16 };
-    let region = read(state, 0, array, Lifetime::Held)?;
-    Ok(Tensor { region, dtype: (code >= 0.0).then_some(dtype), readonly: readonly != 0.0 })
+    let region =
+        read(state, 0, array, if is_movable != 0.0 { Lifetime::Call } else { Lifetime::Held })?;
+    Tensor::new(region, (code >= 0.0).then_some(dtype), readonly != 0.0)
 }
 
 /// Writes the layout of operand 0, and its type.

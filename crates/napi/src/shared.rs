@@ -25,11 +25,11 @@ pub fn open_shared(env: &Env, name: String) -> napi::Result<Handle> {
     })
 }
 
-/// The name of the segment that an allocation is, if it is one.
+/// The name of the segment that an allocation is, if it is one, for a descriptor that will be opened.
 #[napi]
-pub fn segment_of(env: &Env, handle: Handle) -> napi::Result<Option<String>> {
+pub fn describe_segment(env: &Env, handle: Handle) -> napi::Result<Option<String>> {
     call(env, |state| match state.allocation(handle)?.backing() {
-        Backing::Shared(segment) => Ok(Some(segment.name().into())),
+        Backing::Shared(segment) => Ok(Some(segment.describe()?.into())),
         _ => Ok(None),
     })
 }

@@ -1,22 +1,19 @@
 //! What each environment (the main thread, or a worker) keeps, and how a native call gets at it.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
+use napi::bindgen_prelude::ToNapiValue;
 use napi::sys::{self, napi_env};
 use napi::{Env, Status};
 use napi_derive::napi;
-use strided_boundary::protocol_mismatch;
 use strided_core::{Allocation, Error, Result, bail, fork};
 use strided_runtime::{catch_panic, loan};
 
-use crate::charges::{Charge, Charges};
 use crate::handles::{Entry, Handle, Handles};
+use crate::holders::Holders;
 use crate::js::AnyValue;
 use crate::reference::{Hold, JsThread, Reference};
 use crate::scratch::Scratch;
@@ -26,9 +23,9 @@ pub struct State {
     pub thread: Arc<JsThread>,
     /// Never borrowed across the drop of an entry, which can run any code.
     pub handles: RefCell<Handles>,
-    pub charges: Rc<Charges>,
-    /// By alias, for those that show only a part of their allocation.
-    pub alias_charges: RefCell<HashMap<usize, Charge>>,
+    pub holders: Holders,
+    /// What V8 has been told that those hold.
+    pub reported_weight: Cell<i64>,
     pub scratch: Scratch,
     scratch_buffer: Reference,
     make_error: RefCell<Reference>,
@@ -45,8 +42,8 @@ impl State {
             env,
             thread,
             handles: RefCell::default(),
-            charges: Charges::new(env),
-            alias_charges: RefCell::default(),
+            holders: Holders::default(),
+            reported_weight: Cell::new(0),
             scratch,
             scratch_buffer,
             make_error,
@@ -138,16 +135,10 @@ unsafe extern "C" fn clean_up(data: *mut c_void) {
 /// Every copy of the JavaScript that shares this addon calls it, as each test file does under Jest.
 /// Errors are made by the last, so that the earlier ones can be collected.
 #[napi(
-    ts_args_type = "protocol: number, makeError: (code: string, message: string) => Error",
+    ts_args_type = "makeError: (code: string, message: string) => Error",
     ts_return_type = "ArrayBuffer"
 )]
-pub fn initialize(env: &Env, protocol: AnyValue, make_error: AnyValue) -> napi::Result<AnyValue> {
-    // The first version sent no number.
-    // SAFETY: the value is an argument of this call.
-    let protocol = unsafe { u32::from_napi_value(env.raw(), protocol.0) }.unwrap_or(1);
-    if let Some(message) = protocol_mismatch("@strided/buffer", protocol) {
-        return Err(napi::Error::from_reason(message));
-    }
+pub fn initialize(env: &Env, make_error: AnyValue) -> napi::Result<AnyValue> {
     if State::of(env).is_none() {
         let state = State::new(env.raw(), make_error);
         let state = state.map_err(|error| napi::Error::from_reason(error.message))?;

@@ -1,11 +1,13 @@
 """The parts of importing a tensor that are off the hot path.
 
-`address_of` comes from Rust, and `Refusal` and `MISSING` from the files before this.
+`address_of` and `keep_tensor` come from Rust, and `Refusal` and `MISSING` from the files before this.
 """
 
+import functools
 import re
 import sys
 import types
+import weakref
 
 METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 
@@ -94,14 +96,39 @@ def check(value):
         raise Refusal("cannot view a tensor that has no memory; pass one that holds real data")
 
 
-def forbid_resizing(storage):
-    """Resizing a PyTorch storage frees its bytes. Only `numpy()` can forbid that, and only on the CPU."""
+def guard_storage(storage):
+    """Makes PyTorch refuse to free the bytes of a CPU storage that cannot hand them to a keeper.
+
+    Only `numpy()` can forbid resizing, and that is for good. Sharing is refused while the result lives.
+    """
     torch = sys.modules["torch"]
-    if storage.device.type == "cpu" and storage.nbytes() > 0:
-        try:
-            torch.empty(0, dtype=torch.uint8, device="cpu").set_(storage).numpy()
-        except RuntimeError:
-            pass  # NumPy is not installed, or the storage has no memory.
+    if storage.device.type != "cpu" or storage.nbytes() == 0 or storage.is_shared():
+        return None
+    try:
+        torch.empty(0, dtype=torch.uint8, device="cpu").set_(storage).numpy()
+    except RuntimeError:
+        pass  # NumPy is not installed, or the storage has no memory.
+    if not hasattr(storage, "_strided_guards"):
+        storage._strided_guards = weakref.WeakSet()
+        for name in ("_share_fd_cpu_", "_share_filename_cpu_"):
+            setattr(storage, name, functools.partial(share_unless_viewed, weakref.ref(storage), name))
+    guard = KeepAlive()
+    storage._strided_guards.add(guard)
+    return guard
+
+
+def share_unless_viewed(reference, name):
+    storage = reference()
+    if storage._strided_guards:
+        raise RuntimeError("cannot move a tensor to shared memory while Node.js views it; close() the view, or share it first")
+    return getattr(type(storage), name)(storage)
+
+
+def keep_base_tensor(array):
+    """Keeps the bytes of the tensor that a NumPy array was made from, if there is one."""
+    while derives(type(array), "numpy", "ndarray"):
+        array = array.base
+    return keep_tensor(array) if derives(type(array), "torch", "Tensor") else None
 
 
 def check_strides(array):
@@ -197,11 +224,6 @@ def describe_interface(value, interface):
         bounds = address_of(memory), memory.nbytes
         described["data"] = bounds[0] + interface.get("offset", 0), memory.readonly
 
-    storage = None
-    if derives(type(value), "torch", "Tensor"):
-        storage = value.untyped_storage()
-        forbid_resizing(storage)
-
     name = None
     dtype = getattr(value, "dtype", None)
     if getattr(getattr(dtype, "type", None), "__module__", None) == "ml_dtypes":
@@ -209,7 +231,7 @@ def describe_interface(value, interface):
         described.pop("descr", None)
         name = dtype.name if dtype.isnative else None
     # A NumPy scalar's dict holds the only reference to its memory.
-    return described, KeepAlive(value, interface, memory, storage), name, bounds
+    return described, KeepAlive(value, interface, memory, keep_base_tensor(value)), name, bounds
 
 
 def describe_buffer(memory):

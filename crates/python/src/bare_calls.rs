@@ -96,7 +96,7 @@ unsafe fn attribute(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Res
 
 unsafe fn release(env: napi_env, _: usize, [handle, _]: [napi_value; 2]) -> Result<napi_value> {
     // SAFETY: it is an argument of this call.
-    handles::release(Env::from_raw(env), unsafe { i64::from_napi_value(env, handle) }?);
+    handles::release(unsafe { i64::from_napi_value(env, handle) }?);
     Ok(null_mut())
 }
 

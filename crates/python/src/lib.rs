@@ -9,12 +9,12 @@ mod exchange;
 mod handles;
 mod methods;
 mod runtime;
+mod size;
 mod threads;
 mod type_info;
 mod values;
-mod weight;
 
-use napi::bindgen_prelude::{BigInt, Object, Unknown};
+use napi::bindgen_prelude::{BigInt, Unknown};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
 use pyo3::prelude::*;
@@ -49,8 +49,8 @@ pub fn start(env: Env, settings: runtime::Settings, table: BigInt) -> Result<Out
 
 /// Shuts the interpreter down, as the process is about to exit.
 #[napi(catch_unwind)]
-pub fn stop(env: Env) {
-    runtime::stop(env);
+pub fn stop() {
+    runtime::stop();
 }
 
 /// The buffer of this thread's slots.
@@ -120,22 +120,16 @@ pub fn unique_number() -> i64 {
     threads::unique_number()
 }
 
-/// Releases the object once `proxy` is collected.
-#[napi(catch_unwind)]
-pub fn track(env: Env, handle: i64, proxy: Object<'_>) -> Result<()> {
-    handles::track(env, handle, proxy)
-}
-
 /// The bytes that this thread's objects are known to hold.
 #[napi]
 pub fn held_bytes() -> i64 {
     handles::held_bytes()
 }
 
-/// Releases every object whose proxy has been collected.
+/// Releases objects. Stale handles are ignored.
 #[napi(catch_unwind)]
-pub fn sweep(env: Env) -> Result<()> {
-    handles::sweep(env)
+pub fn release_all(handles: Vec<i64>) {
+    handles::release_all(handles);
 }
 
 /// Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor.

@@ -99,10 +99,10 @@ unsafe extern "C" fn release(loan: *mut c_void) {
 
 unsafe extern "C" fn facts(loan: *const c_void) -> Facts {
     // SAFETY: the table's user passes a live loan.
-    let Tensor { region, readonly, .. } = unsafe { &*loan.cast::<Tensor>() };
+    let Tensor { region, readonly, is_stand_in, .. } = unsafe { &*loan.cast::<Tensor>() };
     Facts {
         address: if region.geometry().is_empty() { 0 } else { region.address },
-        readonly: *readonly,
+        readonly: *readonly || *is_stand_in,
         device: region.space.to_dlpack(),
         is_shared: Arc::strong_count(region.allocation()) > 1,
         ndim: region.shape.len(),
@@ -120,7 +120,7 @@ unsafe extern "C" fn export(
     let body = |tensor: &Tensor| dlpack::export(tensor, request, resolve);
     // SAFETY: the table's user passes a live loan.
     let exported = unsafe { with_loan(loan, failure, body) };
-    exported.map_or(null_mut(), |(managed, _)| managed.into_raw().as_ptr())
+    exported.map_or(null_mut(), |managed| managed.into_raw().as_ptr())
 }
 
 unsafe extern "C" fn prepare_host_access(loan: *const c_void, failure: &mut Failure) -> bool {

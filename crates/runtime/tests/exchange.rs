@@ -4,8 +4,8 @@ mod support;
 
 use std::sync::Arc;
 
-use strided_core::bridge::ExportRequest;
-use strided_core::dlpack::{DLDataType, DLDevice};
+use strided_core::bridge::{Consumer, ExportRequest};
+use strided_core::dlpack::{DLDataType, DLDevice, FLAG_IS_COPIED, FLAG_READ_ONLY};
 use strided_core::{Code, Space};
 use strided_cuda::Stream;
 use strided_runtime::dlpack::{Tensor, export};
@@ -18,29 +18,54 @@ const REQUEST: ExportRequest = ExportRequest {
     has_stream: false,
     versioned: true,
     copy: -1,
-    avoid_negative_strides: false,
+    consumer: Consumer::Addon,
     device: DLDevice { device_type: 0, device_id: 0 },
 };
 
-/// Whether exporting two `uint16`s that lie `stride` bytes apart copies them.
-fn copies(stride: isize, readonly: bool, request: ExportRequest) -> Result<bool, Code> {
-    let region = region(&holding(&[0; 16]), 8, 2, &[(2, stride)]);
+/// Whether exporting two `uint16`s that lie `stride` bytes apart copies them, and the flags.
+fn outcome(stride: isize, readonly: bool, request: ExportRequest) -> Result<(bool, u64), Code> {
+    let memory = holding(&[0; 16]);
+    let region = region(&memory, 8, 2, &[(2, stride)]);
     let dtype = Some(DLDataType { bits: 16, ..DLDataType::UINT8 });
     let resolve = |handle| Stream::from_handle(handle, None);
-    let exported = export(&Tensor { region, dtype, readonly }, &request, resolve);
-    exported.map(|(_, copied)| copied).map_err(|error| error.code)
+    let exported = export(&Tensor::new(region, dtype, readonly).unwrap(), &request, resolve);
+    let exported = exported.map_err(|error| error.code)?;
+    let (tensor, flags) = exported.tensor().unwrap();
+    Ok((tensor.data as usize != memory.address() + 8, flags))
+}
+
+fn copies(stride: isize, readonly: bool, request: ExportRequest) -> Result<bool, Code> {
+    outcome(stride, readonly, request).map(|(is_copy, _)| is_copy)
 }
 
 #[test]
 fn an_export_copies_only_when_asked_or_forced_to() {
     let legacy = ExportRequest { versioned: false, ..REQUEST };
-    let for_pytorch = ExportRequest { avoid_negative_strides: true, ..REQUEST };
+    let for_python = ExportRequest { consumer: Consumer::Python, ..REQUEST };
     assert_eq!(copies(-2, true, REQUEST), Ok(false));
     assert_eq!(copies(2, false, ExportRequest { copy: 1, ..REQUEST }), Ok(true));
     assert_eq!(copies(3, false, REQUEST), Ok(true));
     assert_eq!(copies(2, true, legacy), Ok(true));
-    assert_eq!(copies(-2, false, for_pytorch), Ok(true));
-    assert_eq!(copies(-2, false, ExportRequest { copy: 0, ..for_pytorch }), Ok(false));
+    assert_eq!(copies(-2, false, for_python), Ok(true));
+    assert_eq!(copies(-2, false, ExportRequest { copy: 0, ..for_python }), Ok(false));
+}
+
+#[test]
+fn a_copy_that_was_not_asked_for_is_read_only_or_refused() {
+    let legacy = ExportRequest { versioned: false, ..REQUEST };
+    assert_eq!(outcome(3, false, REQUEST), Ok((true, FLAG_IS_COPIED | FLAG_READ_ONLY)));
+    assert_eq!(outcome(3, false, ExportRequest { copy: 1, ..REQUEST }), Ok((true, FLAG_IS_COPIED)));
+    assert_eq!(copies(3, false, legacy), Err(Code::Layout));
+    assert_eq!(copies(3, false, ExportRequest { consumer: Consumer::Jax, ..legacy }), Ok(true));
+}
+
+#[test]
+fn pytorch_gets_neither_read_only_memory_nor_a_negative_stride() {
+    let request = |copy| ExportRequest { consumer: Consumer::PyTorch, copy, ..REQUEST };
+    assert_eq!([-1, 0].map(|copy| copies(2, true, request(copy))), [Ok(true), Ok(false)]);
+    let reversed = [-1, 0, 1].map(|copy| copies(-2, true, request(copy)));
+    assert_eq!(reversed, [Err(Code::Layout), Err(Code::Layout), Ok(true)]);
+    assert_eq!(copies(3, false, request(-1)), Err(Code::Layout));
 }
 
 #[test]

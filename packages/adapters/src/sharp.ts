@@ -21,7 +21,7 @@ import {
   viewing,
   wrongKind,
 } from './common/arguments.js';
-import { steady } from './common/buffers.js';
+import { rebased } from './common/buffers.js';
 import { isWindow, viewOf } from './common/incoming.js';
 import { denseArray, nativeName } from './common/outgoing.js';
 import { decode, type RawImage, withDepthOfColourspace } from './sharp/pipeline.js';
@@ -128,7 +128,7 @@ export function toSharp(source: TensorLike, options?: AdapterOptions): Sharp {
     const isReadable = view.readonly && view.layout.isContiguousC && view.isHostAccessible;
     const isAliased = copy === undefined && isReadable && view.dtype.name === name;
     const pixels = (isAliased && aliasIfAligned(view)) || denseArray(view, name, copy);
-    const image = sharp(steady(pixels, copy) as Uint8Array, { raw, limitInputPixels: false });
+    const image = sharp(rebased(pixels, copy) as Uint8Array, { raw, limitInputPixels: false });
     const isGrey = raw.channels < 3;
     if (name === 'uint8') return isGrey ? image.toColourspace('b-w') : image;
     return withDepthOfColourspace(image.toColourspace(isGrey ? 'grey16' : 'rgb16'));

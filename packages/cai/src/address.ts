@@ -14,21 +14,12 @@ import { descrOf } from '@strided/layout/internal';
 import type { InterfaceContents } from './read.js';
 import type { ArrayInterface } from './types.js';
 
-/** What `exportedAddresses` is to this copy, for another. It is made here so that it does not capture the storage. */
-function offering(reference: WeakRef<Storage>): () => Offer | undefined {
-  return () => {
-    const storage = reference.deref();
-    return storage && offerOf(storage);
-  };
-}
-
 /** The entries that both interfaces have. */
 export function writeInterface({ storage, layout, dtype, readonly }: Region): ArrayInterface {
   const address = layout.volume === 0 ? 0n : storage.address + BigInt(layout.sliceOffsetInBytes);
   const data: ArrayInterface['data'] = [address, readonly];
-  const reference = new WeakRef(storage);
-  exportedAddresses.set(data, reference);
-  Object.defineProperty(data, OFFER, { value: offering(reference) });
+  exportedAddresses.set(data, storage);
+  Object.defineProperty(data, OFFER, { value: () => offerOf(storage) });
   return {
     shape: [...layout.shape],
     typestr: dtype.typestr,
@@ -48,9 +39,9 @@ function retainWithin(whole: Storage, contents: InterfaceContents): Storage | un
 /** A new hold on the bytes, if any copy of Strided wrote `data` and they lie within its storage. */
 export function retainExported(data: unknown, contents: InterfaceContents): Storage | undefined {
   if (contents.size === 0) return undefined;
-  const own = exportedAddresses.get(data as object)?.deref();
+  const own = exportedAddresses.get(data as object);
   if (own !== undefined) return retainWithin(own, contents);
-  const offer = (data as { [OFFER]?: () => Offer | undefined })[OFFER]?.();
+  const offer = (data as { [OFFER]?: () => Offer })[OFFER]?.();
   if (offer === undefined) return undefined;
   const whole = holdOffered(offer);
   try {

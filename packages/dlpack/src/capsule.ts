@@ -1,6 +1,6 @@
 import type { Capsule } from '@strided/buffer';
 import { backend, hasNativeMemory } from '@strided/buffer/internal/backend';
-import { watchCapsule } from '@strided/buffer/internal/memory';
+import { countWatched, makeRoom } from '@strided/buffer/internal/memory';
 import {
   addressArgument,
   booleanOption,
@@ -27,8 +27,9 @@ export function isCapsule(value: unknown): value is Capsule {
 export function capsuleFromPointer(ptr: bigint, options?: { versioned?: boolean }): Capsule {
   const versioned =
     booleanOption('versioned', checkedOptions(options, POINTER_OPTIONS).versioned) ?? true;
-  const capsule = backend().exchange.capsuleFromPointer(addressArgument(ptr), versioned);
-  return watchCapsule(capsule as Capsule);
+  makeRoom();
+  countWatched(true);
+  return backend().exchange.capsuleFromPointer(addressArgument(ptr), versioned) as Capsule;
 }
 
 /** Consumes a capsule. The caller must call the deleter of the struct at the returned address. */

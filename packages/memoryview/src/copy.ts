@@ -2,12 +2,7 @@
 
 import { allocateStorage } from '@strided/buffer/internal/api';
 import type { CopySettings } from '@strided/buffer/internal/backend';
-import {
-  allocateLike,
-  closeOnError,
-  streamArgument,
-  watchAfter,
-} from '@strided/buffer/internal/memory';
+import { allocateLike, closeOnError, streamArgument } from '@strided/buffer/internal/memory';
 import {
   checkWritable,
   copyRegion,
@@ -118,7 +113,7 @@ export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
 export async function copyToNewAsync(src: Region, options?: CopyToNewOptions): Promise<Region> {
   const dst = allocateFor(src, options);
   try {
-    await watchAfter(dst.storage, () => copyRegionAsync(...plan(dst, src, options ?? {}, true)));
+    await copyRegionAsync(...plan(dst, src, options ?? {}, true));
     return dst;
   } catch (error) {
     dst.storage.close();

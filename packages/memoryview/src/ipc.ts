@@ -1,6 +1,6 @@
 /** Descriptors that carry an array in shared memory to another process. */
 
-import { openShared, segmentOf } from '@strided/buffer/internal/memory';
+import { describeSegment, openShared } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import {
   describe,
@@ -14,7 +14,7 @@ import type { IpcDescriptor } from './types.js';
 
 /** The descriptor of a region. */
 export function describeForIpc({ storage, layout, dtype, readonly }: Region): IpcDescriptor {
-  const name = segmentOf(storage);
+  const name = describeSegment(storage);
   if (name === null) {
     throw new StridedError(
       'ERR_ARGUMENT',

@@ -1,6 +1,6 @@
 /** One-use tokens that carry an array to another thread. */
 
-import { canShare, claimStorage, shareStorage } from '@strided/buffer/internal/exchange';
+import { claimStorage, isForThreads, shareStorage } from '@strided/buffer/internal/exchange';
 import type { Region } from '@strided/buffer/internal/transfer';
 import {
   booleanOption,
@@ -34,7 +34,7 @@ function tokenOf({ storage, layout, dtype }: Region, readonly: boolean): ShareTo
   };
 }
 
-/** Shares the memory itself if another thread can use it, and else a copy. */
+/** Shares the memory itself, or a copy if that is asked for. */
 export function share(
   region: Region,
   options?: { copy?: boolean; signal?: AbortSignal },
@@ -60,14 +60,14 @@ function releaser(id: string): () => void {
 
 function newToken(region: Region, copy: boolean | undefined): ShareToken {
   region.storage.check();
-  if (copy !== true && canShare(region.storage)) return tokenOf(region, region.readonly);
-  if (copy === false) {
+  if (copy === undefined && !isForThreads(region.storage)) {
     throw new StridedError(
       'ERR_ARGUMENT',
-      'an ArrayBuffer belongs to one thread, so it cannot be shared without a copy; allocate with ' +
-        'empty(), or use a SharedArrayBuffer',
+      'an ArrayBuffer belongs to one thread; pass { copy: true } to send a copy, or { copy: false } ' +
+        'to let the other thread use these bytes, or allocate with empty()',
     );
   }
+  if (copy !== true) return tokenOf(region, region.readonly);
   const duplicate = copyToNew(region);
   try {
     return tokenOf(duplicate, false);

@@ -3,12 +3,11 @@
 import type { Bytes, MemoryBuffer, StreamLike, Tensor } from '@strided/buffer';
 import {
   bufferOver,
-  importHook,
   isAnyBuffer,
   regionHook,
   regionOf,
   retainStorageOf,
-  takeStorageOf,
+  storageOf,
 } from '@strided/buffer/internal/api';
 import { isBytes, storageOfArray, storageOfBytes } from '@strided/buffer/internal/exchange';
 import { closeOnError, handTo } from '@strided/buffer/internal/memory';
@@ -16,14 +15,11 @@ import type { Region } from '@strided/buffer/internal/transfer';
 import { importArrayInterface, importCudaArrayInterface } from '@strided/cai';
 import { importDLPack, isCapsule, isDLPackProducer } from '@strided/dlpack';
 import {
-  asLayout,
   classOfOtherCopy,
   describe,
-  dtype as dtypeOf,
   dtypeOfTypedArray,
   isObject,
   StridedError,
-  type StridedLayout,
   type TypedArray,
 } from '@strided/layout/internal';
 import { shapedRegion, wholeRegion } from './shaping.js';
@@ -33,7 +29,7 @@ import type { Shaping } from './types.js';
 export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
 
 type MaybeStream = StreamLike | null | undefined;
-type Hook<T = Tensor> = (protocol: Protocol, stream?: StreamLike) => T;
+type Hook = (protocol: Protocol, stream?: StreamLike) => Region;
 
 /** A typed array, `DataView` or `ArrayBuffer`, within its own window. */
 export function regionOfBytes(bytes: Bytes, shaping?: Shaping): Region {
@@ -109,9 +105,7 @@ function regionOfTensor(tensor: Tensor, stream: MaybeStream): Region {
 export function regionOfObject(source: unknown, protocol: Protocol, stream: MaybeStream): Region {
   // A Python proxy is a function.
   const hook =
-    typeof source === 'function'
-      ? (source as { [regionHook]?: Hook<Region> })[regionHook]
-      : undefined;
+    typeof source === 'function' ? (source as { [regionHook]?: Hook })[regionHook] : undefined;
   if (hook === undefined) return regionOfOther(source, protocol, stream);
   const region = hook(protocol, stream ?? undefined);
   region.storage.source = source;
@@ -120,21 +114,13 @@ export function regionOfObject(source: unknown, protocol: Protocol, stream: Mayb
 }
 
 function regionOfOther(source: unknown, protocol: Protocol, stream: MaybeStream): Region {
-  if (protocol === 'any' && ArrayBuffer.isView(source)) return regionOfBytes(source);
-  const hook = isObject(source) ? (source[importHook] as Hook | undefined) : undefined;
-  if (hook === undefined && protocol === 'any') {
-    if (isAnyBuffer(source)) return regionOfBuffer(source);
+  if (protocol === 'any') {
     if (isBytes(source)) return regionOfBytes(source);
+    if (isAnyBuffer(source)) return regionOfBuffer(source);
     if (isTensor(source)) return regionOfTensor(source, stream);
   }
-  const { buffer, layout, dtype, readonly } =
-    hook === undefined
-      ? importTensor(source, protocol, stream)
-      : hook.call(source, protocol, stream ?? undefined);
-  const storage = takeStorageOf(buffer);
+  const { buffer, layout, dtype, readonly } = importTensor(source, protocol, stream);
+  const storage = storageOf(buffer);
   storage.source = source;
-  storage.readonly ||= readonly;
-  // A hook may be another installed copy's.
-  const own = asLayout(layout) as StridedLayout;
-  return { storage, layout: own, dtype: dtypeOf(dtype), readonly: storage.readonly };
+  return { storage, layout, dtype, readonly };
 }

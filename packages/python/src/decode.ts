@@ -5,7 +5,7 @@ import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper, slots } from './addon.js';
 import { CROSSING_WEIGHT, encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
-import { HANDLE, NUMBER, RESULT } from './generated/python-slot.js';
+import { HANDLE, NUMBER, RESULT, SIZE } from './generated/python-slot.js';
 import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
 import { written } from './slots.js';
@@ -20,7 +20,7 @@ export const withBlocks = { open: 0, frames: new WeakMap<object, PyObject>() };
 /** What a callback threw, as Python holds it. */
 export type Thrown = { value: unknown } | WeakRef<PythonError>;
 
-let proxyOf: (handle: number) => PyObject;
+let proxyOf: (handle: number, size: number) => PyObject;
 
 /** Says how objects come out. A proxy's traps decode results in turn, so this cannot import it. */
 export function decodeObjectsWith(make: typeof proxyOf): void {
@@ -32,7 +32,7 @@ export function decode(result: Encoded): PyValue {
   if (!Array.isArray(result)) return result;
   switch (result[0]) {
     case OBJECT:
-      return proxyOf(result[1] as number);
+      return proxyOf(result[1] as number, result[2] as number);
     case LIST:
       return contentsOf(result);
     case SET:
@@ -64,7 +64,7 @@ export function evaluate(expression: Encoded): PyValue {
 export function outcome(result: Encoded): PyValue {
   const kind = slots[RESULT];
   if (kind === NUMBER) return slots[HANDLE];
-  return kind === OBJECT ? proxyOf(slots[HANDLE]) : decode(result);
+  return kind === OBJECT ? proxyOf(slots[HANDLE], slots[SIZE]) : decode(result);
 }
 
 /** The same, with containers as their contents. */

@@ -25,7 +25,7 @@ const WANTED: Record<Protocol, string> = {
 /** How NumPy says that DLPack cannot carry an array; before 1.25 it raised TypeError. */
 const CANNOT_CARRY: readonly Encoded[] = ['BufferError', 'TypeError'];
 
-/** What a proxy's `importHook` does. */
+/** What a proxy's `regionHook` does. */
 export function importRegion(
   reference: Reference,
   protocol: Protocol,

@@ -48,5 +48,5 @@ function lendTensor(tensor: Tensor, loans: number[]): Encoded {
   const isContiguous = layout.isContiguousC;
   const isRun = isContiguous && layout.ndim === 1 && dtype.name === 'uint8';
   const isHostBytes = isRun && storage.isHostAccessible;
-  return [LOAN, loan, textOf(dtype), isContiguous, isHostBytes, storage.array !== null];
+  return [LOAN, loan, textOf(dtype), isContiguous, isHostBytes];
 }

@@ -3,7 +3,7 @@
 import type { Capsule, DLPackOptions } from '@strided/buffer';
 import { backend } from '@strided/buffer/internal/backend';
 import { DLPACK_OPTIONS } from '@strided/buffer/internal/exchange';
-import { protocolStream, watchCapsule } from '@strided/buffer/internal/memory';
+import { countWatched, makeRoom, protocolStream } from '@strided/buffer/internal/memory';
 import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
 import { addon, type Encoded, helperCall } from './addon.js';
 import { decode, evaluate, evaluateDeep } from './decode.js';
@@ -62,8 +62,10 @@ function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
   if (dlDevice) keywords.push('dl_device', pair('dlDevice', dlDevice));
   if (copy !== undefined) keywords.push('copy', copy);
   const versioned = (maxVersion?.[0] ?? 0) >= 1;
+  makeRoom();
+  countWatched(true);
   decode(addon.exportTensor(reference.expression, keywords, versioned));
-  return watchCapsule(backend().exchange.capsuleFromDeposited() as Capsule);
+  return backend().exchange.capsuleFromDeposited() as Capsule;
 }
 
 function interfaceOf(reference: Reference, protocol: 'cuda' | 'array'): object | undefined {

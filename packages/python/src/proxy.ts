@@ -1,7 +1,8 @@
 /** The proxy that stands for a Python object. */
 
 import type { StreamLike } from '@strided/buffer';
-import { importHook, regionHook, tensorOf } from '@strided/buffer/internal/api';
+import { regionHook } from '@strided/buffer/internal/api';
+import { makeRoom } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layout/internal';
 import { addon, helperCall, slots } from './addon.js';
@@ -39,7 +40,7 @@ const functionsByName = new Map<string, WeakRef<Reference>>();
 const MOST_NAMES = 1024;
 
 function rememberFunction(name: string, handle: number): Reference {
-  const reference = new Reference(handle);
+  const reference = new Reference(handle, 0);
   if (functionsByName.size >= MOST_NAMES) functionsByName.clear();
   functionsByName.set(name, new WeakRef(reference));
   return reference;
@@ -160,7 +161,7 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (handle !== NO_HANDLE)
       found = handle === known?.handle ? known : rememberFunction(name, handle);
     const object = kind === METHOD ? this : null;
-    return new Proxy(target, new Traps(NO_HANDLE, { object, function: found }));
+    return new Proxy(target, new Traps(NO_HANDLE, 0, { object, function: found }));
   }
 
   #attributeOrOurs(name: 'length' | 'toJSON'): PyValue {
@@ -187,14 +188,12 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   #symbolMember(key: symbol): unknown {
     if (key === regionHook) {
-      // Bound, because finding the reference from the proxy would cost a second trap.
-      this.#hook ??= (protocol, stream) => importRegion(this, protocol, stream);
+      // Bound, because finding the reference from the proxy would cost a second trap. V8 would put a
+      // function literal here in its old generation, and so keep the object until a full collection.
+      this.#hook ??= importRegion.bind(undefined, this);
       return this.#hook;
     }
     if (key === REFERENCE) return this;
-    if (key === importHook)
-      return (protocol: Protocol, stream?: StreamLike) =>
-        tensorOf(importRegion(this, protocol, stream));
     if (key === CLASS_MARK) return MARK;
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
@@ -205,7 +204,8 @@ class Traps extends Reference implements ProxyHandler<object> {
   }
 }
 
-/** A proxy that takes over a handle. */
-export function proxyOf(handle: number): PyObject {
-  return new Proxy(target, new Traps(handle)) as unknown as PyObject;
+/** A proxy that takes over a handle, on an object that is known to hold `size` bytes. */
+export function proxyOf(handle: number, size: number): PyObject {
+  makeRoom();
+  return new Proxy(target, new Traps(handle, size)) as unknown as PyObject;
 }

@@ -1,6 +1,7 @@
 /** Holds on Python objects, and their release by the garbage collector. */
 
-import { reportGrowth } from '@strided/buffer/internal/memory';
+import { backend } from '@strided/buffer/internal/backend';
+import { type Holder, unwatch, watch } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
 import { addon, type Encoded } from './addon.js';
 import { ATTRIBUTE, METHOD, OBJECT } from './generated/python-tag.js';
@@ -11,53 +12,38 @@ export const REFERENCE: unique symbol = Symbol('reference');
 /** The handle of a reference that has none: a disposed one, or a method. */
 export const NO_HANDLE = -1;
 
-/**
- * The newest reference, which is left to the collector only when another comes or the job ends. That
- * costs more than a call, and most results that are released at all are released before then.
- */
-let untracked: Reference | undefined;
-let isScheduled = false;
-
-function trackNewest(next?: Reference): void {
-  const last = untracked;
-  untracked = next;
-  if (last === undefined) return;
-  addon.track(last.handle, last);
-  reportGrowth();
-}
-
-function endOfJob(): void {
-  isScheduled = false;
-  trackNewest();
-}
-
 /** What a proxy stands for: an object that it holds, or a method or function that it borrows. */
-export class Reference {
+export class Reference implements Holder {
   declare handle: number;
   /** For a method: its object, and its function, or else a name that will always find it. A module's function has no object. */
   declare method: { object: Reference | null; function: Reference | string } | null;
 
   /** The expression for `handle`, once it has been asked for. */
   declare own: Encoded;
+  declare waitingAt: number;
+  declare weight: number;
 
-  /** Takes over a handle, or else borrows `method`. */
-  constructor(handle: number, method: Reference['method'] = null) {
+  /** Takes over a handle on an object that is known to hold `weight` bytes, or else borrows `method`. */
+  constructor(handle: number, weight: number, method: Reference['method'] = null) {
     this.handle = handle;
     this.method = method;
     this.own = undefined;
-    if (handle === NO_HANDLE) return;
-    if (!isScheduled) {
-      isScheduled = true;
-      Promise.resolve().then(endOfJob);
-    }
-    trackNewest(this);
+    this.waitingAt = -1;
+    this.weight = weight;
+    if (handle !== NO_HANDLE) watch(this);
+  }
+
+  /** Any object may hold more than it tells. */
+  register(): boolean {
+    backend().collector.watchOther(this, this.handle, addon.releaseAll);
+    return true;
   }
 
   /** The expression for the object. */
   get expression(): Encoded {
     if (this.handle !== NO_HANDLE) {
-      // The last item keeps V8 from making an array of floats, which its readers would have to convert.
-      this.own ??= [OBJECT, this.handle, null];
+      // The last item keeps the handle valid while the expression waits, and is never read.
+      this.own ??= [OBJECT, this.handle, this];
       return this.own;
     }
     if (this.method !== null) {
@@ -77,7 +63,7 @@ export class Reference {
     const { handle } = this;
     this.handle = NO_HANDLE;
     this.method = null;
-    if (untracked === this) untracked = undefined;
+    unwatch(this);
     if (handle !== NO_HANDLE) addon.release(handle);
   }
 }
@@ -87,15 +73,4 @@ export function referenceOf(value: unknown): Reference | undefined {
   return typeof value === 'function'
     ? (value as unknown as { [REFERENCE]?: Reference })[REFERENCE]
     : undefined;
-}
-
-let collections: FinalizationRegistry<null> | undefined;
-
-/** Sweeps after each collection, for when no new proxy comes along to do it. */
-export function sweepAfterCollections(): void {
-  collections ??= new FinalizationRegistry(() => {
-    sweepAfterCollections();
-    addon.sweep();
-  });
-  collections.register({}, null);
 }

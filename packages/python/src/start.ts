@@ -1,6 +1,6 @@
 import { isMainThread } from 'node:worker_threads';
 import { backend } from '@strided/buffer/internal/backend';
-import { excludeFromGrowth } from '@strided/buffer/internal/memory';
+import { addWeight } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
 import { defaultPython } from '@strided/native';
 import { type Addon, connect, helper, type Settings } from './addon.js';
@@ -13,7 +13,6 @@ import { executableOption, type Installation, type PythonOptions, probe } from '
 import { fatalProblem } from './problems.js';
 import { proxyOf } from './proxy.js';
 import { Interpreter } from './python.js';
-import { sweepAfterCollections } from './reference.js';
 
 let python: Interpreter | undefined;
 
@@ -68,8 +67,7 @@ function join(given: string | undefined): Interpreter {
   encodeFunctionsWith(callableOf);
   if (isFailure(helpers)) throw errorOf(helpers);
   connect(loaded, helpers);
-  sweepAfterCollections();
-  excludeFromGrowth(loaded.heldBytes);
+  addWeight(loaded.heldBytes);
   if (isMainThread) stopAtExit();
   const joined = new Interpreter(loaded.running() as string);
   accepted.add(joined.executable);

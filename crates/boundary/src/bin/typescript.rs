@@ -2,7 +2,7 @@
 
 use strided_boundary::{
     Code, Constant, PROTOCOL, copy_settings, device_type, limits, python_slot, python_tag, scratch,
-    space, type_code,
+    space, type_code, weight,
 };
 
 fn main() {
@@ -15,6 +15,7 @@ fn main() {
         ("scratch", scratch::CONSTANTS),
         ("space", space::CONSTANTS),
         ("type-code", type_code::CONSTANTS),
+        ("weight", weight::CONSTANTS),
     ] {
         println!("=== {module}");
         for Constant { name, value, doc } in constants {

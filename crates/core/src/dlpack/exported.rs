@@ -40,7 +40,7 @@ pub union Header {
 struct Exported {
     header: Header,
     _axes: Vec<i64>,
-    allocation: Arc<Allocation>,
+    _allocation: Arc<Allocation>,
 }
 
 unsafe extern "C" fn delete(managed: *mut c_void) {
@@ -57,15 +57,6 @@ unsafe extern "C" fn delete_for_addon(managed: *mut c_void) {
     IN_ADDON.set(outer);
 }
 
-/// The size of the allocation behind a struct of our own.
-///
-/// # Safety
-/// `managed` is live, and came from [`hold`].
-pub unsafe fn allocation_size(managed: NonNull<c_void>) -> usize {
-    // SAFETY: the caller's promise.
-    unsafe { managed.cast::<Exported>().as_ref() }.allocation.size()
-}
-
 /// Boxes a struct with what it points to, and gives it its deleter.
 ///
 /// # Safety
@@ -76,7 +67,7 @@ pub unsafe fn hold(
     axes: Vec<i64>,
     allocation: Arc<Allocation>,
 ) -> Managed {
-    let exported = Box::leak(Box::new(Exported { header, _axes: axes, allocation }));
+    let exported = Box::leak(Box::new(Exported { header, _axes: axes, _allocation: allocation }));
     // SAFETY: the struct is of this kind, has no other owner, and is what `delete` expects.
     unsafe {
         let managed = Managed::from_raw(NonNull::from(exported).cast(), versioned);

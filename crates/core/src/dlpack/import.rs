@@ -59,20 +59,6 @@ pub fn import(
     Ok(Imported { allocation, offset: span.below, dtype: tensor.dtype, ndim })
 }
 
-/// How many bytes a tensor is known to keep alive; 0 if it cannot be read.
-pub fn size_hint(managed: &Managed) -> usize {
-    if let Some(size) = managed.own_size() {
-        return size;
-    }
-    let Ok((tensor, _)) = managed.tensor() else { return 0 };
-    let (mut shape, mut strides) = ([0; MAX_AXES], [0; MAX_AXES]);
-    let itemsize = tensor.dtype.itemsize().unwrap_or(1);
-    let Ok(ndim @ ..=MAX_AXES) = usize::try_from(tensor.ndim) else { return 0 };
-    let (shape, strides) = (&mut shape[..ndim], &mut strides[..ndim]);
-    let read = read_axes(&tensor, itemsize, shape, strides);
-    read.and_then(|()| Geometry { shape, strides, itemsize }.span()).map_or(0, |span| span.size)
-}
-
 fn itemsize_of(dtype: DLDataType, flags: u64) -> Result<usize> {
     let padded = dtype.bits < 8 && flags & FLAG_IS_SUBBYTE_TYPE_PADDED != 0;
     match dtype.itemsize() {

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::{ManuallyDrop, offset_of};
 use std::ptr::{NonNull, fn_addr_eq};
 
-use super::exported::{Deleter, FOR_ADDONS, PLAIN, allocation_size};
+use super::exported::{Deleter, FOR_ADDONS, PLAIN};
 use super::{DLManagedTensor, DLManagedTensorVersioned, DLTensor, VERSION};
 use crate::{Result, bail};
 
@@ -56,14 +56,6 @@ impl Managed {
             // SAFETY: the struct is our own, and the two deleters free the same thing.
             unsafe { self.deleter_slot().write(Some(FOR_ADDONS)) };
         }
-    }
-
-    /// All the bytes that a struct of our own keeps alive; `None` for another's.
-    pub(super) fn own_size(&self) -> Option<usize> {
-        let deleter = self.deleter()?;
-        let is_own = fn_addr_eq(deleter, PLAIN) || fn_addr_eq(deleter, FOR_ADDONS);
-        // SAFETY: only our own structs have these deleters.
-        is_own.then(|| unsafe { allocation_size(self.pointer) })
     }
 
     /// The tensor and its flags. Of an unknown major version, only the version is read.

@@ -10,5 +10,5 @@ mod managed;
 pub use abi::*;
 pub use export::{Export, export};
 pub use exported::is_deleting_for_addon;
-pub use import::{Imported, import, size_hint};
+pub use import::{Imported, import};
 pub use managed::Managed;

@@ -31,6 +31,13 @@ pub fn take(size: usize) -> Option<Pages> {
     Some(blocks.remove(index).0)
 }
 
+/// Frees every block now, for a request that the system has refused.
+pub fn clear() {
+    if let Ok(mut cache) = CACHE.try_lock() {
+        cache.blocks.clear();
+    }
+}
+
 /// Keeps `pages`, or frees them.
 pub fn give(pages: Pages) {
     if pages.size > MOST_BYTES {

@@ -62,7 +62,11 @@ impl Block {
     /// Allocates `size` bytes, or fails with `OutOfMemory`; it never aborts.
     pub fn new(size: usize, zeroed: bool) -> Result<Self> {
         let reused = if size >= LARGE && !zeroed { cache::take(size) } else { None };
-        match reused.or_else(|| Pages::new(size, zeroed)) {
+        let again = || {
+            cache::clear();
+            Pages::new(size, zeroed)
+        };
+        match reused.or_else(|| Pages::new(size, zeroed)).or_else(again) {
             Some(pages) => Ok(Self(ManuallyDrop::new(pages))),
             None => bail!(
                 OutOfMemory,

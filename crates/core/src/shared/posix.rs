@@ -2,24 +2,31 @@
 //!
 //! A name outlasts its process. So on Linux an exporter keeps its segment locked, and one of
 //! Strided's that nobody has locked was left by a process that was killed. Unlike a process id, a lock
-//! means the same in every container that shares the mount.
+//! means the same in every container that shares the mount. It lasts as long as the mapping, so the
+//! file is closed at once, and a segment takes no descriptor.
 
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_int};
-use std::fs::File;
+use std::fs::{File, FileTimes, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::{DIGITS, PREFIX, gone, new_name};
+use super::{gone, is_strideds, new_name};
 use crate::{Code, Error, Result, bail, fork, host};
 
 /// The search for abandoned segments takes at most this share of the time.
 const SWEEP_SHARE: u32 = 20;
+
+/// Opens a file without changing the time of its last access.
+#[cfg(target_os = "linux")]
+const UNNOTICED: c_int = libc::O_NOATIME;
+#[cfg(not(target_os = "linux"))]
+const UNNOTICED: c_int = 0;
 
 /// The names that this process has made and not removed.
 static OWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
@@ -30,13 +37,12 @@ fn own() -> MutexGuard<'static, BTreeSet<String>> {
 
 pub struct Mapping {
     memory: MmapRaw,
-    _made: Option<Made>,
+    made: Option<Made>,
 }
 
-/// A segment of this process, which is locked while the file is open.
+/// The name of a segment of this process.
 struct Made {
     name: String,
-    file: File,
 }
 
 impl Drop for Made {
@@ -51,17 +57,36 @@ impl Mapping {
         self.memory.as_mut_ptr() as usize
     }
 
-    pub fn create(size: usize) -> Result<(String, Self)> {
+    /// What the system lists for a segment of this process; `None` where it lists none.
+    fn listing(&self) -> Option<io::Result<Metadata>> {
+        let made = self.made.as_ref().filter(|_| cfg!(target_os = "linux"))?;
+        Some(std::fs::metadata(format!("/dev/shm/{}", made.name)))
+    }
+
+    /// Mapping a file sets the time of its last access, unless it is opened as Strided opens it.
+    pub fn was_opened_by_another_program(&self) -> bool {
+        self.listing().is_some_and(|listing| listing.map_or(true, |facts| facts.atime() != 0))
+    }
+
+    pub fn has_lost_its_name(&self) -> bool {
+        matches!(self.listing(), Some(Err(error)) if error.kind() == ErrorKind::NotFound)
+    }
+
+    /// Makes a segment of `length` bytes, for `size` bytes of data.
+    pub fn create(size: usize, length: usize) -> Result<(String, Self)> {
         sweep(false);
         let create = || {
             if size > host::total_memory() {
                 return Err(ErrorKind::OutOfMemory.into());
             }
-            let made = Made::new()?;
-            made.file.set_len(size as u64)?;
-            reserve(&made.file, size)?;
-            let memory = MmapOptions::new().len(size).map_raw(&made.file)?;
-            Ok((made.name.clone(), Self { memory, _made: Some(made) }))
+            let (made, file) = Made::new()?;
+            file.set_len(length as u64)?;
+            reserve(&file, length)?;
+            let memory = MmapOptions::new().len(length).map_raw(&file)?;
+            if cfg!(target_os = "linux") {
+                file.set_times(FileTimes::new().set_accessed(UNIX_EPOCH))?;
+            }
+            Ok((made.name.clone(), Self { memory, made: Some(made) }))
         };
         let again = |_| {
             sweep(true);
@@ -75,7 +100,8 @@ impl Mapping {
     /// Gives the size too.
     pub fn open(name: &str) -> Result<(Self, usize)> {
         let failed = |error| failure(&format!("open {name:?} in"), error);
-        let file = match shm_open(name, libc::O_RDWR) {
+        let flags = if is_strideds(name) { UNNOTICED } else { 0 };
+        let file = match shm_open(name, libc::O_RDWR | flags) {
             Err(error) if error.kind() == ErrorKind::NotFound => return gone(name),
             opened => opened.map_err(failed)?,
         };
@@ -90,12 +116,12 @@ impl Mapping {
             reserve(&file, size).map_err(failed)?;
         }
         let memory = MmapOptions::new().len(size).map_raw(&file).map_err(failed)?;
-        Ok((Self { memory, _made: None }, size))
+        Ok((Self { memory, made: None }, size))
     }
 }
 
 impl Made {
-    fn new() -> io::Result<Self> {
+    fn new() -> io::Result<(Self, File)> {
         static AT_EXIT: Once = Once::new();
         fork::watch();
         // SAFETY: the addon is never unloaded.
@@ -104,12 +130,12 @@ impl Made {
             let name = new_name();
             let file = shm_open(&name, libc::O_RDWR | libc::O_CREAT | libc::O_EXCL)?;
             own().insert(name.clone());
-            let made = Self { name, file };
+            let made = Self { name };
             // Until it is locked, another process may take it for abandoned.
             if !cfg!(target_os = "linux")
-                || (lock(&made.file, libc::LOCK_EX)? && made.file.metadata()?.nlink() > 0)
+                || (lock(&file, libc::LOCK_EX)? && file.metadata()?.nlink() > 0)
             {
-                return Ok(made);
+                return Ok((made, file));
             }
         }
     }
@@ -122,16 +148,13 @@ extern "C" fn remove_own() {
 }
 
 fn failure(doing: &str, error: io::Error) -> Error {
-    let is_full = matches!(
-        error.kind(),
-        ErrorKind::StorageFull | ErrorKind::OutOfMemory | ErrorKind::QuotaExceeded
-    );
-    let (code, remedy) = match is_full {
-        true => (
-            Code::OutOfMemory,
-            "; close() unused arrays, or enlarge /dev/shm, as with docker's --shm-size",
-        ),
-        false => (Code::Io, ""),
+    let code = Error::code_of(&error);
+    let remedy = match code {
+        Code::OutOfMemory => {
+            "; close() unused arrays, let receivers open what they were sent, or enlarge /dev/shm, as \
+             with docker's --shm-size"
+        }
+        _ => "",
     };
     Error::new(code, format!("cannot {doing} shared memory: {error}{remedy}"))
 }
@@ -177,11 +200,6 @@ fn reserve(_file: &File, _size: usize) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn is_strideds(name: &str) -> bool {
-    let digits = name.strip_prefix(PREFIX).unwrap_or_default();
-    digits.len() == DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
 fn remove_if_abandoned(name: &str, file: &File) -> bool {

@@ -46,9 +46,20 @@ impl Mapping {
         }
     }
 
-    pub fn create(size: usize) -> Result<(String, Self)> {
+    /// The system does not tell.
+    pub fn was_opened_by_another_program(&self) -> bool {
+        false
+    }
+
+    /// Nothing can remove a name here.
+    pub fn has_lost_its_name(&self) -> bool {
+        false
+    }
+
+    /// Makes a segment of `length` bytes, for `size` bytes of data.
+    pub fn create(size: usize, length: usize) -> Result<(String, Self)> {
         let name = new_name();
-        let (high, low, text) = ((size as u64 >> 32) as u32, size as u32, wide(&name));
+        let (high, low, text) = ((length as u64 >> 32) as u32, length as u32, wide(&name));
         // SAFETY: the name ends with a zero, and the handle is new.
         let mapping = unsafe {
             Self::of(CreateFileMappingW(

@@ -9,7 +9,7 @@ use pyo3::exceptions::{PySystemError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 use pyo3::{ffi, intern};
-use strided_core::bridge::ExportRequest;
+use strided_core::bridge::{Consumer, ExportRequest};
 use strided_core::dlpack::DLDevice;
 
 use super::view::View;
@@ -52,8 +52,7 @@ fn request_of<'a, 'py>(
         has_stream: false,
         versioned: false,
         copy: -1,
-        // PyTorch aborts the process on one.
-        avoid_negative_strides: true,
+        consumer: Consumer::Python,
         device: DLDevice { device_type: 0, device_id: 0 },
     };
     for (name, value) in keywords {

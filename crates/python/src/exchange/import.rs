@@ -56,11 +56,10 @@ pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Option<T
     {
         return Ok(Some(managed.into()));
     }
-    let storage = info.torch.then(|| torch::storage_of(object)).transpose()?;
     if let Some(table) = info.table
         && let Some(managed) = table.export(object)
     {
-        let (managed, device) = adopt(object, info, storage, managed, true)?;
+        let (managed, device) = adopt(object, info, managed, true)?;
         let stream = has_streams(device.device_type).then(|| table.work_stream(py, device));
         let stream = stream.transpose()?.map(|stream| (stream as i64, true));
         return Ok(Some(Taken { managed, stream }));
@@ -82,7 +81,7 @@ pub fn take(object: &Bound<'_, PyAny>, stream: Option<i64>) -> PyResult<Option<T
     } else {
         return Ok(None);
     };
-    let (managed, _) = adopt(object, info, storage, capsule::consume(&capsule)?, true)?;
+    let (managed, _) = adopt(object, info, capsule::consume(&capsule)?, true)?;
     Ok(Some(Taken { managed, stream: stream.map(|stream| (stream, false)) }))
 }
 
@@ -93,9 +92,8 @@ pub fn export(
     versioned: bool,
 ) -> PyResult<Taken> {
     let info = type_info::of(object)?;
-    let storage = info.torch.then(|| torch::storage_of(object)).transpose()?;
     let capsule = helpers(object.py()).call_method1("export_dlpack", (object, keywords))?;
-    Ok(adopt(object, info, storage, capsule::consume(&capsule)?, versioned)?.0.into())
+    Ok(adopt(object, info, capsule::consume(&capsule)?, versioned)?.0.into())
 }
 
 fn has_streams(device_type: i32) -> bool {
@@ -140,24 +138,23 @@ fn ask<'py>(
     }
 }
 
-/// `storage` is that of a PyTorch tensor.
-fn adopt<'py>(
-    object: &Bound<'py, PyAny>,
+fn adopt(
+    object: &Bound<'_, PyAny>,
     info: TypeInfo,
-    storage: Option<Bound<'py, PyAny>>,
     managed: Managed,
     versioned: bool,
 ) -> PyResult<(Managed, DLDevice)> {
     let (tensor, flags) = managed.tensor().map_err(|error| refusal(object.py(), error.message))?;
-    // SAFETY: the struct is PyTorch's, and has just been made.
-    let extra = storage.map(|storage| (storage, unsafe { torch::axes_of(&tensor) }));
-    if let Some((storage, axes)) = &extra {
-        torch::check_exported(object, &tensor)?;
-        // A copy, or the export of a subclass, may lie elsewhere.
-        if torch::starts_at(object, &tensor)? {
-            torch::check_within(storage, &tensor, axes)?;
-        }
-    }
+    let extra = if info.torch {
+        // SAFETY: the struct is PyTorch's, and has just been made.
+        let axes = unsafe { torch::axes_of(&tensor) };
+        Some((torch::keep_exported(object, &tensor, &axes)?, axes))
+    } else if info.numpy {
+        let keeper = helpers(object.py()).call_method1("keep_base_tensor", (object,))?;
+        Some((keeper, held::Axes::new()))
+    } else {
+        None
+    };
     if !versioned && flags & FLAG_READ_ONLY != 0 {
         return Err(refusal(object.py(), "read-only data needs maxVersion [1, 0] or later".into()));
     }

@@ -8,6 +8,7 @@ pub mod loan;
 pub mod numpy;
 pub mod table;
 mod torch;
+mod torch_storage;
 pub mod view;
 
 use std::mem::MaybeUninit;
@@ -70,6 +71,7 @@ fn address_of(memory: &Bound<'_, PyAny>) -> PyResult<usize> {
 /// Gives the helper module its native parts.
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(address_of, module)?)?;
+    module.add_function(wrap_pyfunction!(torch::keep_tensor, module)?)?;
     module.add("CUDA_DEVICE", DLDevice::CUDA)?;
     module.add_class::<view::View>()?;
     dlpack_method::add_to(&module.py().get_type::<view::View>())

@@ -10,15 +10,15 @@ use strided_core::dlpack::{DLDevice, DLTensor, Managed};
 
 use super::held::{self, Axes};
 use super::table::ExchangeTable;
+use super::torch_storage::{self, Extent};
 use super::{call_method, check};
-use crate::runtime::helpers;
 
 /// No heap lies this low. PyTorch adds a view's offset to NULL when a tensor has no storage.
 const LOWEST_ADDRESS: usize = 1 << 22;
 
 /// Raises if the tensor behind `exported` requires grad, is lazily conjugated or negated, or has no
 /// memory. Each question costs as much as the export, so only those that the dtype allows are asked.
-pub fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()> {
+fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()> {
     let py = tensor.py();
     let (is_exact, is_complex) = match exported.dtype.code {
         INT | UINT | BOOL => (true, false),
@@ -32,32 +32,22 @@ pub fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResul
     if is_suspect { check(tensor) } else { Ok(()) }
 }
 
-/// The storage that owns a tensor's bytes. The tensor itself is not worth holding: `half()`, `set_`
-/// and `.data =` all give it another. As after `numpy()`, the storage can no longer be resized.
-pub fn storage_of<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    let py = tensor.py();
-    let get = || {
-        // Tensors with no storage are refused in better words.
-        call_method(intern!(py, "untyped_storage"), [tensor], None)
-            .or_else(|error| check(tensor).and(Err(error)))
-    };
-    let storage = get()?;
-    let holds = |name| call_method(name, [&storage], None)?.is_truthy();
-    let is_resizable = || holds(intern!(py, "resizable"));
-    if !is_resizable()?
-        || !holds(intern!(py, "nbytes"))?
-        || !tensor.getattr(intern!(py, "is_cpu"))?.is_truthy()?
-    {
-        return Ok(storage);
-    }
-    // This is several times quicker than the general way, where NumPy has the dtype.
-    if call_method(intern!(py, "numpy"), [tensor], None).is_err() || is_resizable()? {
-        // A tensor that is refused is left as it was.
-        check(tensor)?;
-        helpers(py).call_method1(intern!(py, "forbid_resizing"), (&storage,))?;
-    }
-    // Another thread may have run meanwhile.
-    get()
+/// The storage of a tensor's bytes. The tensor itself is not worth holding: `half()`, `set_` and
+/// `.data =` all give it another.
+fn storage_of<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    // Tensors with no storage are refused in better words.
+    call_method(intern!(tensor.py(), "untyped_storage"), [tensor], None)
+        .or_else(|error| check(tensor).and(Err(error)))
+}
+
+/// An object that keeps the bytes that a tensor has now.
+#[pyfunction]
+pub fn keep_tensor<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    Ok(torch_storage::keep(tensor, storage_of(tensor)?, address_of(tensor)?)?.0)
+}
+
+fn address_of(tensor: &Bound<'_, PyAny>) -> PyResult<usize> {
+    call_method(intern!(tensor.py(), "data_ptr"), [tensor], None)?.extract()
 }
 
 /// A copy of the shape and strides, which belong to the tensor and change with it.
@@ -75,21 +65,29 @@ pub unsafe fn axes_of(tensor: &DLTensor) -> Axes {
     axes
 }
 
-/// Whether `exported` is of the tensor's own memory.
-pub fn starts_at(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<bool> {
-    let own: u64 = call_method(intern!(tensor.py(), "data_ptr"), [tensor], None)?.extract()?;
-    Ok(own == (exported.data as u64).wrapping_add(exported.byte_offset))
+/// Checks the struct that a tensor has exported, and gives an object that keeps its bytes.
+pub fn keep_exported<'py>(
+    tensor: &Bound<'py, PyAny>,
+    exported: &DLTensor,
+    axes: &Axes,
+) -> PyResult<Bound<'py, PyAny>> {
+    check_exported(tensor, exported)?;
+    let address = address_of(tensor)?;
+    let (keeper, extent) = torch_storage::keep(tensor, storage_of(tensor)?, address)?;
+    // A copy, or the export of a subclass, may lie elsewhere.
+    if address as u64 == (exported.data as u64).wrapping_add(exported.byte_offset) {
+        check_within(tensor.py(), extent, exported, axes)?;
+    }
+    Ok(keeper)
 }
 
-/// Raises unless the tensor lies within `storage`. A refused `resize_` leaves one that does not.
-pub fn check_within(storage: &Bound<'_, PyAny>, tensor: &DLTensor, axes: &Axes) -> PyResult<()> {
-    let py = storage.py();
+/// Raises unless the tensor lies within its storage. A refused `resize_` leaves one that does not.
+fn check_within(py: Python<'_>, storage: Extent, tensor: &DLTensor, axes: &Axes) -> PyResult<()> {
+    let Extent { start, size } = storage;
     let (shape, strides) = axes.split_at(axes.len() / 2);
     if shape.contains(&0) {
         return Ok(());
     }
-    let ask = |name| call_method(name, [storage], None)?.extract::<usize>();
-    let (start, size) = (ask(intern!(py, "data_ptr"))?, ask(intern!(py, "nbytes"))?);
     let reach = |(&extent, &stride): (&i64, &i64)| i128::from(extent - 1) * i128::from(stride);
     let items = 1 + shape.iter().zip(strides).map(reach).sum::<i128>();
     let offset = tensor.data as i128 + i128::from(tensor.byte_offset) - start as i128;
@@ -104,7 +102,7 @@ pub fn check_within(storage: &Bound<'_, PyAny>, tensor: &DLTensor, axes: &Axes) 
     Err(crate::values::refusal(py, Code::Bounds, message))
 }
 
-/// A versioned tensor that holds the storage, if that is in host memory. It costs less to make and
+/// A versioned tensor that holds the bytes, if they are in host memory. It costs less to make and
 /// to delete than PyTorch's own struct.
 pub fn export(object: &Bound<'_, PyAny>, table: &ExchangeTable) -> PyResult<Option<Managed>> {
     let is_plain = |tensor: &DLTensor| {
@@ -115,7 +113,8 @@ pub fn export(object: &Bound<'_, PyAny>, table: &ExchangeTable) -> PyResult<Opti
     // SAFETY: the struct has just been lent.
     let axes = unsafe { axes_of(&tensor) };
     check_exported(object, &tensor)?;
-    check_within(&storage, &tensor, &axes)?;
     let data = tensor.data.wrapping_byte_add(tensor.byte_offset as usize);
-    Ok(Some(held::hold(storage, data, tensor.dtype, axes, false)))
+    let (keeper, extent) = torch_storage::keep(object, storage, data as usize)?;
+    check_within(object.py(), extent, &tensor, &axes)?;
+    Ok(Some(held::hold(keeper, data, tensor.dtype, axes, false)))
 }

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
 use pyo3::{ffi, intern};
-use strided_core::bridge::ExportRequest;
+use strided_core::bridge::{Consumer, ExportRequest};
 use strided_core::dlpack::{DLDevice, Managed};
 
 use super::capsule;
@@ -24,8 +24,6 @@ pub struct LentTensor {
     pub is_contiguous: bool,
     /// Whether it is a plain run of bytes in host memory.
     pub is_bytes: bool,
-    /// Whether the memory is a typed array's, and so ends with its thread.
-    pub is_javascripts: bool,
 }
 
 thread_local! {
@@ -67,12 +65,24 @@ impl Drop for View {
     }
 }
 
+/// DLPack does not say who asks, so this goes by the package of the Python code that is calling.
+fn consumer(py: Python<'_>) -> Consumer {
+    // SAFETY: the GIL is held, and the result is borrowed or NULL.
+    let globals = unsafe { Bound::from_borrowed_ptr_or_opt(py, ffi::PyEval_GetGlobals()) };
+    let name = globals.and_then(|all| all.get_item(intern!(py, "__name__")).ok()?.extract().ok());
+    match name.as_ref().and_then(|name: &String| name.split('.').next()) {
+        Some("torch") => Consumer::PyTorch,
+        Some("jax") => Consumer::Jax,
+        _ => Consumer::Python,
+    }
+}
+
 impl View {
     /// What `__dlpack__` does. An export from the CPU that copies nothing keeps the GIL.
     pub fn export<'py>(
         &self,
         py: Python<'py>,
-        request: ExportRequest,
+        mut request: ExportRequest,
     ) -> PyResult<Bound<'py, PyAny>> {
         let export = |request: ExportRequest| {
             // SAFETY: the loan is live, and the table gives us a tensor of the kind requested.
@@ -84,10 +94,15 @@ impl View {
         let loan = &self.lent.loan;
         let may_share = loan.is_on_cpu()
             && request.copy != 1
-            && loan.axes().1.iter().all(|&stride| stride >= 0);
+            && loan.axes().1.iter().all(|&stride| stride >= 0)
+            && !(loan.facts().readonly && consumer(py) == Consumer::PyTorch);
         let shared =
             may_share.then(|| loan.call_at_once(export(ExportRequest { copy: 0, ..request })));
-        capsule::wrap(py, shared.flatten().map_or_else(|| loan.call(py, export(request)), Ok)?)
+        let slowly = || {
+            request.consumer = consumer(py);
+            loan.call(py, export(request))
+        };
+        capsule::wrap(py, shared.flatten().map_or_else(slowly, Ok)?)
     }
 
     /// The entries that both array interfaces have.

@@ -72,7 +72,7 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
     JsThread::open(env, is_main_thread).map_err(|error| error.to_string())?;
     let leave = move |(env, state): (Env, Option<ThreadState>)| {
         threads::leave(is_main_thread);
-        handles::clear(env);
+        handles::clear();
         slots::clear(env);
         drop(state);
         if is_main_thread {
@@ -119,9 +119,9 @@ fn boot_on_lasting_thread(settings: Settings) -> Result<Starter, String> {
 }
 
 /// Ends Python from the main thread, on an exit that skips the environment's clean-up.
-pub fn stop(env: Env) {
+pub fn stop() {
     threads::leave(true);
-    handles::clear(env);
+    handles::clear();
     shut_down(true);
 }
 

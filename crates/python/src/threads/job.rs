@@ -18,9 +18,8 @@ use super::{JsThread, Kept, interrupt, lock, unique_number};
 use crate::runtime::{self, helpers};
 use crate::values::{Input, Output};
 
-/// How long a worker that ends waits for its calls, and for those that may be using its memory.
+/// How long a worker that ends waits for its calls.
 const WORKER_TIMEOUT: Duration = Duration::from_secs(2);
-const WORKER_TIMEOUT_WITH_TYPED_ARRAYS: Duration = Duration::from_secs(30);
 
 const INTERRUPT_RETRY: Duration = Duration::from_millis(1);
 
@@ -41,7 +40,6 @@ pub struct Job {
     /// Whoever takes it first either runs it or drops it.
     expression: Mutex<Option<Input>>,
     is_coroutine: bool,
-    has_typed_arrays: bool,
     pub(super) target: Mutex<Target>,
     was_queued_behind: AtomicBool,
     is_aborted: AtomicBool,
@@ -64,7 +62,6 @@ pub fn submit(expression: Input, executor: Option<Arc<Executor>>, on_end: Kept) 
         number: unique_number(),
         home: on_end.thread.clone(),
         is_coroutine: executor.is_none(),
-        has_typed_arrays: expression.has_typed_arrays(),
         expression: Mutex::new(Some(expression)),
         target: Mutex::default(),
         was_queued_behind: false.into(),
@@ -255,9 +252,10 @@ pub(super) fn abort_all() {
     jobs.iter().cloned().for_each(Job::abort);
     let started = Instant::now();
     for job in jobs {
-        let timeout =
-            if job.has_typed_arrays { WORKER_TIMEOUT_WITH_TYPED_ARRAYS } else { WORKER_TIMEOUT };
-        while !job.has_ended.load(SeqCst) && started.elapsed() < timeout && !runtime::is_closed() {
+        while !job.has_ended.load(SeqCst)
+            && started.elapsed() < WORKER_TIMEOUT
+            && !runtime::is_closed()
+        {
             thread::sleep(Duration::from_millis(1));
         }
     }

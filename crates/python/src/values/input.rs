@@ -77,13 +77,6 @@ impl Input {
         }
     }
 
-    pub fn has_typed_arrays(&self) -> bool {
-        match self {
-            Self::Compound(_, parts) => parts.iter().any(Self::has_typed_arrays),
-            other => matches!(other, Self::Lent(lent, _) if lent.is_javascripts),
-        }
-    }
-
     #[inline(always)]
     pub(super) fn number(value: f64) -> Self {
         // Past 64 bits no library takes an int, and -0 would lose its sign.
@@ -203,14 +196,7 @@ impl Reader {
     #[inline]
     pub fn lent(&mut self, parts: &mut [Input]) -> napi::Result<Input> {
         use Input::{Bool, Int};
-        let &mut [
-            Int(number),
-            ref mut dtype,
-            Bool(is_contiguous),
-            Bool(is_bytes),
-            Bool(is_javascripts),
-        ] = parts
-        else {
+        let &mut [Int(number), ref mut dtype, Bool(is_contiguous), Bool(is_bytes)] = parts else {
             return Err(Error::from_reason("a loan has the wrong parts"));
         };
         self.loans.extend(self.last_loan.take());
@@ -218,7 +204,7 @@ impl Reader {
             Some(claimed) => claimed.clone(),
             None => {
                 let loan = Loan::claim(number as u64).map_err(Error::from_reason)?;
-                Arc::new(LentTensor { loan, is_contiguous, is_bytes, is_javascripts })
+                Arc::new(LentTensor { loan, is_contiguous, is_bytes })
             }
         };
         self.last_loan = Some((number, lent.clone()));

@@ -13,7 +13,7 @@ use strided_core::{Code, MAX_SAFE_INTEGER, fork};
 
 use super::{integer, text};
 use crate::threads::{JsValue, Kept};
-use crate::{handles, runtime, weight};
+use crate::{handles, runtime, size};
 
 /// V8 makes a hash table of an array that is created much longer than this.
 const LONGEST_PRESIZED: usize = 1 << 24;
@@ -49,7 +49,7 @@ impl Function {
         match self {
             Self::ByName => -1,
             Self::Known(handle) => handle,
-            Self::New(function) => handles::insert(function, weight::LEAST_WEIGHT),
+            Self::New(function) => handles::insert(function, 0),
         }
     }
 }
@@ -135,8 +135,8 @@ impl Output {
     }
 
     pub fn object(value: Bound<'_, PyAny>) -> Self {
-        let weight = weight::of(&value);
-        Self::Object(Arc::new(value.unbind()), weight)
+        let size = size::of(&value);
+        Self::Object(Arc::new(value.unbind()), size)
     }
 
     #[inline]
@@ -171,9 +171,9 @@ impl Output {
                 Self::BigInt(value) => BigInt::to_napi_value(env, value.clone()),
                 Self::String(value) => <&str>::to_napi_value(env, value),
                 Self::Bytes(bytes) => array_buffer(env, bytes),
-                Self::Object(object, weight) => {
-                    let handle = handles::insert(object.clone(), *weight);
-                    ToNapiValue::to_napi_value(env, [tag::OBJECT.into(), handle])
+                Self::Object(object, size) => {
+                    let handle = handles::insert(object.clone(), *size);
+                    ToNapiValue::to_napi_value(env, [tag::OBJECT.into(), handle, *size])
                 }
                 Self::Kept(kept) => kept.value().map_or_else(|| <()>::to_napi_value(env, ()), Ok),
                 Self::Tagged(kind, items) => {

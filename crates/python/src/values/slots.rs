@@ -6,7 +6,9 @@ use std::ptr::{null, null_mut};
 use napi::bindgen_prelude::{Array, FromNapiValue, ToNapiValue, Unknown};
 use napi::{Env, Error, Result, check_status, sys};
 use pyo3::{PyResult, Python};
-use strided_boundary::python_slot::{BOOL, GIVEN, HANDLE, LENGTH, NONE, NUMBER, RESULT, VALUES};
+use strided_boundary::python_slot::{
+    BOOL, GIVEN, HANDLE, LENGTH, NONE, NUMBER, RESULT, SIZE, VALUES,
+};
 use strided_boundary::python_tag as tag;
 
 use super::input::{Input, Reader};
@@ -98,7 +100,7 @@ impl Slots {
         match kind {
             tag::FLOAT => Ok(Input::Float(number)),
             tag::LOAN => {
-                let mut parts = [const { Input::None }; 5];
+                let mut parts = [const { Input::None }; 4];
                 parts.iter_mut().try_for_each(|part| self.read(part))?;
                 self.reader.lent(&mut parts)
             }
@@ -140,8 +142,9 @@ impl Slots {
         }
         let (kind, number, value) = match output {
             Output::Number(number) => (NUMBER, number, null_mut()),
-            Output::Object(object, weight) => {
-                (tag::OBJECT, handles::insert(object, weight) as f64, null_mut())
+            Output::Object(object, size) => {
+                self.cells[SIZE as usize].set(size as f64);
+                (tag::OBJECT, handles::insert(object, size) as f64, null_mut())
             }
             Output::Function(kind, function) => (kind, function.into_handle() as f64, null_mut()),
             // SAFETY: the environment is that of the call.

@@ -2,9 +2,10 @@
 
 use strided_core::bridge::ExportRequest;
 use strided_core::dlpack::{self, DLDataType, DLDevice, Export, Managed};
-use strided_core::{Code, Error, Result, Space, bail};
+use strided_core::{Result, Space, bail};
 use strided_cuda::{Device, Ordering, Stream};
 
+use super::decide::{Decision, decide};
 use crate::region::Region;
 use crate::transfer::duplicate;
 
@@ -14,14 +15,27 @@ pub struct Tensor {
     /// `None` if DLPack has no such type.
     pub dtype: Option<DLDataType>,
     pub readonly: bool,
+    /// Whether the region is a copy of memory that could not be held. It is shown as read-only.
+    pub is_stand_in: bool,
 }
 
-/// Exports `tensor`, and tells whether that took a copy. `resolve` turns a handle into a stream.
+impl Tensor {
+    /// Borrowed memory is copied.
+    pub fn new(region: Region, dtype: Option<DLDataType>, readonly: bool) -> Result<Self> {
+        if region.allocation.is_some() {
+            return Ok(Self { region, dtype, readonly, is_stand_in: false });
+        }
+        let region = duplicate(&region, Space::Host, &Ordering::Own)?;
+        Ok(Self { region, dtype, readonly, is_stand_in: true })
+    }
+}
+
+/// Exports `tensor`. `resolve` turns a handle into a stream.
 pub fn export(
     tensor: &Tensor,
     request: &ExportRequest,
     resolve: impl FnOnce(usize) -> Result<Stream>,
-) -> Result<(Managed, bool)> {
+) -> Result<Managed> {
     let Some(dtype) = tensor.dtype else {
         bail!(
             Dtype,
@@ -32,17 +46,8 @@ pub fn export(
     let source = &tensor.region;
     let space = target_space(source.space, request.device)?;
     let ordering = consumer_ordering(space, request, resolve)?;
-    let copied = match (request.copy, reason_to_copy(tensor, space, request)) {
-        (0, Some((code, reason))) => {
-            let remedy = "allow a copy by leaving `copy` out";
-            return Err(Error::new(
-                code,
-                format!("cannot export without a copy: {reason}; {remedy}"),
-            ));
-        }
-        (copy, reason) => copy == 1 || reason.is_some(),
-    };
-    let copy = copied.then(|| duplicate(source, space, &ordering)).transpose()?;
+    let Decision { copies, readonly } = decide(tensor, space, request)?;
+    let copy = copies.then(|| duplicate(source, space, &ordering)).transpose()?;
     let region = copy.as_ref().unwrap_or(source);
     let allocation = region.allocation();
 
@@ -54,17 +59,16 @@ pub fn export(
     if !request.has_stream && space.is_host_accessible() {
         strided_cuda::prepare_host_access(allocation)?;
     }
-    let managed = dlpack::export(Export {
+    dlpack::export(Export {
         allocation: allocation.clone(),
         offset: region.address.wrapping_sub(allocation.address()) as isize,
         geometry: region.geometry(),
         dtype,
         device: space.to_dlpack(),
         versioned: request.versioned,
-        readonly: tensor.readonly && !copied,
-        copied,
-    })?;
-    Ok((managed, copied))
+        readonly,
+        copied: copies,
+    })
 }
 
 fn target_space(own: Space, wanted: DLDevice) -> Result<Space> {
@@ -106,30 +110,5 @@ fn consumer_ordering(
             Protocol,
             "DLPack forbids stream {stream}; pass 1 (legacy), 2 (per-thread), a handle or -1"
         ),
-    }
-}
-
-fn reason_to_copy(
-    tensor: &Tensor,
-    space: Space,
-    request: &ExportRequest,
-) -> Option<(Code, String)> {
-    let region = &tensor.region;
-    let geometry = region.geometry();
-    if space == Space::Host && !region.space.is_host_accessible() {
-        Some((Code::Device, format!("the CPU cannot reach {:?} memory", region.space)))
-    } else if !geometry.has_element_strides() {
-        let (strides, itemsize) = (geometry.strides, geometry.itemsize);
-        Some((Code::Layout, format!("byte strides {strides:?} are not multiples of {itemsize}")))
-    } else if !request.versioned && (tensor.readonly || region.allocation().is_readonly()) {
-        let reason = "the data is read-only, which DLPack can say only from `maxVersion` 1.0";
-        Some((Code::Readonly, reason.into()))
-    } else if request.copy == -1
-        && request.avoid_negative_strides
-        && geometry.used_strides().any(|stride| stride < 0)
-    {
-        Some((Code::Layout, "a stride is negative".into()))
-    } else {
-        None
     }
 }

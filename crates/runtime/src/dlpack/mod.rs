@@ -1,5 +1,6 @@
 //! The rules of DLPack exchange, shared by JavaScript and Python.
 
+mod decide;
 mod export;
 mod import;
 

@@ -5,14 +5,10 @@ import { StridedMemoryView } from '@strided/memoryview';
 import { type Copy, closing, mustCopy, tagOf } from './arguments.js';
 
 /**
- * Runs `use` on what an export of `array` yields, and tells it whether that is the same memory.
- * Without the addon there is no export, and a copy serves.
+ * The same memory, at the start of a plain `ArrayBuffer` of its own, which holds the bytes even if
+ * `array` is transferred. Memory that can shrink is copied, and so is all without the addon.
  */
-function exported(
-  array: TypedArray,
-  copy: Copy,
-  use: (held: StridedMemoryView, isSame: boolean) => TypedArray,
-): TypedArray {
+export function rebased(array: TypedArray, copy: Copy): TypedArray {
   if (array.length === 0) return array.slice();
   return closing(StridedMemoryView.from(array), (view) => {
     let capsule: ReturnType<typeof view.__dlpack__>;
@@ -24,24 +20,11 @@ function exported(
       mustCopy(copy, 'ERR_UNAVAILABLE', 'only the addon can hand this memory over as it is');
       return view.toTypedArray({ copy: true });
     }
-    return closing(StridedMemoryView.from(capsule), (held) => use(held, held.ptr === view.ptr));
+    return closing(StridedMemoryView.from(capsule), (held) => held.toTypedArray({ copy }));
   });
-}
-
-/** The same memory, at the start of a plain `ArrayBuffer` of its own. */
-export function rebased(array: TypedArray, copy: Copy): TypedArray {
-  return exported(array, copy, (held) => held.toTypedArray({ copy }));
 }
 
 /** The same memory in a plain `ArrayBuffer`, for code that refuses a `SharedArrayBuffer`. */
 export function unshared(array: TypedArray, copy: Copy): TypedArray {
   return tagOf(array.buffer) === 'SharedArrayBuffer' ? rebased(array, copy) : array;
-}
-
-/**
- * Memory that stays in place while another thread reads it. The export marks a buffer
- * untransferable, and copies one that can shrink or move.
- */
-export function steady(array: TypedArray, copy: Copy): TypedArray {
-  return exported(array, copy, (held, isSame) => (isSame ? array : held.toTypedArray()));
 }

@@ -9,7 +9,7 @@ export {
   MemoryBuffer,
   type MemoryResource,
   retainStorageOf,
-  takeStorageOf,
+  storageOf,
 } from './memory-buffer.js';
 export { SharedMemoryResource } from './shared-memory.js';
-export { importHook, regionHook, regionOf, type Tensor, tensorOf } from './tensor.js';
+export { regionHook, regionOf, type Tensor, tensorOf } from './tensor.js';

@@ -73,16 +73,6 @@ export function retainStorageOf(buffer: MemoryBuffer): Storage {
   return isOfOtherCopy(buffer) ? holdOffered(buffer[OFFER]()) : storageOf(buffer).retain();
 }
 
-/** Takes over the hold of any copy's buffer, which nothing else may use. */
-export function takeStorageOf(buffer: MemoryBuffer): Storage {
-  if (!isOfOtherCopy(buffer)) return storageOf(buffer);
-  try {
-    return retainStorageOf(buffer);
-  } finally {
-    buffer.close();
-  }
-}
-
 function withStorage(other: MemoryBuffer | Bytes, use: (storage: Storage) => void): void {
   if (other instanceof MemoryBuffer) {
     use(storageOf(other));

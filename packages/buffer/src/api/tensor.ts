@@ -22,12 +22,9 @@ export interface Tensor {
 }
 
 /**
- * A producer's own way in, which views try before the protocols:
- * `producer[importHook](protocol, stream)` returns a {@link Tensor} whose buffer the caller takes over.
+ * A Python proxy's own way in, which views try before the protocols: `proxy[regionHook](protocol, stream)`
+ * returns a region with a new storage. Another installed copy uses the protocols instead.
  */
-export const importHook: unique symbol = Symbol.for('strided.import');
-
-/** The same within one installed copy, where it returns a region, and spares making a buffer. */
 export const regionHook: unique symbol = Symbol('region');
 
 /** Validates a tensor that a user may have put together. The region borrows its storage. */

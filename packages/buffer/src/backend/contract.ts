@@ -141,6 +141,7 @@ export interface Backend {
   copyParts(batch: Batch): void;
   copyPartsAsync(batch: Batch): Promise<void>;
   memoryStats(): { allocations: number; bytes: number };
+  readonly collector: Collector;
 
   readonly allocations: Allocations;
   readonly files: Files;
@@ -148,6 +149,20 @@ export interface Backend {
   readonly exchange: Exchange;
   readonly kernels: Kernels;
   readonly cuda: Cuda;
+}
+
+/** Finds the holders that have been collected, and lets go for them. */
+export interface Collector {
+  /** Has `number` passed to `release` once `holder` has been collected. */
+  watchOther(holder: object, number: number, release: (numbers: number[]) => void): void;
+  /** Looks at the holders that may be in V8's young generation, or at all. */
+  sweep(includesOld: boolean): void;
+  /** The weight of the process's allocations, and of the holders that are watched. */
+  heldWeight(): number;
+  /** Tells V8 how much is held outside its heap, in place of the last figure. */
+  reportWeight(weight: number): void;
+  /** The bytes that `malloc` has handed out, to every library; 0 where it cannot be asked. */
+  mallocBytes(): number;
 }
 
 /** Memory that something else allocated. */
@@ -190,17 +205,17 @@ export interface Allocations {
   /** Zeroed memory that other processes can open. */
   allocateShared(size: number): AllocationRef;
   openShared(name: string): { reference: AllocationRef; size: number };
-  /** The name by which {@link openShared} finds it; `null` for any other memory. */
-  segmentOf(reference: AllocationRef): string | null;
+  /** The name by which {@link openShared} finds it, for a descriptor; `null` for any other memory. */
+  describeSegment(reference: AllocationRef): string | null;
   retain(reference: AllocationRef): AllocationRef;
   /** Releasing twice does nothing. */
   release(reference: AllocationRef): void;
-  /** Tells the garbage collector what releasing it would free, and gives the bytes not told before. */
-  reportSize(reference: AllocationRef): number;
-  /** Tells it that JavaScript holds `change` more bytes, in no known object. */
-  reportBytes(change: number): void;
-  /** The bytes that `malloc` has handed out, to every library; 0 where it cannot be asked. */
-  mallocBytes(): number;
+  /** Has a sweep release the reference once `owner` has been collected. */
+  watchOwner(owner: object, reference: AllocationRef): void;
+  /** What {@link watchOwner} was given; `null` once that is closed or collected. */
+  ownerOf(reference: AllocationRef): object | null;
+  /** Whether the bytes of an `ArrayBuffer` can be held apart from the object. */
+  readonly holdsBytes: boolean;
   addressOf(reference: AllocationRef): bigint;
   addressOfArray(array: ArrayBufferView): bigint;
   spaceOf(reference: AllocationRef): Space;
@@ -239,21 +254,20 @@ export interface Imported {
 
 /** The ways into and out of native memory. */
 export interface Exchange {
-  exportCapsule(tensor: Operand, request: ExportRequest): { capsule: object; isCopy: boolean };
+  /** Memory that `isMovable` cannot be held, so a read-only copy stands in for it. */
+  exportCapsule(tensor: Operand, isMovable: boolean, request: ExportRequest): object;
   /** Consumes the capsule. A refusal calls the deleter. */
   importCapsule(capsule: unknown): Imported;
   /** The same for the tensor that the Python addon has deposited. With `locate`, the driver names its device. */
   importDeposited(locate: boolean): Imported;
   capsuleFromDeposited(): object;
-  /** Tells the garbage collector what a capsule made here keeps alive, unless it has been consumed. */
-  reportCapsuleSize(capsule: object): void;
   isCapsule(value: unknown): boolean;
   capsuleFromPointer(address: bigint, versioned: boolean): object;
   capsuleToPointer(capsule: unknown): bigint;
   closeCapsule(capsule: unknown): void;
 
   /** Gives the number by which the Python addon claims the tensor. It holds its own reference. */
-  lend(tensor: Operand): number;
+  lend(tensor: Operand, isMovable: boolean): number;
   /** Ends a loan, unless it has been claimed. */
   endLoan(loan: number): void;
   /** The address of the C table of `crates/core/src/bridge.rs`. */
@@ -268,7 +282,7 @@ export interface Exchange {
   ): { buffer: ArrayBuffer; alias: AliasRef } | null;
   /** `null` if the alias has ended. */
   retainAlias(alias: AliasRef): AllocationRef | null;
-  /** Detaches the buffer and ends the alias. One whose buffer has moved waits for its finalizer. */
+  /** Detaches the buffer and ends the alias. One whose buffer has moved waits for a sweep. */
   endAlias(alias: AliasRef, buffer: ArrayBuffer): void;
 
   /** A token that holds the allocation until one claim, on any thread. */

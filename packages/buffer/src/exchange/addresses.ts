@@ -5,4 +5,4 @@ import type { Storage } from '../memory/index.js';
  * reachable would not stop it from being closed, so an import of such a dict takes a real reference.
  * It is here because `@strided/cai` is also built into `@strided/memoryview`, and may have no state.
  */
-export const exportedAddresses: WeakMap<object, WeakRef<Storage>> = /* @__PURE__ */ new WeakMap();
+export const exportedAddresses: WeakMap<object, Storage> = /* @__PURE__ */ new WeakMap();

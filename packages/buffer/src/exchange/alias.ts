@@ -2,7 +2,7 @@
 
 import { StridedError, type TypedArray } from '@strided/layout/internal';
 import { type AliasRef, type AllocationRef, backend } from '../backend/index.js';
-import { maxBufferSize, reportGrowth, type Storage } from '../memory/index.js';
+import { maxBufferSize, type Storage } from '../memory/index.js';
 
 /** An external buffer's own reference, and the place of its first byte in the allocation. */
 export interface ExternalBuffer {
@@ -38,6 +38,7 @@ function newExternalBuffer(
       `${size} bytes do not fit an ArrayBuffer, which holds ${maxBufferSize()} here; take a slice`,
     );
   }
+  storage.noteWatchedHolder();
   const start = storage.base + offset;
   const made = backend().exchange.createAlias(
     storage.reference as AllocationRef,
@@ -76,7 +77,6 @@ export function aliasOf(
   const buffer = isReusable ? last.buffer : newExternalBuffer(storage, offset, size, readonly);
   if (buffer === null) return null;
   cache.alias = { buffer, offset };
-  if (storage.origin?.resource === undefined) reportGrowth();
   return { buffer, byteOffset: 0 };
 }
 

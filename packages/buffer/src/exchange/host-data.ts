@@ -1,7 +1,7 @@
 /** A `DataView` of a whole storage, through which single elements are read and written. */
 
 import { type AllocationRef, backend } from '../backend/index.js';
-import { maxBufferSize, type Storage } from '../memory/index.js';
+import { countWatched, maxBufferSize, type Storage } from '../memory/index.js';
 
 /** An external buffer costs about as much as this many elements read through the addon. */
 const ACCESSES_WORTH_A_BUFFER = 8;
@@ -31,7 +31,8 @@ function makeHostData(storage: Storage): DataView | null {
   const { exchange } = backend();
   const made = exchange.createAlias(storage.reference as AllocationRef, storage.base, size, false);
   if (made === null) return null;
-  cache.onClose = () => exchange.endAlias(made.alias, made.buffer);
+  countWatched(false);
+  cache.dataAlias = made;
   // What keeps external memory alive is held weakly, and a read in progress may hold only this.
   cache.data = new DataView(Object.assign(made.buffer, { origin: storage.origin }));
   return cache.data;

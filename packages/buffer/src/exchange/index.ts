@@ -10,4 +10,4 @@ export { hostDataOf } from './host-data.js';
 export { type Bytes, isBytes, storageOfArray, storageOfBytes } from './js-memory.js';
 export { lendRegion } from './loan.js';
 export { holdOffered, OFFER, type Offer, offerOf } from './other-copies.js';
-export { canShare, claimStorage, type SharedMemory, shareStorage } from './workers.js';
+export { claimStorage, isForThreads, type SharedMemory, shareStorage } from './workers.js';

@@ -1,7 +1,7 @@
 import type { StridedLayout } from '@strided/layout';
 import { backend } from '../backend/index.js';
-import { forbidTransfer, isMovable } from '../memory/index.js';
-import { duplicateRegion, type Region } from '../transfer/index.js';
+import { prepareToHold, retrying } from '../memory/index.js';
+import type { Region } from '../transfer/index.js';
 
 /** A tensor lent to another addon, which uses it through the C table of `crates/core/src/bridge.rs`. */
 export interface Loan {
@@ -10,16 +10,11 @@ export interface Loan {
   layout: StridedLayout;
 }
 
-/** Lends a region, or a copy of it if its memory can shrink or move. */
-export function lendRegion(given: Region): Loan {
-  const region = isMovable(given.storage) ? duplicateRegion(given) : given;
+/** Lends a region, or a dense, read-only copy of it if its memory cannot be held. */
+export function lendRegion(region: Region): Loan {
   const { storage, layout } = region;
-  try {
-    const lent = region === given ? given : { ...region, readonly: given.readonly };
-    const loan = backend().exchange.lend(lent);
-    forbidTransfer(storage);
-    return { loan, layout };
-  } finally {
-    if (region !== given) storage.close();
-  }
+  const { exchange } = backend();
+  storage.noteHolder();
+  if (prepareToHold(storage, 'export')) return { loan: exchange.lend(region, false), layout };
+  return { loan: retrying(() => exchange.lend(region, true)), layout: layout.toDense('C') };
 }

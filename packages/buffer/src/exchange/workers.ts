@@ -3,6 +3,9 @@
 import type { TypedArray } from '@strided/layout';
 import { type AllocationRef, backend } from '../backend/index.js';
 import { allocateHost, Storage, typeChecks } from '../memory/index.js';
+import { bytesOf } from '../transfer/index.js';
+import { exportCapsule } from './dlpack/export.js';
+import { importCapsule } from './dlpack/import.js';
 import { storageOfBytes } from './js-memory.js';
 
 /** The part of a share token that names the memory. */
@@ -14,17 +17,29 @@ export interface SharedMemory {
   bytes?: Uint8Array;
 }
 
-/** Whether another thread can use the memory itself. */
-export function canShare({ array }: Storage): boolean {
+/** Whether the memory is made for several threads to use. */
+export function isForThreads({ array }: Storage): boolean {
   return array === null || typeChecks().isSharedArrayBuffer(array.buffer);
 }
 
-/** Puts a reference to memory for which {@link canShare} holds aside, for one claim. */
+/** Puts a reference to the memory itself aside, for one claim. It throws if that cannot be held. */
 export function shareStorage(storage: Storage): SharedMemory {
   storage.check();
   const { reference, base, size } = storage;
   const { exchange } = backend();
-  if (reference !== null) return { id: exchange.share(reference), base, size };
+  if (reference !== null) {
+    storage.noteHolder();
+    return { id: exchange.share(reference), base, size };
+  }
+  if (!isForThreads(storage)) {
+    const capsule = exportCapsule(bytesOf(storage), { maxVersion: [1, 0], copy: false });
+    const held = importCapsule(capsule, null, false).storage;
+    try {
+      return shareStorage(held);
+    } finally {
+      held.close();
+    }
+  }
   const array = storage.array as TypedArray;
   // An empty allocation stands in for the bytes, so that the token still works only once.
   const empty = allocateHost(0, false);

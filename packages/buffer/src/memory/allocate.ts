@@ -1,6 +1,7 @@
 /** Allocates Strided's own memory. */
 
 import { type AllocationRef, backend, hasBackend, type Space } from '../backend/index.js';
+import { acquiring } from './collector.js';
 import { HOST } from './space.js';
 import { Storage, storageOverArray } from './storage.js';
 import { rememberStream, streamArgument } from './stream.js';
@@ -13,7 +14,7 @@ export function memoryStats(): { allocations: number; bytes: number } {
 
 /** Plain host memory. */
 export function allocateHost(size: number, zeroed: boolean): Storage {
-  const memory = backend().allocate(size, zeroed);
+  const memory = acquiring(() => backend().allocate(size, zeroed));
   const storage = ArrayBuffer.isView(memory)
     ? storageOverArray(memory, size)
     : new Storage(memory, null, size, HOST);
@@ -28,7 +29,8 @@ export function allocateIn(
   resource: Resource,
   stream?: StreamLike | null,
 ): Storage {
-  const reference = backend().allocations.allocateIn(space, size, streamArgument(stream));
+  const argument = streamArgument(stream);
+  const reference = acquiring(() => backend().allocations.allocateIn(space, size, argument));
   const storage = new Storage(reference, null, size, space);
   storage.origin = { resource };
   rememberStream(storage, stream);
@@ -41,7 +43,9 @@ export function allocateLike(model: Storage, size: number, stream?: StreamLike |
   model.check();
   if (!model.isDeviceAccessible) return allocateHost(size, false);
   const { allocations } = backend();
-  const reference = allocations.allocateLike(model.reference as AllocationRef, size, argument);
+  const reference = acquiring(() =>
+    allocations.allocateLike(model.reference as AllocationRef, size, argument),
+  );
   const storage = new Storage(reference, null, size, model.space);
   rememberStream(storage, stream ?? model.origin?.stream);
   return storage;

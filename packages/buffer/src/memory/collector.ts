@@ -1,126 +1,214 @@
 /**
- * Releases the references of owners that are dropped without `close()`.
- *
- * Finalizers run only when the event loop turns, and registering one costs more than an import. So
- * a new owner waits in a list until the current job ends, and one closed by then is never registered.
+ * Frees what programs drop without `close()`: it decides when V8 collects, and then has the back end
+ * sweep. docs/collection.md explains the rules.
  */
 
-import { type AllocationRef, backend } from '../backend/index.js';
-import { afterTurn } from './engine.js';
-import { COLLECTION_BYTES, reportGrowth } from './growth.js';
+import { backend } from '../backend/index.js';
+import { afterQuiet, collectGarbage, residentOffHeap, usedHeap } from './engine.js';
+import { Gauge } from './gauge.js';
+import { DESCRIPTOR, HOLDER } from './generated/weight.js';
+import { addWaiting, type Holder, registerWaiting, removeWaiting } from './holders.js';
 
-/** What the collector needs of a storage. */
-interface Watched {
-  readonly reference: AllocationRef | null;
-  readonly closed: boolean;
-  readonly origin: { readonly resource?: unknown } | null;
-  waitingAt: number;
+/** The growth for which V8's young generation is collected, which takes about 0.1 ms. */
+const LEAST_YOUNG_BYTES = 8 * 2 ** 20;
+/** The least growth for which the whole heap is collected, which takes 5 ms or more. */
+const FULL_BYTES = 128 * 2 ** 20;
+/** Holders that hide their weight get a young collection this often, in at most this share of the time. */
+const HIDDEN_MS = 5;
+const HIDDEN_TIME_SHARE = 1 / 20;
+/** A program that has dropped no holder for this long will cause no more pressure. */
+const QUIET_MS = 1000;
+
+/** The weight of what the main addon does not count: descriptors, and Python's objects. */
+const otherWeights: (() => number)[] = [];
+
+function heldWeight(): number {
+  return otherWeights.reduce((sum, read) => sum + read(), backend().collector.heldWeight());
 }
 
-/** Bounds what a long synchronous loop keeps from the collector. */
-const MOST_WAITING = 4096;
+const sinceYoung = /* @__PURE__ */ new Gauge(heldWeight);
+const sinceFull = /* @__PURE__ */ new Gauge(heldWeight);
+/** Either can miss growth: `malloc` is not every library's, and freed memory may stay resident. */
+const processSinceFull = [
+  /* @__PURE__ */ new Gauge(() => backend().collector.mallocBytes()),
+  /* @__PURE__ */ new Gauge(residentOffHeap),
+];
 
-const REMINDER_MS = 200;
-const MOST_REMINDERS = 5;
+/** The weight of the holders that were made since the last look, and its highest value so far. */
+let newWeight = 0;
+let highestNewWeight = 0;
+let youngBytes = LEAST_YOUNG_BYTES;
+let hasHidden = false;
+let timed = { at: 0, pause: 0 };
+let survivingWeight = 0;
+let hasStarted = false;
+let isSweeping = false;
+let isJobEndQueued = false;
 
-const waiting: Watched[] = [];
-const capsules: object[] = [];
-let isScheduled = false;
-let registry: FinalizationRegistry<AllocationRef> | undefined;
+/** Makes the holders that wait known to the back end. */
+export function registerHolders(): void {
+  if (registerWaiting()) hasHidden = true;
+}
 
-/** Kept apart from the reporting, which may start a collection that must not find them here. */
-function registerWaiting(): { references: AllocationRef[]; hasImports: boolean } {
-  // Releasing twice does nothing, so a closed owner need not be unregistered.
-  registry ??= new FinalizationRegistry(backend().allocations.release);
-  const references: AllocationRef[] = [];
-  let hasImports = false;
-  for (let storage = waiting.pop(); storage !== undefined; storage = waiting.pop()) {
-    storage.waitingAt = -1;
-    registry.register(storage, storage.reference as AllocationRef);
-    references.push(storage.reference as AllocationRef);
-    hasImports ||= storage.origin?.resource === undefined;
+/** Letting go runs users' `release` functions, which may allocate. */
+function sweep(includesOld: boolean): void {
+  if (isSweeping) return;
+  isSweeping = true;
+  try {
+    backend().collector.sweep(includesOld);
+  } finally {
+    isSweeping = false;
   }
-  return { references, hasImports };
+  survivingWeight = sinceYoung.reset();
+  if (includesOld) sinceFull.reset();
 }
 
-let reminder: NodeJS.Timeout | undefined;
-let collections: FinalizationRegistry<NodeJS.Timeout> | undefined;
-
-/**
- * A collection that is already under way keeps what was alive when it began, and V8 then sees no
- * reason for another. So it is reminded, until one has taken an object that is garbage as of now.
- */
-function ensureCollection(): void {
-  const { allocations } = backend();
-  clearInterval(reminder);
-  let left = MOST_REMINDERS;
-  reminder = setInterval(() => {
-    if (--left === 0) clearInterval(reminder);
-    allocations.reportBytes(2 * COLLECTION_BYTES);
-    allocations.reportBytes(-2 * COLLECTION_BYTES);
-  }, REMINDER_MS);
-  reminder.unref?.();
-  collections ??= new FinalizationRegistry(clearInterval);
-  collections.register({}, reminder);
+function collectYoung(): void {
+  collectGarbage('minor');
+  sweep(false);
 }
 
-function reportWaiting(): void {
-  const { allocations, exchange } = backend();
-  const hasCapsules = capsules.length > 0;
-  while (capsules.length > 0) exchange.reportCapsuleSize(capsules.pop() as object);
-  const { references, hasImports } = registerWaiting();
-  const bytes = references.reduce((sum, reference) => sum + allocations.reportSize(reference), 0);
-  if (bytes >= 2 * COLLECTION_BYTES) ensureCollection();
-  if (hasImports || hasCapsules) reportGrowth();
+/** Frees all that has been dropped. */
+export function collectAll(): void {
+  registerHolders();
+  collectGarbage('major');
+  sweep(true);
+  // This one also waits for V8 to let go of the bytes of the `ArrayBuffer`s that have just died.
+  collectGarbage('minor');
+  sweep(true);
+  for (const gauge of processSinceFull) gauge.reset();
+}
+
+/** A full collection takes time in step with the heap, so a large heap gets more room. */
+function isWorthFull(gauge: Gauge): boolean {
+  return gauge.hasRisen(FULL_BYTES, 1 / 2) && gauge.hasRisen(usedHeap());
+}
+
+function isTimeUp(): boolean {
+  return Math.abs(Date.now() - timed.at) >= timed.pause;
+}
+
+function look(): void {
+  if (isSweeping) return;
+  registerHolders();
+  newWeight = highestNewWeight = 0;
+  if (isTimeUp()) lookAtHidden();
+  if (!sinceYoung.hasRisen(youngBytes)) return;
+  collectYoung();
+  if (!isWorthFull(sinceFull)) return;
+  const before = survivingWeight;
+  collectAll();
+  // Holders that outlive two young collections need a full one, so give them longer to die.
+  if (before - survivingWeight >= FULL_BYTES / 2)
+    youngBytes = Math.min(2 * youngBytes, FULL_BYTES / 2);
+}
+
+/** Whatever a holder hides took time to fill, so collecting by the clock bounds it. */
+function lookAtHidden(): void {
+  const started = performance.now();
+  if (hasHidden) collectYoung();
+  const hasGrown = hasHidden && [sinceFull, ...processSinceFull].some(isWorthFull);
+  const pause = Math.max((performance.now() - started) / HIDDEN_TIME_SHARE, HIDDEN_MS);
+  if (hasGrown) collectAll();
+  hasHidden = false;
+  // One collection that the scheduler interrupts must not put the next off for long.
+  timed = { at: Date.now(), pause: Math.min(pause, 2 * timed.pause + HIDDEN_MS) };
+}
+
+/** Call it before making a holder. It may collect, and run users' `release` functions. */
+export function makeRoom(): void {
+  // A loop that closes what it makes never gets past this.
+  if (newWeight <= highestNewWeight) return;
+  highestNewWeight = newWeight;
+  if (newWeight >= DESCRIPTOR || isTimeUp()) look();
+}
+
+function whenQuiet(): void {
+  look();
+  youngBytes = LEAST_YOUNG_BYTES;
+  collectYoung();
+  if (sinceFull.hasRisen(usedHeap() / 8)) collectAll();
+  backend().collector.reportWeight(survivingWeight);
+}
+
+let collections: FinalizationRegistry<null> | undefined;
+
+/** V8 also collects by itself, in the background, and sooner when it is told what has survived. */
+function sweepAfterCollections(): void {
+  collections ??= new FinalizationRegistry(() => {
+    sweepAfterCollections();
+    sweep(true);
+    backend().collector.reportWeight(survivingWeight);
+  });
+  collections.register({}, null);
 }
 
 function endOfJob(): void {
-  isScheduled = false;
-  reportWaiting();
+  isJobEndQueued = false;
+  registerHolders();
+  if (newWeight <= 0) return;
+  backend().collector.reportWeight(survivingWeight);
+  afterQuiet(QUIET_MS, whenQuiet);
 }
 
-function makeRoom(list: unknown[]): void {
-  if (list.length >= MOST_WAITING) reportWaiting();
-  if (!isScheduled) {
-    isScheduled = true;
-    Promise.resolve().then(endOfJob);
-  }
+/** Starts the gauges, and the sweeps that follow V8's own collections. */
+function start(): void {
+  hasStarted = true;
+  sinceYoung.reset();
+  sinceFull.reset();
+  sweepAfterCollections();
 }
 
-/** Starts watching a new owner. */
-export function watch(storage: Watched): void {
-  makeRoom(waiting);
-  storage.waitingAt = waiting.push(storage) - 1;
+function count(weight: number): void {
+  newWeight += weight + HOLDER;
+  if (isJobEndQueued) return;
+  if (!hasStarted) start();
+  isJobEndQueued = true;
+  Promise.resolve().then(endOfJob);
 }
 
-/** Reports what a new capsule keeps alive, unless it is consumed within this job. */
-export function watchCapsule<C extends object>(capsule: C): C {
-  makeRoom(capsules);
-  capsules.push(capsule);
-  return capsule;
+/** Has a new holder freed if it is dropped. */
+export function watch(holder: Holder): void {
+  addWaiting(holder);
+  count(holder.weight);
 }
 
-/** Stops watching an owner that is being closed. */
-export function unwatch(storage: Watched): void {
-  if (storage.waitingAt < 0) return;
-  const last = waiting.pop() as Watched;
-  if (last !== storage) {
-    waiting[storage.waitingAt] = last;
-    last.waitingAt = storage.waitingAt;
-  }
-  storage.waitingAt = -1;
+/** Call it when a holder is closed. */
+export function unwatch(holder: Holder): void {
+  if (holder.waitingAt < 0) return;
+  removeWaiting(holder);
+  newWeight -= holder.weight + HOLDER;
 }
 
-/**
- * Leaves a new owner unwatched until a turn after `work` ends. It cannot be collected before then,
- * and reporting its size would only start a collection that stalls the event loop.
- */
-export async function watchAfter(storage: Watched, work: () => Promise<void>): Promise<void> {
-  if (storage.waitingAt < 0) return work();
-  unwatch(storage);
+/** Counts a new holder that the back end watches from the start: a capsule, or a typed array. */
+export function countWatched(hidesWeight: boolean): void {
+  if (hidesWeight) hasHidden = true;
+  count(0);
+}
+
+/** Adds a kind of holder whose weight only `read` knows. */
+export function addWeight(read: () => number): void {
+  otherWeights.push(read);
+}
+
+function isShortage(error: unknown): boolean {
+  const { code } = (error ?? {}) as { code?: unknown };
+  return code === 'ERR_OUT_OF_MEMORY' || code === 'EMFILE' || code === 'ENFILE';
+}
+
+/** Runs `acquire`. If memory or descriptors have run out, it frees what was dropped and tries again. */
+export function retrying<T>(acquire: () => T): T {
   try {
-    await work();
-  } finally {
-    afterTurn(() => storage.closed || watch(storage));
+    return acquire();
+  } catch (error) {
+    if (!isShortage(error)) throw error;
   }
+  collectAll();
+  return acquire();
+}
+
+/** {@link retrying}, for what a new holder will hold. */
+export function acquiring<T>(acquire: () => T): T {
+  makeRoom();
+  return retrying(acquire);
 }

@@ -1,6 +1,6 @@
 /** The same as `engine.ts`, where there is no Node, and so no native memory to account for. */
 
-import type { Marking, TypeChecks } from './engine.js';
+import type { Threads, TypeChecks } from './engine.js';
 
 /** The getter of `byteLength` throws for an object that only claims to be a buffer. */
 function isBuffer(value: unknown, name: 'ArrayBuffer' | 'SharedArrayBuffer'): boolean {
@@ -23,8 +23,10 @@ const checks: TypeChecks = {
 
 export const typeChecks = (): TypeChecks => checks;
 
-/** Nothing stops a transfer here. */
-export const marking = (): Marking => ({});
+/** Only native code needs memory to stay in place. */
+export const threads = (): Threads => ({ isMainThread: true });
+export const bufferPoolSize = (): number => 0;
+export const reallocatesOnTransfer = (): boolean => false;
 
 /** A browser does not tell, and refuses by itself. */
 export const maxBufferSize = (): number => Number.MAX_SAFE_INTEGER;
@@ -34,4 +36,6 @@ export const freeHeap = (): number => 2 ** 30;
 
 export const residentOffHeap = (): number => 0;
 export const warn = (error: Error): void => console.warn(error);
-export const afterTurn = (work: () => void): void => void setTimeout(work);
+export const usedHeap = (): number => 0;
+export const collectGarbage = (): void => {};
+export const afterQuiet = (): void => {};

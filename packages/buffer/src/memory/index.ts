@@ -1,13 +1,23 @@
 /** Memory: storages, the spaces that they lie in, the resources that make them, and streams. */
 
 export { allocateHost, allocateIn, allocateLike, memoryStats } from './allocate.js';
-export { watchAfter, watchCapsule } from './collector.js';
+export {
+  acquiring,
+  addWeight,
+  collectAll,
+  countWatched,
+  makeRoom,
+  retrying,
+  unwatch,
+  watch,
+} from './collector.js';
+export { Descriptor } from './descriptor.js';
 export { maxBufferSize, typeChecks } from './engine.js';
 export { adoptMemory, type ExternalOptions } from './external.js';
-export { excludeFromGrowth, reportGrowth } from './growth.js';
 export { fitsHeap, heapCost, heapRoom, LITTLE_HEAP, LONGEST_ARRAY, newArray } from './heap.js';
-export { allocateShared, mapStorage, openShared, segmentOf } from './mapped.js';
-export { forbidTransfer, isMovable } from './movable.js';
+export type { Holder } from './holders.js';
+export { prepareToHold } from './holding.js';
+export { allocateShared, describeSegment, mapStorage, openShared } from './mapped.js';
 export { OpenStorages } from './open-storages.js';
 export { checkResource } from './resource.js';
 export { HOST } from './space.js';

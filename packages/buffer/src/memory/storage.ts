@@ -1,6 +1,7 @@
 import { StridedError, type TypedArray } from '@strided/layout/internal';
-import { type AllocationRef, backend, type Space } from '../backend/index.js';
-import { unwatch, watch } from './collector.js';
+import { type AliasRef, type AllocationRef, backend, type Space } from '../backend/index.js';
+import { countWatched, makeRoom, unwatch, watch } from './collector.js';
+import type { Holder } from './holders.js';
 import { HOST, nameOfSpace } from './space.js';
 import type { Resource, StreamLike } from './types.js';
 
@@ -25,14 +26,15 @@ export interface Cache {
   slowAccesses?: number;
   /** The last range that was shown to the user. */
   alias?: { buffer: ArrayBuffer; offset: number };
-  onClose?: () => void;
+  /** The external buffer under `data`, which ends with the storage. */
+  dataAlias?: { buffer: ArrayBuffer; alias: AliasRef };
 }
 
 /**
  * One owner's hold on memory: a counted native reference, or a typed array. The owner and all that
  * borrow from it share the storage, so it is collected only when they all are.
  */
-export class Storage {
+export class Storage implements Holder {
   /** `null` for JavaScript's memory. */
   declare readonly reference: AllocationRef | null;
   /** JavaScript's memory, until the storage is closed. */
@@ -48,8 +50,8 @@ export class Storage {
   declare source: unknown;
   declare origin: Origin | null;
   declare cache: Cache | null;
-  /** Its place in the collector's list; -1 if it has none. */
   declare waitingAt: number;
+  declare weight: number;
 
   /** Takes over `reference`. */
   constructor(
@@ -69,7 +71,32 @@ export class Storage {
     this.origin = null;
     this.cache = null;
     this.waitingAt = -1;
-    if (reference !== null) watch(this);
+    this.weight = size;
+    if (reference === null) return;
+    makeRoom();
+    watch(this);
+  }
+
+  /** Another library's slice keeps a block of unknown size. */
+  get hidesWeight(): boolean {
+    return this.origin?.resource === undefined;
+  }
+
+  register(): boolean {
+    backend().allocations.watchOwner(this, this.reference as AllocationRef);
+    return this.hidesWeight;
+  }
+
+  /** Notes that something else will hold the memory too, so that `close()` may not free it. */
+  noteHolder(): void {
+    this.weight = 0;
+  }
+
+  /** The same before making a capsule or a typed array, which the back end watches from the start. */
+  noteWatchedHolder(): void {
+    makeRoom();
+    this.noteHolder();
+    countWatched(this.hidesWeight);
   }
 
   /** Throws unless the memory is still there. Every access starts here. */
@@ -145,17 +172,19 @@ export class Storage {
     storage.readonly = this.readonly;
     storage.source = this.source;
     storage.origin = this.origin;
+    // A part keeps the whole.
+    if (size < this.size) this.noteHolder();
     return storage;
   }
 
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    const onClose = this.cache?.onClose;
+    const shown = this.cache?.dataAlias;
     this.array = this.source = this.cache = null;
     if (this.reference === null) return;
     unwatch(this);
-    onClose?.();
+    if (shown) backend().exchange.endAlias(shown.alias, shown.buffer);
     backend().allocations.release(this.reference);
     if (this.origin?.keepAlive) this.origin = { resource: this.origin.resource };
   }

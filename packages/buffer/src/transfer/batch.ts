@@ -1,6 +1,7 @@
 /** Rows picked by index, and many sources copied into one destination. */
 
 import { type Batch, backend, type CopySettings, type Take } from '../backend/index.js';
+import { retrying } from '../memory/index.js';
 import { checkWritable, holding } from './copy.js';
 import type { Region } from './region.js';
 
@@ -35,7 +36,7 @@ function blocking(settings: CopySettings): CopySettings {
 /** Copies the rows that the indices pick. */
 export function copyRows(job: RowCopy): void {
   checkRows(job);
-  backend().take(job);
+  retrying(() => backend().take(job));
 }
 
 /** The same on another thread, which holds its own references from the moment that this returns. */
@@ -51,7 +52,7 @@ export function copyRowsAsync(job: RowCopy): Promise<void> {
 /** Copies each part into its box. */
 export function copyParts(job: PartsCopy): void {
   checkParts(job);
-  backend().copyParts(job);
+  retrying(() => backend().copyParts(job));
 }
 
 /** The same on another thread, as {@link copyRowsAsync}. */

@@ -5,8 +5,8 @@ import { backend, type CopySettings } from '../backend/index.js';
 import {
   allocateLike,
   closeOnError,
-  forbidTransfer,
-  isMovable,
+  prepareToHold,
+  retrying,
   type Storage,
   storageOverArray,
 } from '../memory/index.js';
@@ -28,7 +28,8 @@ export function checkWritable({ storage, layout, readonly }: Region): void {
 export function copyRegion(dst: Region, src: Region, settings?: CopySettings): void {
   checkWritable(dst);
   src.storage.check();
-  backend().copy(dst, src, settings);
+  // A copy that overlaps, or crosses to a GPU, allocates before it writes.
+  retrying(() => backend().copy(dst, src, settings));
 }
 
 /**
@@ -40,10 +41,8 @@ export async function holding(
   now: () => void,
   later: () => Promise<void>,
 ): Promise<void> {
-  if (storages.some(isMovable)) return now();
-  const working = later();
-  storages.forEach(forbidTransfer);
-  await working;
+  if (storages.every((storage) => prepareToHold(storage, 'work'))) await retrying(later);
+  else now();
 }
 
 /** Copies on another thread. The copy holds its own references from the moment that this returns. */

@@ -2,7 +2,7 @@
 
 import { byteStridesOf, extentsOf, newBytes, type TypedArray } from '@strided/layout/internal';
 import { hasBackend } from '../backend/index.js';
-import { storageOverArray } from '../memory/index.js';
+import { retrying, storageOverArray } from '../memory/index.js';
 import { copyRegion } from './copy.js';
 import type { Region } from './region.js';
 
@@ -30,7 +30,7 @@ function gatherInJavaScript({ storage, layout }: Region, array: TypedArray, dst:
 export function gather(region: Region): ArrayBuffer {
   const { storage, layout, dtype } = region;
   storage.check();
-  const bytes = newBytes(layout.volume * layout.itemsize);
+  const bytes = retrying(() => newBytes(layout.volume * layout.itemsize));
   if (bytes.length === 0) return bytes.buffer;
   if (
     storage.array !== null &&

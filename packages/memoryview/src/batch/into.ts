@@ -6,7 +6,6 @@ import {
   type Storage,
   type StreamLike,
   streamArgument,
-  watchAfter,
 } from '@strided/buffer/internal/memory';
 import { type Region, roundsToNearest } from '@strided/buffer/internal/transfer';
 import {
@@ -145,9 +144,7 @@ export class Operation {
   ): Promise<Region | undefined> {
     let working: Promise<void> | undefined;
     const made = this.run(into, () => {
-      const work = prepare(this);
-      if (work)
-        working = this.made ? watchAfter(this.made.storage, work.runAsync) : work.runAsync();
+      working = prepare(this)?.runAsync();
       return undefined;
     });
     try {

@@ -226,6 +226,9 @@ export declare function cudaTrim(id: number): void;
 
 export declare function cudaTrimPinned(): void;
 
+/** The name of the segment that an allocation is, if it is one, for a descriptor that will be opened. */
+export declare function describeSegment(handle: Handle): string | null;
+
 /** Detaches an `ArrayBuffer`, on runtimes that have no `transfer()`. */
 export declare function detach(buffer: AnyValue): boolean;
 
@@ -246,16 +249,19 @@ export declare function endAlias(alias: number): void;
 /** Ends a loan, unless it has been claimed. */
 export declare function endLoan(number: number): void;
 
-/**
- * Exports the tensor in the scratch array, as `VERSIONED`, `COPY` and the device there ask, and
- * sets `COPIED`.
- */
+/** Exports the tensor in the scratch array, as `VERSIONED`, `COPY` and the device there ask. */
 export declare function exportCapsule(
   array: AnyValue,
   stream?: StreamArgument | undefined | null,
 ): AnyValue;
 
 export declare function handTo(handle: Handle, stream: StreamArgument): void;
+
+/** The weight of the process's allocations, and of this thread's holders. */
+export declare function heldWeight(): number;
+
+/** Whether the bytes of an `ArrayBuffer` can be held apart from the object. */
+export declare function holdsBytes(): boolean;
 
 /** Consumes a capsule, and leaves its tensor in the scratch array. */
 export declare function importCapsule(capsule: AnyValue): Handle;
@@ -270,7 +276,6 @@ export declare function importDeposited(locate: boolean): Handle;
  * Errors are made by the last, so that the earlier ones can be collected.
  */
 export declare function initialize(
-  protocol: number,
   makeError: (code: string, message: string) => Error,
 ): ArrayBuffer;
 
@@ -320,25 +325,19 @@ export declare function openShared(name: string): Handle;
 
 export declare function orderAfter(handle: Handle, stream: StreamArgument): void;
 
+/** What `watchOwner` was given; `null` once that is closed or collected. */
+export declare function ownerOf(handle: Handle): object | null;
+
 export declare function prepareHostAccess(handle: Handle): void;
 
 /** The version of all that passes between this addon and its packages. */
 export declare function protocol(): number;
 
-/** Drops a reference. A stale handle is ignored. */
+/** Drops the reference of an owner that is being closed. A stale handle is ignored. */
 export declare function release(handle: Handle): void;
 
-/** Tells the garbage collector that JavaScript holds `change` more bytes, in no known object. */
-export declare function reportBytes(change: number): void;
-
-/** Tells the garbage collector what a capsule of ours keeps alive, unless it has been consumed. */
-export declare function reportCapsuleSize(capsule: AnyValue): void;
-
-/**
- * Tells the garbage collector what collecting this handle's owner would free, and gives the bytes
- * that it had not been told of.
- */
-export declare function reportSize(handle: Handle): number;
+/** Tells V8 how much native memory this thread's JavaScript holds, in place of the last figure. */
+export declare function reportWeight(weight: number): void;
 
 /** Asks for room for `size` bytes in a file. */
 export declare function reserveFile(descriptor: number, size: number): void;
@@ -347,9 +346,6 @@ export declare function retain(handle: Handle): Handle;
 
 /** A new handle on the allocation behind an alias; `null` if that has ended. */
 export declare function retainAlias(alias: number): Handle | null;
-
-/** The name of the segment that an allocation is, if it is one. */
-export declare function segmentOf(handle: Handle): string | null;
 
 export declare function share(handle: Handle): string;
 
@@ -369,6 +365,9 @@ export interface StreamArgument {
 }
 
 export declare function streamOf(handle: Handle): Address | null;
+
+/** Lets go for the young holders that have been collected, or for all of them. */
+export declare function sweep(includesOld: boolean): void;
 
 /** Copies the rows that indices pick. Further arguments are kept from the collector until it returns. */
 export declare function take(
@@ -406,3 +405,13 @@ export declare function transferFileAsync(
   isWrite: boolean,
   array: AnyValue,
 ): Promise<Error | null>;
+
+/** Has a sweep pass `number` to `release` once `holder` has been collected. */
+export declare function watchOther(
+  holder: object,
+  number: number,
+  release: (numbers: number[]) => void,
+): void;
+
+/** Has a sweep release `handle` once `owner` has been collected. */
+export declare function watchOwner(owner: AnyValue, handle: Handle): void;

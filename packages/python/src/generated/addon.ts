@@ -69,6 +69,9 @@ export declare function openExecutor(threads: number): number;
 /** The version of all that passes between this addon and its package. */
 export declare function protocol(): number;
 
+/** Releases objects. Stale handles are ignored. */
+export declare function releaseAll(handles: Array<number>): void;
+
 /** The executable of the interpreter that some thread has started. */
 export declare function running(): string | null;
 
@@ -92,12 +95,6 @@ export declare function startTask(starter: Input, onEnd: Kept): number;
 
 /** Shuts the interpreter down, as the process is about to exit. */
 export declare function stop(): void;
-
-/** Releases every object whose proxy has been collected. */
-export declare function sweep(): void;
-
-/** Releases the object once `proxy` is collected. */
-export declare function track(handle: number, proxy: object): void;
 
 /** A number that no other caller in the process gets. */
 export declare function uniqueNumber(): number;

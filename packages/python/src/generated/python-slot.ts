@@ -5,8 +5,10 @@ export const LENGTH = 256;
 export const RESULT = 0;
 /** Going in, the handle of a function that JavaScript holds. Coming out, the result's handle or number. */
 export const HANDLE = 1;
+/** Coming out: the bytes that an object is known to hold. */
+export const SIZE = 2;
 /** The first slot of the expressions. */
-export const VALUES = 2;
+export const VALUES = 3;
 /** A value that is at this index of the call's argument. */
 export const GIVEN = 100;
 export const NONE = 101;

@@ -20,7 +20,7 @@ export function connect(): void {
   checkProtocol('@strided/buffer', PROTOCOL, loaded);
   const makeError = (code: string, message: string): Error =>
     new StridedError(code as ErrorCode, message);
-  scratch = new Float64Array(loaded.initialize(PROTOCOL, makeError));
+  scratch = new Float64Array(loaded.initialize(makeError));
   addon = loaded;
 }
 

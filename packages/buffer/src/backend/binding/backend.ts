@@ -34,7 +34,7 @@ function copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<
   return settled(addon.copyAsync(dst.storage.array, src.storage.array, numbers, settings.stream));
 }
 
-const allocations: Allocations = {
+const allocations: Omit<Allocations, 'holdsBytes'> = {
   allocateIn: (space, size, stream) =>
     referenceOf(addon.allocateIn(packSpace(space), size, stream)),
   allocateLike: (model, size, stream) =>
@@ -45,12 +45,11 @@ const allocations: Allocations = {
   },
   allocateShared: (size) => referenceOf(addon.allocateShared(size)),
   openShared: (name) => ({ reference: referenceOf(addon.openShared(name)), size: scratch[SIZE] }),
-  segmentOf: (reference) => addon.segmentOf(handleOf(reference)),
+  describeSegment: (reference) => addon.describeSegment(handleOf(reference)),
   retain: (reference) => referenceOf(addon.retain(handleOf(reference))),
   release: (reference) => addon.release(handleOf(reference)),
-  reportSize: (reference) => addon.reportSize(handleOf(reference)),
-  reportBytes: (change) => addon.reportBytes(change),
-  mallocBytes: () => addon.mallocBytes(),
+  watchOwner: (owner, reference) => addon.watchOwner(owner, handleOf(reference)),
+  ownerOf: (reference) => addon.ownerOf(handleOf(reference)),
   addressOf: (reference) => addon.addressOf(handleOf(reference)),
   addressOfArray: (array) => addon.addressOfArray(array),
   spaceOf: (reference) => unpackSpace(addon.spaceOf(handleOf(reference))) as Space,
@@ -92,7 +91,8 @@ export function addonBackend(): Backend {
     copyParts,
     copyPartsAsync,
     memoryStats: () => addon.memoryStats(),
-    allocations,
+    collector: addon,
+    allocations: { ...allocations, holdsBytes: addon.holdsBytes() },
     files,
     streams,
     exchange,

@@ -19,27 +19,25 @@ function detach(buffer: ArrayBuffer): boolean {
 
 /** See {@link Exchange}. */
 export const exchange: Exchange = {
-  exportCapsule(tensor, { versioned, copy, device, stream }) {
-    writeTensor(tensor);
+  exportCapsule(tensor, isMovable, { versioned, copy, device, stream }) {
+    writeTensor(tensor, isMovable);
     scratch[Slot.VERSIONED] = Number(versioned);
     scratch[Slot.COPY] = copy === undefined ? -1 : Number(copy);
     scratch[Slot.DEVICE_TYPE] = device?.[0] ?? 0;
     scratch[Slot.DEVICE_ID] = device?.[1] ?? 0;
-    const capsule = addon.exportCapsule(tensor.storage.array, stream) as object;
-    return { capsule, isCopy: scratch[Slot.COPIED] === 1 };
+    return addon.exportCapsule(tensor.storage.array, stream) as object;
   },
   importCapsule: (capsule) => readImported(addon.importCapsule(capsule)),
   importDeposited: (locate) => readImported(addon.importDeposited(locate)),
   capsuleFromDeposited: () => addon.capsuleFromDeposited() as object,
-  reportCapsuleSize: (capsule) => addon.reportCapsuleSize(capsule),
   isCapsule: (value) => addon.isCapsule(value),
   capsuleFromPointer: (address, versioned) =>
     addon.capsuleFromPointer(address, versioned) as object,
   capsuleToPointer: (capsule) => addon.capsuleToPointer(capsule),
   closeCapsule: (capsule) => addon.closeCapsule(capsule),
 
-  lend(tensor) {
-    writeTensor(tensor);
+  lend(tensor, isMovable) {
+    writeTensor(tensor, isMovable);
     return addon.lend(tensor.storage.array);
   },
   endLoan: (loan) => addon.endLoan(loan),

@@ -51,13 +51,14 @@ export function writeOperandAt(
 }
 
 /** Writes operand 0, with its dtype and read-only flag. */
-export function writeTensor(tensor: Operand): void {
+export function writeTensor(tensor: Operand, isMovable: boolean): void {
   const type = dlpackTypeOf(tensor.dtype);
   writeOperand(0, tensor);
   scratch[Slot.TYPE_CODE] = type === null ? -1 : type.code;
   scratch[Slot.TYPE_BITS] = type === null ? 0 : type.bits;
   scratch[Slot.TYPE_LANES] = type === null ? 0 : type.lanes;
   scratch[Slot.READONLY] = tensor.readonly ? 1 : 0;
+  scratch[Slot.IS_MOVABLE] = isMovable ? 1 : 0;
 }
 
 function readLayout(): StridedLayout {

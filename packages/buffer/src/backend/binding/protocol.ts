@@ -4,10 +4,9 @@ import { StridedError } from '@strided/layout/internal';
 export function checkProtocol(
   packageName: string,
   expected: number,
-  loaded: { protocol?(): number },
+  loaded: { protocol(): number },
 ): void {
-  // The first version could not be asked.
-  const found = loaded.protocol?.() ?? 1;
+  const found = loaded.protocol();
   if (found === expected) return;
   throw new StridedError(
     'ERR_UNAVAILABLE',

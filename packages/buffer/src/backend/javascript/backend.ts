@@ -3,6 +3,7 @@
 import { StridedError } from '@strided/layout/internal';
 import type { Backend, Batch, CopySettings, Operand, Take } from '../contract.js';
 import { copyParts } from './batch.js';
+import { collector } from './collector.js';
 import { copy } from './copy.js';
 import { broadcast, destinationOf, type Memory, sideOf } from './side.js';
 import { checkedPositions, take } from './take.js';
@@ -51,6 +52,7 @@ export function javaScriptBackend(why: string): Backend {
     copyParts: (job) => finish(checkedParts(job)[0]),
     copyPartsAsync: (job) => finishLater(...checkedParts(job)),
     memoryStats: () => ({ allocations: 0, bytes: 0 }),
+    collector,
     get allocations() {
       return refuse('an address, or memory that other processes or a GPU can reach,');
     },

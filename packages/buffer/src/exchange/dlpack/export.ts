@@ -8,7 +8,7 @@ import {
   StridedError,
 } from '@strided/layout/internal';
 import { backend } from '../../backend/index.js';
-import { forbidTransfer, isMovable, protocolStream, watchCapsule } from '../../memory/index.js';
+import { prepareToHold, protocolStream, retrying } from '../../memory/index.js';
 import type { Region } from '../../transfer/index.js';
 import type { Capsule, DLPackOptions } from './types.js';
 
@@ -36,22 +36,12 @@ export function exportCapsule(region: Region, options?: DLPackOptions): Capsule 
   const version = pairOption('maxVersion', given.maxVersion, 0);
   const device = pairOption('dlDevice', given.dlDevice, 1);
   const stream = protocolStream(given.stream);
-  let copy = booleanOption('copy', given.copy);
+  const copy = booleanOption('copy', given.copy);
   const { storage } = region;
   storage.check();
   const { exchange } = backend();
-  if (isMovable(storage)) {
-    if (copy === false) {
-      throw new StridedError(
-        'ERR_PROTOCOL',
-        'cannot export resizable or WebAssembly memory without a copy, because it can shrink or ' +
-          'move; leave `copy` out, or allocate with empty()',
-      );
-    }
-    copy = true;
-  }
-  const versioned = version !== undefined && version[0] >= 1;
-  const { capsule, isCopy } = exchange.exportCapsule(region, { versioned, copy, device, stream });
-  if (!isCopy) forbidTransfer(storage);
-  return watchCapsule(capsule as Capsule);
+  storage.noteWatchedHolder();
+  const isMovable = !prepareToHold(storage, 'export');
+  const request = { versioned: version !== undefined && version[0] >= 1, copy, device, stream };
+  return retrying(() => exchange.exportCapsule(region, isMovable, request)) as Capsule;
 }

@@ -4,6 +4,7 @@ import { backend, type Imported } from '../../backend/index.js';
 import {
   adoptStream,
   closeOnError,
+  makeRoom,
   Storage,
   type StreamLike,
   shareStream,
@@ -14,6 +15,8 @@ type MaybeStream = StreamLike | null | undefined;
 
 function regionOfImported(imported: Imported, stream: MaybeStream, isOrdered: boolean): Region {
   const { reference, size, space, layout, dtype, readonly } = imported;
+  // Before the storage exists, which would otherwise be a collection older.
+  makeRoom();
   const storage = new Storage(reference, null, size, space);
   storage.readonly = readonly;
   if (stream !== undefined && stream !== null && space?.kind !== 'host' && size > 0) {

@@ -22,8 +22,8 @@ export const COPY = 269;
 /** Of an export: the device wanted; 0 for the tensor's own. */
 export const DEVICE_TYPE = 270;
 export const DEVICE_ID = 271;
-/** Result: whether an export copied. */
-export const COPIED = 272;
+/** Of an export or a loan: whether the memory cannot be held, so that it must be copied. */
+export const IS_MOVABLE = 272;
 /** Result: the size of the allocation behind a new handle. */
 export const SIZE = 273;
 /** Result: its space. */

@@ -7,18 +7,16 @@ use pyo3::{ffi, intern};
 use crate::exchange::numpy;
 use crate::type_info;
 
-/// What any object is taken to cost.
-pub const LEAST_WEIGHT: i64 = 512;
 /// Enough to start a collection. A broadcast array can claim any size.
-const MOST_WEIGHT: i64 = 1 << 28;
+const MOST_BYTES: i64 = 1 << 28;
 /// Containers are sampled, to keep this cheap.
-const ITEMS_WEIGHED: usize = 16;
+const ITEMS_MEASURED: usize = 16;
 
 /// Estimates the bytes that dropping this reference would free.
 pub fn of(object: &Bound<'_, PyAny>) -> i64 {
     match references(object) {
-        1 => bytes_held(object, 0).unwrap_or(0).clamp(LEAST_WEIGHT, MOST_WEIGHT),
-        _ => LEAST_WEIGHT,
+        1 => bytes_held(object, 0).unwrap_or(0).clamp(0, MOST_BYTES),
+        _ => 0,
     }
 }
 
@@ -30,7 +28,7 @@ fn references(object: &Bound<'_, PyAny>) -> isize {
 fn bytes_held(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<i64> {
     // A part that only its whole refers to has that reference and ours.
     let part = |part: Bound<'_, PyAny>| match depth < 2 && references(&part) <= 2 {
-        true => bytes_held(&part, depth + 1).unwrap_or(0).clamp(0, MOST_WEIGHT),
+        true => bytes_held(&part, depth + 1).unwrap_or(0).clamp(0, MOST_BYTES),
         false => 0,
     };
     let py = object.py();
@@ -49,12 +47,12 @@ fn bytes_held(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<i64> {
     } else if let Ok(bytes) = object.cast::<PyBytes>() {
         bytes.as_bytes().len() as i64
     } else if let Ok(items) = object.cast::<PyTuple>() {
-        items.iter().take(ITEMS_WEIGHED).map(part).sum()
+        items.iter().take(ITEMS_MEASURED).map(part).sum()
     } else if let Ok(items) = object.cast::<PyList>() {
-        items.iter().take(ITEMS_WEIGHED).map(part).sum()
+        items.iter().take(ITEMS_MEASURED).map(part).sum()
     } else if let Ok(dict) = object.cast::<PyDict>() {
-        // Weighing runs Python code, during which the dict may change.
-        let values: Vec<_> = dict.iter().take(ITEMS_WEIGHED).map(|(_, value)| value).collect();
+        // Measuring runs Python code, during which the dict may change.
+        let values: Vec<_> = dict.iter().take(ITEMS_MEASURED).map(|(_, value)| value).collect();
         values.into_iter().map(part).sum()
     } else {
         0
