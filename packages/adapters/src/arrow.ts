@@ -25,7 +25,7 @@ import {
   viewing,
   wrongKind,
 } from './common/arguments.js';
-import { viewOf } from './common/incoming.js';
+import { guarded, viewOf, viewOfCopy } from './common/incoming.js';
 import { denseArray, nameAmong } from './common/outgoing.js';
 
 export type { AdapterOptions };
@@ -123,8 +123,10 @@ export function fromArrow(
   const isCast = dtype !== undefined && dtypeOf(dtype).name !== own;
   if (chunks.length > 1) mustCopy(copy, 'ERR_LAYOUT', `the vector is in ${chunks.length} chunks`);
   if (isCast) mustCopy(copy, 'ERR_DTYPE', `the vector holds ${own}`);
-  if (chunks.length > 1 || isCast || chunks[0].nulls) return joined(chunks, dtype, nulls);
-  return viewOf(values, { dtype: own, shape }, copy && own !== 'bool');
+  const isChanged = isCast || chunks.some((chunk) => chunk.nulls);
+  if (chunks.length > 1 || isChanged)
+    return guarded(joined(chunks, dtype, nulls), isChanged || copy === true);
+  return (own === 'bool' ? viewOfCopy : viewOf)(values, { dtype: own, shape }, copy);
 }
 
 /**

@@ -22,7 +22,7 @@ import {
   viewing,
   wrongKind,
 } from './common/arguments.js';
-import { viewOf } from './common/incoming.js';
+import { guarded, viewOf, viewOfCopy } from './common/incoming.js';
 import { denseArray, nativeName } from './common/outgoing.js';
 
 export type { AdapterOptions };
@@ -81,9 +81,9 @@ export function fromTfjs(tensor: tf.Tensor, options?: AdapterOptions): StridedMe
   const data = tensor.dataSync();
   const Type = ARRAYS[dtype === 'complex64' ? 'float32' : dtype];
   // A cast that loses nothing only relabels a tensor, whose data then has the old type.
-  if (tagOf(data) !== Type.name) return viewOf(new Type(data), { dtype, shape });
+  if (tagOf(data) !== Type.name) return viewOfCopy(new Type(data), { dtype, shape }, copy);
   // Another backend may hand out its cache, and a write to that would show only some of the time.
-  return viewOf(data, { dtype, shape }, backend === undefined);
+  return guarded(viewOf(data, { dtype, shape }, backend === undefined), copy === true);
 }
 
 /** The dtype of TensorFlow.js that holds every value of the view's own. */

@@ -175,3 +175,28 @@ test('nulls are replaced after the cast, in tables, vectors, slices and lists', 
   expect(table.getChild('n').data[0].values[1]).not.toBe(-1n);
   expectError(() => fromArrow(table.getChild('n'), { nulls: NaN }), 'ERR_ARGUMENT', /whole/);
 });
+
+test('a table of floats and integers is refused where float64 would round one', () => {
+  const table = (id) =>
+    arrow.tableFromArrays({ x: Float32Array.of(0.5), id: BigInt64Array.of(id) });
+  expect(fromArrow(table(2n ** 60n)).toArray()).toEqual([[0.5, 2 ** 60]]);
+  expectError(
+    () => fromArrow(table(2n ** 60n + 1n)),
+    'ERR_OVERFLOW',
+    /column 1 has 1152921504606846977/,
+  );
+  expect(fromArrow(table(2n ** 60n + 1n), { dtype: 'float64' }).get(0, 1)).toBe(2 ** 60);
+});
+
+test('joined chunks refuse a write that would be lost, unless a copy was asked for', () => {
+  const vector = arrow.makeVector([Int32Array.of(1), Int32Array.of(2)]);
+  expectError(() => fromArrow(vector).fill(7), 'ERR_READONLY');
+  expect(fromArrow(vector, { copy: true }).fill(7).toArray()).toEqual([7, 7]);
+  expect(fromArrow(vector, { dtype: 'int8' }).fill(7).toArray()).toEqual([7, 7]);
+});
+
+test('an unknown option is refused in both directions', () => {
+  const vector = arrow.makeVector(Int32Array.of(1));
+  expectError(() => fromArrow(vector, { null: 0 } as never), 'ERR_ARGUMENT', /'null'.*nulls/);
+  expectError(() => toArrow(Int32Array.of(1), { dtype: 'int8' } as never), 'ERR_ARGUMENT');
+});

@@ -54,7 +54,8 @@ test('on a backend other than cpu, both directions copy', async () => {
   const view = counting([2]);
   const tensor = toTfjs(view);
   view.fill(8);
-  fromTfjs(tensor).fill(9);
+  expectError(() => fromTfjs(tensor).fill(9), 'ERR_READONLY');
+  fromTfjs(tensor, { copy: true }).fill(9);
   expect(tensor.arraySync()).toEqual([0, 1]);
   expectError(() => toTfjs(view, { copy: false }), 'ERR_DEVICE', /other backend/);
   expectError(() => fromTfjs(tensor, { copy: false }), 'ERR_DEVICE', /other backend/);

@@ -68,6 +68,21 @@ function commonDType(columns: Chunk[][]): DType {
   return dtypeOf(dtypes.length > 0 && dtypes.every(fitsInt64) ? 'int64' : 'float64');
 }
 
+/** A dtype that nobody chose must not change a value, as float64 would a large id or timestamp. */
+function checkExactInFloat64(columns: Chunk[][]): void {
+  for (const [column, chunks] of columns.entries()) {
+    for (const { values, dtype, shape, nulls } of chunks) {
+      if (!dtype.endsWith('int64')) continue;
+      for (let row = 0; row < shape[0]; row++) {
+        const value = values[row] as bigint;
+        if (BigInt(Number(value)) === value || nulls?.[row]) continue;
+        const message = `column ${column} has ${value}, which the float64 that the other columns need would round; take it alone with getChild(name), or pass { dtype: 'float64' }`;
+        throw new StridedError('ERR_OVERFLOW', message);
+      }
+    }
+  }
+}
+
 /** Columns side by side, as `[rows, columns]`. */
 export function sideBySide(
   rows: number,
@@ -75,11 +90,10 @@ export function sideBySide(
   dtype: DTypeLike | undefined,
   forNulls: ElementValue | undefined,
 ): StridedMemoryView {
-  return closing(
-    StridedMemoryView.empty([rows, columns.length], dtype ?? commonDType(columns)),
-    (whole) => {
-      for (const [at, chunks] of columns.entries()) fill(whole.sliced(':', at), chunks, forNulls);
-      return whole.retain();
-    },
-  );
+  const type = dtype ?? commonDType(columns);
+  if (dtype === undefined && dtypeOf(type).name === 'float64') checkExactInFloat64(columns);
+  return closing(StridedMemoryView.empty([rows, columns.length], type), (whole) => {
+    for (const [at, chunks] of columns.entries()) fill(whole.sliced(':', at), chunks, forNulls);
+    return whole.retain();
+  });
 }

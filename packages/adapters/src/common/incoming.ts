@@ -29,6 +29,29 @@ export function viewOf<D extends string>(
   return copy === true ? (closing(view, () => view.copy()) as StridedMemoryView<D>) : view;
 }
 
+/**
+ * Like {@link viewOf}, for data that had to be copied out of a framework's array. A write would not
+ * reach that array, so the view is read-only unless a copy was asked for.
+ */
+export function viewOfCopy<D extends string>(
+  data: Window,
+  shaping: Shaping,
+  copy: Copy,
+): StridedMemoryView<D> {
+  return viewOf(data, { ...shaping, readonly: true }, copy);
+}
+
+/** `copied`, or in its place a read-only owner, for the reason that {@link viewOfCopy} gives. */
+export function guarded<D extends string>(
+  copied: StridedMemoryView<D>,
+  isAskedFor: boolean,
+): StridedMemoryView<D> {
+  if (isAskedFor) return copied;
+  return closing(copied, ({ buffer, layout, dtype }) =>
+    StridedMemoryView.fromBuffer(buffer, { layout, dtype, readonly: true }),
+  ) as StridedMemoryView<D>;
+}
+
 /** Like {@link viewOf}, for a plain array of numbers, which is copied to float64. */
 export function viewOfNumbers<D extends string>(
   data: unknown,
@@ -46,5 +69,5 @@ export function viewOfNumbers<D extends string>(
     throw new StridedError('ERR_DTYPE', message);
   }
   mustCopy(copy, 'ERR_DTYPE', 'a plain array has no memory to share');
-  return viewOf(Float64Array.from(data), { ...shaping, dtype: 'float64' }, copy);
+  return viewOfCopy(Float64Array.from(data), { ...shaping, dtype: 'float64' }, copy);
 }

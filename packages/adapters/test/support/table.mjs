@@ -44,6 +44,7 @@ async function isShared(framework, view, array) {
   const name = view.dtype.name;
   const before = flat(view);
   assert.deepEqual(await numbersIn(framework, array), before, name);
+  if (view.readonly) return false;
   view.set(origin(view), scalar(name, 0));
   const shows = (await numbersIn(framework, array))[0] === 0;
   view.set(origin(view), scalar(name, before[0]));
@@ -104,7 +105,11 @@ export async function checkFrom(suffix) {
     assert.deepEqual([view.dtype.name, view.shape.slice(0, 2)], [name, [2, 3]]);
     assert.deepEqual(flat(view), valuesOf(name));
     const convert = async (options) => [await framework.from(array, options), array];
-    found[(await sharesByDefault(framework, convert)) ? 'shares' : 'copies'].push(name);
+    const shares = await sharesByDefault(framework, convert);
+    // A write to a copy that was not asked for would be lost.
+    assert.equal(view.readonly, !shares, name);
+    assert.equal((await framework.from(array, { copy: true })).readonly, false, name);
+    found[shares ? 'shares' : 'copies'].push(name);
   }
   const { shares, copies } = rowOf(`from${suffix}`);
   assert.deepEqual(found, { shares, copies });
