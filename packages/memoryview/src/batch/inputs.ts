@@ -1,10 +1,18 @@
 /** The arrays that `concat` and `stack` are given. */
 
 import type { Region } from '@strided/buffer/internal/transfer';
-import { type DType, describe, dtype as dtypeOf, StridedError } from '@strided/layout/internal';
+import {
+  type DType,
+  describe,
+  dtype as dtypeOf,
+  extentsOf,
+  StridedError,
+  StridedLayout,
+} from '@strided/layout/internal';
 import { recoded } from '../convert.js';
 import { isNested, type Operation } from './into.js';
 import { defaultDTypeOf, regionOfNested } from './nested.js';
+import { isIntegral } from './scaled-lists.js';
 
 const MOST_ARRAYS = 2 ** 20;
 
@@ -32,15 +40,16 @@ export function dtypeOfLists(lists: readonly unknown[]): DType {
   return widest ?? dtypeOf('float64');
 }
 
-/** Lists are written as the result's dtype if they fit it. If casts are allowed, they need not. */
+/** A list is written as the result's dtype, which its values must fit, unless they are to be scaled or rounded first. */
 function regionOfList(operation: Operation, list: unknown, dtype: DType): Region {
-  if (operation.dtype === undefined) return regionOfNested(list, dtype);
-  try {
-    if (!operation.isScaled) return regionOfNested(list, dtype);
-  } catch (error) {
-    if (dtype.fields !== null || (error as StridedError).code === 'ERR_LAYOUT') throw error;
-  }
-  return regionOfNested(list, dtypeOfLists([list]));
+  const { isScaled, options } = operation;
+  const isCast = operation.dtype !== undefined;
+  const mayRound = options.round !== undefined && isIntegral(dtype);
+  const own = isCast && (isScaled || mayRound) ? dtypeOfLists([list]) : dtype;
+  const changes = isScaled || (mayRound && own.kind === 'float');
+  const region = regionOfNested(list, changes ? own : dtype, isCast);
+  if (changes && isIntegral(dtype)) operation.checkLater(region);
+  return region;
 }
 
 /** The region of each. They have one dtype, unless the result was given one. */
@@ -66,7 +75,31 @@ export function regionsOf(operation: Operation, arrays: readonly unknown[]): Reg
   }
   if (!hasLists) return regions;
   const dtype = operation.dtype ?? first ?? dtypeOfLists(arrays);
-  for (let at = 0; at < arrays.length; at++)
-    regions[at] ??= regionOfList(operation, arrays[at], dtype);
+  for (let at = 0; at < arrays.length; at++) {
+    try {
+      regions[at] ??= regionOfList(operation, arrays[at], dtype);
+    } catch (error) {
+      if (!(error instanceof StridedError)) throw error;
+      throw new StridedError(error.code, `array ${at}: ${error.message}`);
+    }
+  }
   return regions;
+}
+
+/**
+ * Gives each empty list the axes that it cannot show, such as the 4 of no boxes. They are those of
+ * `model`, except that there is nothing along `joinAxis`.
+ */
+export function completeEmpty(
+  regions: Region[],
+  model: readonly number[],
+  joinAxis?: number,
+): void {
+  for (let at = 0; at < regions.length; at++) {
+    const { layout } = regions[at];
+    const own = extentsOf(layout);
+    if (own.length >= model.length || own.at(-1) !== 0) continue;
+    const shape = model.map((extent, axis) => own[axis] ?? (axis === joinAxis ? 0 : extent));
+    regions[at] = { ...regions[at], layout: StridedLayout.dense(shape, layout.itemsize) };
+  }
 }

@@ -21,6 +21,7 @@ import { isSameShape } from '../compare.js';
 import { type Plan, plan } from '../copy.js';
 import { regionOfObject } from '../sources.js';
 import type { Into } from '../types.js';
+import { checkScaledList } from './scaled-lists.js';
 
 /** The region of a view; `undefined` for anything else. */
 export type ViewReader = (value: unknown) => Region | undefined;
@@ -40,6 +41,7 @@ export function isNested(value: unknown): boolean {
 export class Operation {
   readonly #viewReader: ViewReader;
   readonly #imported: Storage[] = [];
+  #unchecked: Set<Region> | undefined;
   readonly options: Omit<Into, 'dtype' | 'out'>;
   /** The dtype of the result, once that is known. */
   dtype: DType | undefined;
@@ -64,6 +66,22 @@ export class Operation {
 
   get isScaled(): boolean {
     return this.options.scale !== undefined || this.options.bias !== undefined;
+  }
+
+  /** Whether {@link checkPlaced} has anything to do. */
+  get hasUnchecked(): boolean {
+    return this.#unchecked !== undefined;
+  }
+
+  /** Notes a list whose scaled values must fit the result. Its place there decides its scales. */
+  checkLater(list: Region): void {
+    this.#unchecked ??= new Set();
+    this.#unchecked.add(list);
+  }
+
+  /** Checks `region`, if it is such a list. It goes to `start` of `dst`, with the axes of `placed`. */
+  checkPlaced(region: Region, placed: Region, dst: Region, start: readonly number[]): void {
+    if (this.#unchecked?.has(region)) checkScaledList(placed, start, dst.dtype, this.options);
   }
 
   /** The region of anything that `from` takes, until the call ends. */

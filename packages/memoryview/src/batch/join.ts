@@ -2,7 +2,7 @@
 
 import type { Region } from '@strided/buffer/internal/transfer';
 import { describe, extentsOf, normalizeAxis, StridedError } from '@strided/layout/internal';
-import { checkedArrays, regionsOf } from './inputs.js';
+import { checkedArrays, completeEmpty, regionsOf } from './inputs.js';
 import type { Operation, Work } from './into.js';
 import { paddedShape, paddingItem, paddingOf } from './padding.js';
 import { areAllAlike, Parts } from './parts.js';
@@ -21,11 +21,20 @@ function mismatch(regions: Region[], at: number, rule: string): StridedError {
   );
 }
 
+/** The first shape with the most axes. If every array is empty, `fallback` may have more. */
+function fullestShape(regions: Region[], fallback: readonly number[] = []): readonly number[] {
+  let fullest = extentsOf(regions[0].layout);
+  for (const { layout } of regions) if (layout.ndim > fullest.length) fullest = extentsOf(layout);
+  return fallback.length > fullest.length && fullest.at(-1) === 0 ? fallback : fullest;
+}
+
 /** The work of `concat`. */
 export function prepareConcat(operation: Operation, arrays: unknown, givenAxis = 0): Work {
   const regions = regionsOf(operation, checkedArrays(arrays));
+  const fullest = fullestShape(regions, operation.out?.layout.shape);
+  const axis = normalizeAxis(givenAxis, fullest.length);
+  completeEmpty(regions, fullest, axis);
   const whole = [...extentsOf(regions[0].layout)];
-  const axis = normalizeAxis(givenAxis, whole.length);
   let total = 0;
   for (let at = 0; at < regions.length; at++) {
     const shape = extentsOf(regions[at].layout);
@@ -36,10 +45,12 @@ export function prepareConcat(operation: Operation, arrays: unknown, givenAxis =
     total += shape[axis];
   }
   whole[axis] = total;
-  const parts = new Parts(operation, operation.destination(whole, modelOf(regions)), regions, axis);
+  const dst = operation.destination(whole, modelOf(regions));
+  const parts = new Parts(operation, dst, regions, axis);
   const start = whole.map(() => 0);
   for (const region of regions) {
     const shape = extentsOf(region.layout);
+    operation.checkPlaced(region, region, dst, start);
     if (!parts.addNext(region)) parts.add(region, start, shape);
     start[axis] += shape[axis];
   }
@@ -57,9 +68,13 @@ export function prepareStack(
   const padding = paddingOf(pad);
   if (givenAxis === 0 && stackShortLists(operation, arrays, padding)) return undefined;
   const regions = regionsOf(operation, arrays);
+  const isSeries = !padding && !operation.hasUnchecked && areAllAlike(regions);
+  if (!isSeries) {
+    const slot = operation.out?.layout.shape.toSpliced(givenAxis, 1);
+    completeEmpty(regions, fullestShape(regions, slot));
+  }
   const largest = [...extentsOf(regions[0].layout)];
   const axis = normalizeAxis(givenAxis, largest.length + 1);
-  const isSeries = !padding && areAllAlike(regions);
   for (let at = 0; at < (isSeries ? 0 : regions.length); at++) {
     const shape = extentsOf(regions[at].layout);
     if (shape.length !== largest.length) throw mismatch(regions, at, 'they need as many axes');
@@ -95,6 +110,7 @@ export function prepareStack(
     }
     // A leading axis is added by broadcasting.
     const src = axis === 0 ? region : { ...region, layout: region.layout.unsqueezed(axis) };
+    operation.checkPlaced(region, src, dst, start);
     if (!parts.addNext(src)) parts.add(src, start, shape);
     if (isSeries && at === 0 && parts.addRest(regions)) break;
   }

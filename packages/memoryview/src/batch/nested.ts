@@ -97,8 +97,19 @@ function fromJson(dtype: DType, value: unknown, depth = 0): unknown {
   );
 }
 
-/** The values in JavaScript's memory. Each must fit the dtype, apart from rounding to a float. */
-export function regionOfNested(values: unknown, dtype: DType): Region {
+/** A bigint or a boolean as the number that `dtype` takes, where that is another way to write it. */
+function asNumber({ kind, itemsize }: DType, value: unknown, isCast: boolean): unknown {
+  if (typeof value === 'boolean') return isCast ? Number(value) : value;
+  if (typeof value !== 'bigint') return value;
+  const isExact = kind === 'int' || kind === 'uint' ? itemsize < 8 : kind === 'bool';
+  return isExact || (isCast && kind === 'float') ? Number(value) : value;
+}
+
+/**
+ * The values in JavaScript's memory. Each must fit the dtype, apart from rounding to a float. In a
+ * cast, booleans count as numbers too, and bigints as floats.
+ */
+export function regionOfNested(values: unknown, dtype: DType, isCast = false): Region {
   const [shape] = outlineOf(values);
   // The innermost list of a vector or of opaque bytes is one element.
   if ((dtype.lanes > 1 || dtype.kind === 'opaque') && shape.at(-1) !== 0) shape.pop();
@@ -119,7 +130,12 @@ export function regionOfNested(values: unknown, dtype: DType): Region {
     if (isList(value) && dtype.lanes === 1 && dtype.kind !== 'opaque' && dtype.fields === null)
       throw ragged(value);
     try {
-      writeElement(dtype, data, itemsize * written++, fromJson(dtype, value));
+      writeElement(
+        dtype,
+        data,
+        itemsize * written++,
+        fromJson(dtype, asNumber(dtype, value, isCast)),
+      );
     } catch (error) {
       const { code, message } = error as StridedError;
       throw error instanceof StridedError
