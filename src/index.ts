@@ -145,6 +145,7 @@ export {
   StridedMemoryView,
   type TakeOptions,
   type TensorLike,
+  type TypedArrayOptions,
   type Viewable,
   type ViewJson,
   type Writable,

@@ -225,7 +225,8 @@ export async function linesOf(strided, dice, kind, count) {
     let outcome;
     try {
       const result = await KINDS[kind](c);
-      const { buffer, byteOffset, byteLength } = result.toTypedArray({ copy: true });
+      const items = result.view({ dtype: `|V${result.itemsize}` });
+      const { buffer, byteOffset, byteLength } = items.toTypedArray({ copy: true });
       outcome = `${result} ${digestOf(new Uint8Array(buffer, byteOffset, byteLength))}`;
       result.close();
     } catch (error) {

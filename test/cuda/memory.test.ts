@@ -75,6 +75,7 @@ test('device memory is read and written by element, and never aliased by the hos
   using view = settled([1, 2, 3]);
   view.set([1], 9);
   expect([view.get(1), ...view.toTypedArray()]).toEqual([9, 1, 9, 3]);
+  expect(view.toTypedArray({ dtype: 'float64' })).toEqual(Float64Array.of(1, 9, 3));
   expectError(() => view.toTypedArray({ copy: false }), 'ERR_DEVICE');
   expectError(() => view.borrow(() => {}), 'ERR_DEVICE');
 });

@@ -102,6 +102,20 @@ test('Jest runs it in each of several files', async () => {
   expect([code, stderr]).toEqual([0, expect.stringMatching(/Tests: +2 passed, 2 total/)]);
 });
 
+test("Jest shows unequal views' values, and tells their dtypes apart", async () => {
+  write(
+    'unequal.js',
+    `const { StridedMemoryView: View } = require('strided');
+    const field = (a) => View.fromArray([{ a, b: 0 }, { a: 0, b: 0 }], [['a', 'int32'], ['b', 'int8']]).field('a');
+    test('values', () => expect(field(204)).toEqual(field(205)));
+    test('dtypes', () => expect(View.zeros([1], 'uint8')).toStrictEqual(View.zeros([1], 'float32')));`,
+  );
+  const jest = ['node_modules/jest/bin/jest.js', '--no-colors', '--testRegex', 'unequal.js'];
+  const { stderr } = await runProgram(process.execPath, jest, { cwd, env });
+  expect(stderr).toMatch(/- +205,\n +\+ +204,/);
+  expect(stderr).toMatch(/- +"dtype": "float32",\n +\+ +"dtype": "uint8",/);
+});
+
 test.each(['forks', 'threads'])('Vitest runs it, in %s', async (pool) => {
   const start = `import ${NAMES} from 'strided'; import { toNdarray } from '@strided/adapters/ndarray'; import { expect, test } from 'vitest';`;
   write('it.spec.mjs', `${start}\n${TEST}`);

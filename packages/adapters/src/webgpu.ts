@@ -137,8 +137,17 @@ function copyOut(
 export async function fromGpuBuffer<const S extends DTypeLike = string>(
   device: GPUDevice,
   buffer: GPUBuffer,
-  shaping: Shaping<S>,
+  shaping: Omit<Shaping<S>, 'readonly'>,
 ): Promise<StridedMemoryView<DTypeNameOf<S>>> {
+  optionsOf(shaping, {
+    dtype: true,
+    shape: true,
+    layout: true,
+    strides: true,
+    stridesInBytes: true,
+    offset: true,
+    byteOffset: true,
+  });
   checkDevice('fromGpuBuffer', device);
   if (typeof buffer?.mapAsync !== 'function')
     throw wrongKind('fromGpuBuffer', 'a GPUBuffer', buffer);
@@ -188,7 +197,13 @@ function swapRedAndBlue(bgra: StridedMemoryView): StridedMemoryView {
 export async function fromGpuTexture(
   device: GPUDevice,
   texture: GPUTexture,
+): Promise<StridedMemoryView>;
+export async function fromGpuTexture(
+  device: GPUDevice,
+  texture: GPUTexture,
+  extra?: object,
 ): Promise<StridedMemoryView> {
+  optionsOf(extra, {});
   checkDevice('fromGpuTexture', device);
   if (typeof texture?.createView !== 'function')
     throw wrongKind('fromGpuTexture', 'a GPUTexture', texture);

@@ -4,7 +4,7 @@ import type { Tensor } from '@strided/buffer';
 import { regionOf, tensorOf } from '@strided/buffer/internal/api';
 import { isBytes, storageOfBytes } from '@strided/buffer/internal/exchange';
 import { HOST, type Storage } from '@strided/buffer/internal/memory';
-import { StridedError } from '@strided/layout/internal';
+import { refuseOptions, StridedError } from '@strided/layout/internal';
 import { adoptAddress, retainExported, writeInterface } from './address.js';
 import { dictOf, type InterfaceContents, malformed, readInterface } from './read.js';
 import type { ArrayInterface, ArrayInterfaceProducer, InterfaceDict } from './types.js';
@@ -31,7 +31,12 @@ function holdBytes(bytes: unknown, offset: unknown, { layout, size }: InterfaceC
  * Imports an object's `__array_interface__` without copying. The buffer is a new owner, which keeps
  * `source` reachable; an address is taken on the producer's word.
  */
-export function importArrayInterface(source: ArrayInterfaceProducer | InterfaceDict): Tensor {
+export function importArrayInterface(source: ArrayInterfaceProducer | InterfaceDict): Tensor;
+export function importArrayInterface(
+  source: ArrayInterfaceProducer | InterfaceDict,
+  extra?: unknown,
+): Tensor {
+  refuseOptions(extra);
   const dict = dictOf(source, '__array_interface__');
   const contents = readInterface(dict);
   const storage =

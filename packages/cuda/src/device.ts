@@ -1,3 +1,4 @@
+import { refuseOptions } from '@strided/layout/internal';
 import { deviceArgument, driver } from './driver.js';
 import { Event, type EventOptions } from './event.js';
 import { DeviceMemoryResource } from './resources.js';
@@ -82,7 +83,9 @@ export class Device {
   }
 
   /** A new stream, whose work may overlap that of every other, the default one included. */
-  createStream(): Stream {
+  createStream(): Stream;
+  createStream(extra?: unknown): Stream {
+    refuseOptions(extra);
     return createStream(this.id);
   }
 

@@ -4,10 +4,12 @@ import {
   DLDeviceType,
   DLPACK_OPTIONS,
   exportCapsule,
+  importCapsule,
   storageOfArray,
 } from '@strided/buffer/internal/exchange';
 import { streamArgument } from '@strided/buffer/internal/memory';
 import {
+  booleanOption,
   checkedOptions,
   dtypeOfTypedArray,
   StridedLayout,
@@ -32,7 +34,7 @@ export function exportDLPack(tensor: Tensor, options?: DLPackOptions): Capsule {
 
 /**
  * Turns whatever a user passes to an addon into a capsule, asking for the versioned struct. A
- * capsule is returned as it is, and a CPU producer is never sent `stream`.
+ * capsule is returned as it is, unless a copy or a device is asked for. A CPU producer is never sent `stream`.
  */
 export function toCapsule(
   source: DLPackProducer | Capsule | TypedArray,
@@ -56,6 +58,12 @@ export function toCapsule(
     if (type !== DLDeviceType.CPU && handle !== undefined) request.stream = handle;
     return capsuleOf(source, request);
   }
-  if (isCapsule(source)) return source;
-  throw notAProducer(source);
+  if (!isCapsule(source)) throw notAProducer(source);
+  if (!booleanOption('copy', request.copy) && (request.dlDevice ?? null) === null) return source;
+  const region = importCapsule(source, undefined, false);
+  try {
+    return exportCapsule(region, { ...request, stream });
+  } finally {
+    region.storage.close();
+  }
 }

@@ -75,3 +75,12 @@ test('a producer on an unknown device can still be asked for the CPU', () => {
   const capsule = toCapsule(producerOf(versioned, [8, 0]), { dlDevice: [1, 0] });
   expect(c.inspect(capsule).device).toEqual([1, 0]);
 });
+
+test('a capsule is passed on as it is, unless a copy is asked for', () => {
+  const values = Uint8Array.of(1, 2);
+  const capsule = toCapsule(values);
+  expect(toCapsule(capsule)).toBe(capsule);
+  using copy = StridedMemoryView.from(toCapsule(capsule, { copy: true }));
+  values.fill(7);
+  expect(copy.toArray()).toEqual([1, 2]);
+});

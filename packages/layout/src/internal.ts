@@ -21,6 +21,7 @@ export {
   type FieldTuple,
   isAnyDType,
   type RecordSpec,
+  realScalarOf,
   typedArrayTypeOf,
 } from './dtype/dtype.js';
 export { decodeMinifloat, encodeMinifloat, type Minifloat } from './dtype/minifloat.js';

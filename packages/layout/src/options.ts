@@ -3,6 +3,8 @@
 import { describe } from './describe.js';
 import { StridedError } from './errors.js';
 
+const NONE = /* @__PURE__ */ Object.freeze({});
+
 declare const complete: unique symbol;
 
 /** The names of all the options in `T`. */
@@ -56,7 +58,11 @@ export function checkedOptions<T extends object>(
   names: OptionNames<NoInfer<T>>,
   what = 'options',
 ): Partial<T> {
-  if (options === undefined) return {};
+  // This much is small enough to be inlined into every caller.
+  return options === undefined ? NONE : withKnownKeys(options, names, what);
+}
+
+function withKnownKeys<T extends object>(options: T, names: readonly string[], what: string): T {
   if (typeof options === 'object' && options !== null && !Array.isArray(options)) {
     let isEmpty = true;
     for (const key in options) {

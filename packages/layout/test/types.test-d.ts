@@ -25,8 +25,10 @@ test('a dtype carries its name when the spec shows it', () => {
 
 test('a name gives the typed array', () => {
   expectTypeOf<TypedArrayOf<'float32'>>().toEqualTypeOf<Float32Array>();
-  expectTypeOf<TypedArrayOf<'bfloat16' | 'complex32'>>().toEqualTypeOf<Uint16Array>();
-  expectTypeOf<TypedArrayOf<'bool' | 'float8_e5m2'>>().toEqualTypeOf<Uint8Array>();
+  expectTypeOf<TypedArrayOf<'bfloat16' | 'float8_e5m2' | 'int4_x2'>>().toBeNever();
+  expectTypeOf<TypedArrayOf<'float16' | 'complex32'>[number]>().toBeNumber();
+  expectTypeOf<TypedArrayOf<'float16'>>().not.toExtend<Uint16Array>();
+  expectTypeOf<TypedArrayOf<'bool'>>().toEqualTypeOf<Uint8Array>();
   expectTypeOf<TypedArrayOf<'complex128'>>().toEqualTypeOf<Float64Array>();
   expectTypeOf<TypedArrayOf<'int16_x4'>>().toEqualTypeOf<Int16Array>();
   expectTypeOf<TypedArrayOf<string>>().toEqualTypeOf<TypedArray>();

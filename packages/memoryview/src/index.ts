@@ -29,6 +29,7 @@ export type {
   StackOptions,
   TakeOptions,
   TensorLike,
+  TypedArrayOptions,
   ViewJson,
   Writable,
 } from './types.js';

@@ -9,6 +9,7 @@ import type {
   Shaping,
   StackOptions,
   TakeOptions,
+  TypedArrayOptions,
 } from './types.js';
 
 /** Of `fromTypedArray` and `fromBuffer`. */
@@ -91,3 +92,12 @@ export const PAD_OPTIONS = /* @__PURE__ */ optionNames<NonNullable<StackOptions[
   value: true,
   side: true,
 });
+
+/** Of `toTypedArray`. */
+export const TYPED_ARRAY_OPTIONS = /* @__PURE__ */ optionNames<TypedArrayOptions>({
+  dtype: true,
+  copy: true,
+});
+
+/** Of `borrow`. */
+export const BORROW_OPTIONS = /* @__PURE__ */ optionNames<{ copy?: false }>({ copy: true });

@@ -153,7 +153,7 @@ export function reinterpreted(
     layout = layout.repacked(dtype.itemsize);
   }
   region.storage.check();
-  return checkRegion({ ...region, layout, dtype });
+  return checkRegion({ storage: region.storage, layout, dtype, readonly: region.readonly });
 }
 
 /** One field of every record. The axes of a sub-array field follow the array's own. */

@@ -1,20 +1,26 @@
 /** Shows an array's elements as a typed array. */
 
 import { type Alias, aliasOf, borrowAlias } from '@strided/buffer/internal/exchange';
-import { gather, type Region } from '@strided/buffer/internal/transfer';
+import { copyRegion, gather, type Region } from '@strided/buffer/internal/transfer';
 import {
   booleanOption,
   checkedOptions,
+  type DType,
   describe,
+  dtype as dtypeOf,
   type ErrorCode,
   isObject,
-  optionNames,
+  nativeOrderOf,
+  realScalarOf,
   StridedError,
   type TypedArray,
+  type TypedArrayType,
   typedArrayTypeOf,
 } from '@strided/layout/internal';
-
-const COPY_OPTION = /* @__PURE__ */ optionNames<{ copy?: boolean }>({ copy: true });
+import { scratchRegion } from './convert.js';
+import { plan } from './copy.js';
+import { BORROW_OPTIONS, TYPED_ARRAY_OPTIONS } from './options.js';
+import type { TypedArrayOptions } from './types.js';
 
 /** Why the memory cannot be aliased, and what to do about it. */
 type Obstacle = [code: ErrorCode, text: string];
@@ -24,6 +30,31 @@ const FORBIDDEN: Obstacle = [
   'this runtime forbids external ArrayBuffers; let toTypedArray() copy',
 ];
 
+function noTypedArray(dtype: DType, real: string, bits: number): StridedError {
+  const wide = dtype.kind === 'complex' ? 'complex64' : 'float32';
+  const values = dtype.lanes > 1 ? 'toArray()' : `toTypedArray({ dtype: '${wide}' })`;
+  const lack =
+    real === 'float16' ? 'this runtime has no Float16Array' : `no typed array holds ${real}`;
+  return new StridedError(
+    'ERR_DTYPE',
+    `cannot show ${dtype} as a typed array, since ${lack}; use ${values} for the values, or ` +
+      `view({ dtype: 'uint${Math.max(bits, 8)}' }) for the bits`,
+  );
+}
+
+/** The typed array that reads the dtype's values, in native order. Where there are no numbers, it has bytes. */
+function valueArrayTypeOf(dtype: DType): TypedArrayType {
+  const real = realScalarOf(dtype);
+  if (real === null || (real.format === null && real.bits >= 8)) return typedArrayTypeOf(dtype);
+  const { Float16Array } = globalThis as { Float16Array?: TypedArrayType };
+  if (real.name === 'float16' && Float16Array !== undefined) return Float16Array;
+  throw noTypedArray(dtype, real.name, real.bits);
+}
+
+function needsCast(from: DType, to: DType): Obstacle {
+  return ['ERR_DTYPE', `${from} must be converted to ${to}; let toTypedArray() copy`];
+}
+
 function obstacleOf(region: Region, allowsReadonly: boolean): Obstacle | null {
   const { storage, layout, dtype } = region;
   if (!storage.isHostAccessible) {
@@ -32,6 +63,7 @@ function obstacleOf(region: Region, allowsReadonly: boolean): Obstacle | null {
       `the host cannot reach ${storage.place} memory; copy it to the host first`,
     ];
   }
+  if (dtype.isByteSwapped) return needsCast(dtype, nativeOrderOf(dtype));
   if (!layout.isContiguousC) {
     const strides = describe(layout.stridesInBytes);
     return ['ERR_LAYOUT', `byte strides ${strides} are not C-contiguous; call contiguous() first`];
@@ -54,24 +86,36 @@ function refusal({ layout }: Region, [code, text]: Obstacle): StridedError {
   );
 }
 
-function arrayOver({ layout, dtype }: Region, { buffer, byteOffset }: Alias): TypedArray {
-  const type = typedArrayTypeOf(dtype);
+function arrayOver(
+  { layout }: Region,
+  type: TypedArrayType,
+  { buffer, byteOffset }: Alias,
+): TypedArray {
   return new type(buffer, byteOffset, (layout.volume * layout.itemsize) / type.BYTES_PER_ELEMENT);
 }
 
-/** The elements in C order: an alias where that is possible and safe, else a copy. */
-export function toTypedArray(region: Region, options?: { copy?: boolean }): TypedArray {
-  const copy = booleanOption('copy', checkedOptions(options, COPY_OPTION).copy);
+/** The elements in C order and native byte order: an alias where that is possible and safe, else a copy. */
+export function toTypedArray(region: Region, options?: TypedArrayOptions): TypedArray {
+  const given = checkedOptions(options, TYPED_ARRAY_OPTIONS);
+  const copy = booleanOption('copy', given.copy);
   const { storage, layout, readonly } = region;
   const size = layout.volume * layout.itemsize;
+  const dtype = nativeOrderOf(given.dtype === undefined ? region.dtype : dtypeOf(given.dtype));
   storage.check();
+  const type = valueArrayTypeOf(dtype);
+  if (!dtype.equals(region.dtype)) {
+    if (copy === false && size > 0) throw refusal(region, needsCast(region.dtype, dtype));
+    const [dst, buffer] = scratchRegion(layout.shape, dtype);
+    copyRegion(...plan(dst, region, {}, true));
+    return arrayOver(dst, type, { buffer, byteOffset: 0 });
+  }
   if (copy !== true && size > 0) {
     const obstacle = obstacleOf(region, copy === false);
     const alias = obstacle ? null : aliasOf(storage, layout.sliceOffsetInBytes, size, readonly);
-    if (alias !== null) return arrayOver(region, alias);
+    if (alias !== null) return arrayOver(region, type, alias);
     if (copy === false) throw refusal(region, obstacle ?? FORBIDDEN);
   }
-  return arrayOver(region, { buffer: gather(region), byteOffset: 0 });
+  return arrayOver(region, type, { buffer: gather(region), byteOffset: 0 });
 }
 
 function notSynchronous(): StridedError {
@@ -88,7 +132,7 @@ export function borrow<T>(
   use: (array: TypedArray) => T,
   options?: { copy?: false },
 ): T {
-  const copy = booleanOption('copy', checkedOptions(options, COPY_OPTION).copy);
+  const copy = booleanOption('copy', checkedOptions(options, BORROW_OPTIONS).copy);
   if (typeof use !== 'function' || copy === true) {
     const message = `borrow() takes a function, and never copies; got ${describe(use)}, copy ${copy}`;
     throw new StridedError('ERR_ARGUMENT', message);
@@ -96,9 +140,10 @@ export function borrow<T>(
   if (Object.prototype.toString.call(use) === '[object AsyncFunction]') throw notSynchronous();
   const { storage, layout, readonly } = region;
   const size = layout.volume * layout.itemsize;
+  const type = valueArrayTypeOf(region.dtype);
   const run = (alias: Alias | null): T => {
     if (alias === null) throw refusal(region, FORBIDDEN);
-    const result = use(arrayOver(region, alias));
+    const result = use(arrayOver(region, type, alias));
     if (isObject(result) && typeof result.then === 'function') throw notSynchronous();
     return result;
   };

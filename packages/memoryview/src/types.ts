@@ -80,6 +80,14 @@ export interface CopyToNewOptions<S extends DTypeLike = DTypeLike>
   memoryResource?: MemoryResource | null;
 }
 
+/** The options of `toTypedArray`. */
+export interface TypedArrayOptions<S extends DTypeLike = DTypeLike> {
+  /** Casts the values to this dtype, if they have another. */
+  dtype?: DTypeOption<S>;
+  /** `true` always copies, `false` throws rather than copy, and left out copies only if it must. */
+  copy?: boolean;
+}
+
 /** Arrays within arrays, one level for each axis. With no axes it is the element itself. */
 export type NestedArray<T> = T | NestedArray<T>[];
 

@@ -40,6 +40,7 @@ import {
   type FlattenOptions,
   type Index,
   markClass,
+  refuseOptions,
   StridedError,
   type StridedLayout,
   type TypedArrayOf,
@@ -77,9 +78,12 @@ import type {
   StackOptions,
   TakeOptions,
   TensorLike,
+  TypedArrayOptions,
   ViewJson,
   Writable,
 } from './types.js';
+
+const JSON_MAKER = Symbol('toJSON');
 
 /** What iterating a view gives: views, or the elements of a view with one axis. */
 // biome-ignore lint/suspicious/noExplicitAny: the number of axes is not known at compile time.
@@ -99,6 +103,8 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   readonly #region: Region;
   readonly #isOwner: boolean;
   #buffer: MemoryBuffer | undefined;
+  /** @internal Test frameworks compare the rows and the own properties, so this shows them the dtype. */
+  declare readonly elementType: string;
 
   static {
     markClass(StridedMemoryView, 'StridedMemoryView');
@@ -111,6 +117,8 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     }
     this.#region = region;
     this.#isOwner = isOwner;
+    const { dtype } = region;
+    this.elementType = dtype.fields === null ? dtype.name : dtype.toString();
     const shape = extentsOf(region.layout);
     if (shape.length === 0 || shape[0] === 0) this.#showContents();
   }
@@ -214,7 +222,12 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /** Views an object's `__array_interface__`. */
-  static fromArrayInterface(obj: ArrayInterfaceProducer | InterfaceDict): StridedMemoryView {
+  static fromArrayInterface(obj: ArrayInterfaceProducer | InterfaceDict): StridedMemoryView;
+  static fromArrayInterface(
+    obj: ArrayInterfaceProducer | InterfaceDict,
+    extra?: unknown,
+  ): StridedMemoryView {
+    refuseOptions(extra);
     return StridedMemoryView.#import(obj, 'array');
   }
 
@@ -259,8 +272,10 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   static fromArray<const S extends DTypeLike = string>(
     values: NestedValues,
     dtype?: DTypeOption<S>,
-  ): StridedMemoryView<DTypeNameOf<S>> {
-    const type = dtype === undefined ? dtypeOfLists([values]) : dtypeOf(dtype as DTypeLike);
+  ): StridedMemoryView<DTypeNameOf<S>>;
+  static fromArray(values: NestedValues, dtype?: DTypeLike, extra?: unknown): StridedMemoryView {
+    refuseOptions(extra);
+    const type = dtype === undefined ? dtypeOfLists([values]) : dtypeOf(dtype);
     return new StridedMemoryView(copyToNew(regionOfNested(values, type)), true);
   }
 
@@ -342,12 +357,19 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /** Opens an array that another process has in shared memory. It outlives that process. */
-  static fromIpcDescriptor(descriptor: IpcDescriptor): StridedMemoryView {
+  static fromIpcDescriptor(descriptor: IpcDescriptor): StridedMemoryView;
+  static fromIpcDescriptor(descriptor: IpcDescriptor, extra?: unknown): StridedMemoryView {
+    refuseOptions(extra);
     return new StridedMemoryView(openDescribed(descriptor), true);
   }
 
   /** Uses up a token from {@link share}, on any thread of this process. */
-  static fromShared<E extends string = string>(token: ShareToken<E>): StridedMemoryView<E> {
+  static fromShared<E extends string = string>(token: ShareToken<E>): StridedMemoryView<E>;
+  static fromShared<E extends string = string>(
+    token: ShareToken<E>,
+    extra?: unknown,
+  ): StridedMemoryView<E> {
+    refuseOptions(extra);
     return new StridedMemoryView(claim(token), true);
   }
 
@@ -446,7 +468,9 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     return this.#derive(this.layout.sliced(...indices));
   }
   /** The same elements in another shape. It never copies; one extent may be -1. */
-  reshaped(shape: readonly number[]): StridedMemoryView<D> {
+  reshaped(shape: readonly number[]): StridedMemoryView<D>;
+  reshaped(shape: readonly number[], extra?: unknown): StridedMemoryView<D> {
+    refuseOptions(extra);
     return this.#derive(this.layout.reshaped(shape));
   }
   /** Reorders the axes. */
@@ -483,18 +507,34 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     setElement(this.#region, index, value);
   }
   /** Writes `value` to every element, and returns this view. */
-  fill(value: Writable<D>): this {
+  fill(value: Writable<D>): this;
+  fill(value: Writable<D>, extra?: unknown): this {
+    refuseOptions(extra);
     fillElements(this.#region, value);
     return this;
   }
   /** All elements as nested arrays; with no axes, the element itself. */
-  toArray(): NestedArray<ValueOf<D>> {
+  toArray(): NestedArray<ValueOf<D>>;
+  toArray(extra?: unknown): NestedArray<ValueOf<D>> {
+    refuseOptions(extra);
     return toNested(this.#region) as NestedArray<ValueOf<D>>;
   }
 
   /** The dtype, the shape and {@link toArray}'s values, with strings for 64-bit integers, NaN, the infinities and -0. */
   toJSON(): ViewJson {
-    return jsonOf(this.#region);
+    return this[JSON_MAKER]();
+  }
+  /** @internal Jest prints a clone, which has no private fields but has the values of getters. */
+  get [JSON_MAKER](): () => ViewJson {
+    return () => jsonOf(this.#region);
+  }
+  /** @internal The only getter that Jest need call. Others may throw, as `strides` does for a packed field. */
+  get [Symbol.for('@jest/serializableProperties')](): symbol[] {
+    return [JSON_MAKER];
+  }
+  /** @internal Vitest prints a clone too, unless an object has a tag. */
+  get [Symbol.toStringTag](): string {
+    return 'StridedMemoryView';
   }
   /** Goes along the first axis. It gives borrowed views, or the elements if there is only that axis. */
   *[Symbol.iterator](): Generator<Row, void> {
@@ -503,7 +543,9 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /** Whether `other` has the same shape, dtype and values. NaN equals NaN. Lists are read as this dtype. */
-  equals(other: ArrayInput): boolean {
+  equals(other: ArrayInput): boolean;
+  equals(other: ArrayInput, extra?: unknown): boolean {
+    refuseOptions(extra);
     if (isNested(other)) return equalsNested(this.#region, other);
     return StridedMemoryView.#using(other, undefined, (region) => isEqual(this.#region, region));
   }
@@ -523,11 +565,17 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /**
-   * The elements in C order, in an array that holds its own reference. It aliases host memory that
-   * is C-contiguous, aligned and writable (or read-only, with `copy: false`), and copies all else.
+   * The elements in C order and native byte order, in an array that holds its own reference. It aliases
+   * host memory that is C-contiguous, aligned and writable (or read-only, with `copy: false`), and
+   * copies all else. A dtype that has no typed array, such as `bfloat16`, needs `dtype`.
+   *
+   * @example
+   * const floats = halves.toTypedArray({ dtype: 'float32' });
    */
-  toTypedArray(options?: { copy?: boolean }): TypedArrayOf<D> {
-    return toTypedArray(this.#region, options) as TypedArrayOf<D>;
+  toTypedArray<const S extends DTypeLike = DType<D>>(
+    options?: TypedArrayOptions<S>,
+  ): TypedArrayOf<DTypeNameOf<S>> {
+    return toTypedArray(this.#region, options) as never;
   }
 
   /**
@@ -562,7 +610,9 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /** A new owner that is C-contiguous: of this memory if it is so already, and else of a copy. */
-  contiguous(): StridedMemoryView<D> {
+  contiguous(): StridedMemoryView<D>;
+  contiguous(extra?: unknown): StridedMemoryView<D> {
+    refuseOptions(extra);
     return this.layout.isContiguousC
       ? this.retain()
       : new StridedMemoryView(copyToNew(this.#region), true);
@@ -655,12 +705,16 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /** JSON by which another process opens this array, which must be in a `SharedMemoryResource`. */
-  ipcDescriptor(): IpcDescriptor {
+  ipcDescriptor(): IpcDescriptor;
+  ipcDescriptor(extra?: unknown): IpcDescriptor {
+    refuseOptions(extra);
     return describeForIpc(this.#region);
   }
 
   /** A new owner of the same elements. */
-  retain(): StridedMemoryView<D> {
+  retain(): StridedMemoryView<D>;
+  retain(extra?: unknown): StridedMemoryView<D> {
+    refuseOptions(extra);
     return new StridedMemoryView({ ...this.#region, storage: this.#region.storage.retain() }, true);
   }
 

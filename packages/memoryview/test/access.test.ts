@@ -167,12 +167,9 @@ test("borrow leaves JavaScript's own array attached", () => {
 
 test.each([
   ['bool', Uint8Array.of(1)],
-  ['float16', Uint16Array.of(0x3c00)],
-  ['bfloat16', Uint16Array.of(0x3f80)],
   ['complex64', Float32Array.of(1, 0)],
   ['int64', BigInt64Array.of(1n)],
-  ['>u2', Uint16Array.of(0x0100)],
-])('a %s 1 comes in the typed array that holds its bits', (name, expected) => {
+])('a %s 1 comes in the typed array that holds its value', (name, expected) => {
   expect(zeros([1], name).fill(1).toTypedArray()).toEqual(expected);
 });
 

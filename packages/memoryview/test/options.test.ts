@@ -26,6 +26,17 @@ test.each<[string, (options) => unknown]>([
   ['copyTo', (options) => matrix().copyTo(bytes(), options)],
   ['share', (options) => matrix().share(options)],
   ['__dlpack__', (options) => matrix().__dlpack__(options)],
+  ['fromArray', (options) => Reflect.apply(V.fromArray, V, [[1], 'int8', options])],
+  ...['contiguous', 'toArray', 'retain'].map((name): [string, (options) => unknown] => [
+    name,
+    (options) => matrix()[name](options),
+  ]),
+  ...['fill', 'reshaped', 'equals'].map((name): [string, (options) => unknown] => [
+    name,
+    (options) => matrix()[name]([6], options),
+  ]),
+  ["a record's spec", (options) => dtype({ fields: [{ name: 'a', dtype: 'int8' }], ...options })],
+  ["a field's spec", (options) => dtype({ fields: [{ name: 'a', dtype: 'int8', ...options }] })],
   ['dtype', (options) => dtype('int8', options)],
   ['repacked', (options) => matrix().layout.repacked(1, options)],
   ['maxCompatibleItemsize', (options) => matrix().layout.maxCompatibleItemsize(options)],

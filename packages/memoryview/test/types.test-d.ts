@@ -17,7 +17,7 @@ test('a dtype option decides the type', () => {
   expectTypeOf(StridedMemoryView.empty([1], 'int64').get(0)).toEqualTypeOf<bigint>();
   expectTypeOf(StridedMemoryView.zeros([1], dtype('bool')).get(0)).toEqualTypeOf<boolean>();
   expectTypeOf(floats.view({ dtype: 'complex64' }).get(0)).toEqualTypeOf<Complex>();
-  expectTypeOf(floats.copy({ dtype: 'float16' }).toTypedArray()).toEqualTypeOf<Uint16Array>();
+  expectTypeOf(floats.toTypedArray({ dtype: 'uint16' })).toEqualTypeOf<Uint16Array>();
   const shaped = StridedMemoryView.fromTypedArray(new ArrayBuffer(8), { dtype: 'uint64' });
   expectTypeOf(shaped.toTypedArray()).toEqualTypeOf<BigUint64Array>();
 });

@@ -23,3 +23,12 @@ test.each<[string, unknown]>([
     }
   }
 });
+
+test.each(['>i2', '>u4', '>i8', '>f4', '>f8', '>c8', '>M8[s]'])(
+  'a typed array of %s has the bytes that NumPy gives it in native order',
+  (dtype) => {
+    const theirs = py.eval('np.arange(1, 7).reshape(2, 3).astype(dtype).T', { dtype });
+    const native = py.eval("a.astype(a.dtype.newbyteorder('<'), order='C')", { a: theirs });
+    expect(View.from(theirs).toTypedArray()).toStrictEqual(View.from(native).toTypedArray());
+  },
+);

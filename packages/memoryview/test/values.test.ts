@@ -136,6 +136,29 @@ test('toEqual tells views apart by shape and values', () => {
   }
 });
 
+test.each(['toEqual', 'toStrictEqual'])(
+  '%s tells views apart by dtype, and not by layout',
+  (matcher) => {
+    for (const values of [
+      1,
+      [1],
+      [
+        [1, 2],
+        [3, 4],
+      ],
+      [],
+    ]) {
+      const of = (dtype) => View.fromArray(values, dtype);
+      expect(of('uint8')).not[matcher](of('float32'));
+      expect(of('<M8[s]')).not[matcher](of('<M8[D]'));
+      expect(of('<M8[s]'))[matcher](of('<M8[s]').copy({ order: 'F' }));
+    }
+    const records = (dtype) => View.zeros([1], [['a', dtype]]);
+    expect(records('int8'))[matcher](records('int8'));
+    expect(records('int8')).not[matcher](records('uint8'));
+  },
+);
+
 test('expect gives the view itself, or says what differs', () => {
   const view = matrix();
   expect([view.expect('int32'), view.expect('<i4', [null, 2])].every((each) => each === view)).toBe(

@@ -38,9 +38,15 @@ export function nameAmong<N extends string>(
 
 const NOT_ZERO_OR_ONE = 'some booleans are stored as bytes other than 0 and 1';
 
+/** Like `toTypedArray`, but float16 comes as its bits, which is how the frameworks store it. */
+function storedArray(view: StridedMemoryView, copy?: Copy): TypedArray {
+  const stored = view.dtype.name === 'float16' ? view.view({ dtype: 'uint16' }) : view;
+  return stored.toTypedArray({ copy });
+}
+
 function convertedArray(view: StridedMemoryView, name: string): TypedArray {
   return closing(StridedMemoryView.empty(view.shape, name), (converted) =>
-    converted.copyFrom(view, { cast: true }).toTypedArray(),
+    storedArray(converted.copyFrom(view, { cast: true })),
   );
 }
 
@@ -50,7 +56,7 @@ export function denseArray(view: StridedMemoryView, name: string, copy: Copy): T
     mustCopy(copy, 'ERR_DTYPE', `${view.dtype} must be converted to ${name}`);
     return convertedArray(view, name);
   }
-  const array = view.toTypedArray({ copy });
+  const array = storedArray(view, copy);
   if (name !== 'bool' || isZeroOrOne(array)) return array;
   mustCopy(copy, 'ERR_DTYPE', NOT_ZERO_OR_ONE);
   return convertedArray(view, 'uint8');
@@ -98,7 +104,7 @@ function aliasOfSpan(view: StridedMemoryView, limits: Limits): StridedArray {
   checkLength(length, limits);
   const start = layout.sliceOffsetInBytes - offset * itemsize;
   const span = StridedLayout.fromBytes([length], [itemsize], itemsize, start);
-  const data = view.view({ layout: span }).toTypedArray({ copy: false });
+  const data = storedArray(view.view({ layout: span }), false);
   return { data, shape, strides, offset };
 }
 

@@ -96,6 +96,10 @@ export function isAnyDType(value: unknown): value is DType {
   return value instanceof DType || classOfOtherCopy(value) === 'DType';
 }
 
+function fieldText({ name, dtype, offset, shape }: Field): string {
+  return `${name}: ${dtype}${shape.length > 0 ? `[${shape.join(', ')}]` : ''} @${offset}`;
+}
+
 function sameField(a: Field, b: Field): boolean {
   return (
     a.name === b.name &&
@@ -132,6 +136,7 @@ export class DType<N extends string = string> {
   readonly dlpack: DLPackType | null;
   /** @internal */
   readonly arrayType: TypedArrayType;
+  #text: string | undefined;
 
   static {
     markClass(DType, 'DType');
@@ -182,10 +187,8 @@ export class DType<N extends string = string> {
   /** The name; for a record, its fields with their offsets, and its size. */
   toString(): string {
     if (this.fields === null) return this.name;
-    const fields = this.fields.map(({ name, dtype, offset, shape }) => {
-      return `${name}: ${dtype}${shape.length > 0 ? `[${shape.join(', ')}]` : ''} @${offset}`;
-    });
-    return `{ ${fields.join(', ')}; itemsize ${this.itemsize} }`;
+    this.#text ??= `{ ${this.fields.map(fieldText).join(', ')}; itemsize ${this.itemsize} }`;
+    return this.#text;
   }
 
   /** @internal */
@@ -197,6 +200,11 @@ export class DType<N extends string = string> {
 /** The DLPack type; null for all but numbers in native order, which are all that DLPack can express. */
 export function dlpackTypeOf(dtype: DType): DLPackType | null {
   return dtype.dlpack;
+}
+
+/** The type of each real number in an element, such as `float16` for `complex32`; null if it has none. */
+export function realScalarOf({ scalar }: DType): Scalar | null {
+  return scalar?.part ?? scalar;
 }
 
 /** The typed array for the elements or lanes in native order; for small floats, that of their bits. */

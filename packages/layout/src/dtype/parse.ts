@@ -12,11 +12,20 @@ import {
   defineDType,
   type Field,
   isAnyDType,
+  type RecordSpec,
 } from './dtype.js';
 import { interned, namedDType } from './named.js';
 import { parseTypestr } from './typestr.js';
 
 const DTYPE_OPTIONS = /* @__PURE__ */ optionNames<{ align?: boolean }>({ align: true });
+
+const RECORD_KEYS = /* @__PURE__ */ optionNames<RecordSpec>({ fields: true, itemsize: true });
+const FIELD_KEYS = /* @__PURE__ */ optionNames<RecordSpec['fields'][number]>({
+  name: true,
+  dtype: true,
+  offset: true,
+  shape: true,
+});
 
 /** A field before it is placed. Padding has no name. */
 interface Member {
@@ -131,6 +140,7 @@ function objectMember(entry: unknown, parse: Parse): Member {
       `a field must be { name, dtype, offset } with a name that is not empty, got ${describe(entry)} named ${describe(name)}`,
     );
   }
+  checkedOptions(entry as RecordSpec['fields'][number], FIELD_KEYS, 'keys of a field');
   countField(parse, name);
   const dtype = parsePart(type, parse);
   const at = offset === undefined ? undefined : checkedInteger(offset, 'the offset of a field');
@@ -221,6 +231,7 @@ function parseRecord(spec: unknown, parse: Parse): DType {
       `a dtype must be a name, a typestr, a list of fields, { fields, itemsize } or a DType, got ${describe(spec)}`,
     );
   }
+  checkedOptions(spec as RecordSpec, RECORD_KEYS, 'keys of a record');
   return recordOf(
     Array.from(fields, (entry) => objectMember(entry, parse)),
     parse,

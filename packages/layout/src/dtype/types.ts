@@ -4,6 +4,14 @@ export interface Complex {
   im: number;
 }
 
+/** `Float16Array` in a program whose `lib` has it, and else `Otherwise`. */
+type Float16ArrayOr<Otherwise> = typeof globalThis extends { Float16Array: { prototype: infer A } }
+  ? A
+  : Otherwise;
+
+/** A `Float16Array`, which has the same methods as a `Float32Array`. */
+type Halves = Float16ArrayOr<Omit<Float32Array, typeof Symbol.toStringTag>>;
+
 /** Any typed array that a dtype maps to, or that maps to a dtype. */
 export type TypedArray =
   | Int8Array
@@ -15,6 +23,7 @@ export type TypedArray =
   | Uint32Array
   | BigInt64Array
   | BigUint64Array
+  | Float16ArrayOr<never>
   | Float32Array
   | Float64Array;
 
@@ -37,7 +46,7 @@ type Float8Name = `float8_${
   | 'e8m0fnu'}`;
 
 /** The typed array and the element value of each scalar. */
-interface Scalars extends Record<Float8Name, [Uint8Array, number]> {
+interface Scalars extends Record<Float8Name, [never, number]> {
   bool: [Uint8Array, boolean];
   int8: [Int8Array, number];
   int16: [Int16Array, number];
@@ -47,12 +56,12 @@ interface Scalars extends Record<Float8Name, [Uint8Array, number]> {
   uint16: [Uint16Array, number];
   uint32: [Uint32Array, number];
   uint64: [BigUint64Array, bigint];
-  float16: [Uint16Array, number];
-  bfloat16: [Uint16Array, number];
+  float16: [Halves, number];
+  bfloat16: [never, number];
   float32: [Float32Array, number];
   float64: [Float64Array, number];
-  complex32: [Uint16Array, Complex];
-  bcomplex32: [Uint16Array, Complex];
+  complex32: [Halves, Complex];
+  bcomplex32: [never, Complex];
   complex64: [Float32Array, Complex];
   complex128: [Float64Array, Complex];
 }
@@ -61,7 +70,7 @@ interface Scalars extends Record<Float8Name, [Uint8Array, number]> {
 type PackedName =
   'float4_e2m1fn' | 'float6_e2m3fn' | 'float6_e3m2fn' | `${'' | 'u'}int${1 | 2 | 4}`;
 
-type Lanes = Scalars & Record<PackedName, [Uint8Array, number]>;
+type Lanes = Scalars & Record<PackedName, [never, number]>;
 
 /** The name of a dtype: a scalar, or a vector of scalars such as `float4_e2m1fn_x2`. */
 export type DTypeName = keyof Scalars | `${keyof Lanes}_x${number}`;
@@ -77,7 +86,7 @@ export type ElementValue =
   | ElementValue[]
   | { [field: string]: ElementValue };
 
-/** The typed array that holds elements of the dtype named `N`, as raw bits if it has none. */
+/** The typed array that holds elements of the dtype named `N`; `never` if there is none. */
 export type TypedArrayOf<N extends string> = N extends keyof Scalars
   ? Scalars[N][0]
   : N extends `${infer Lane extends keyof Lanes}_x${number}`
