@@ -21,6 +21,7 @@ import { StridedError } from '@strided/layout';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { seeded } from '../../../bench/lib/random.mjs';
+import { runSource } from '../../../test/support/child.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { caught, collect } from '../../python/test/setup.mjs';
 import { file, newDirectory, py, written } from './support.js';
@@ -193,6 +194,19 @@ describe('mapFile', () => {
     saveNpy(path, numbers);
     expect(loadNpy(path).get(-1)).toBe(39);
   });
+
+  test.each(['.fill(9)', '.toTypedArray().fill(9)'])(
+    'a mapping that was dropped after %s does not stop a save',
+    async (use) => {
+      const source = `
+        import { loadNpy, mapFile, saveNpy } from 'strided';
+        const path = ${JSON.stringify(file('raw', 'bytes'))};
+        (() => void mapFile(path, { mode: 'write' })${use})();
+        saveNpy(path, Uint8Array.of(5));
+        console.log(loadNpy(path).get(0));`;
+      expect(await runSource(source)).toBe('5\n');
+    },
+  );
 
   test('a mapped array may be saved over its own file', () => {
     const path = file('a.npy', encodeNpy(numbers));

@@ -1,5 +1,6 @@
 /** A file that is replaced keeps its mappings, whose writes would then reach no file. */
 
+import { collectAll } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
 import { quoted } from '../errors.js';
 import { fs } from './node.js';
@@ -16,6 +17,9 @@ function isMappedForWriting(path: string): boolean {
 
 /** Throws if this process has the file at `path`, which has no links in it, mapped for writing. */
 export function refuseIfMapped(path: string): void {
+  if (!isMappedForWriting(path)) return;
+  // The mapping may have been dropped.
+  collectAll();
   if (!isMappedForWriting(path)) return;
   throw new StridedError(
     'ERR_IO',
