@@ -3,7 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { root } from '../support/child.js';
 import { examplesOf, expectExampleToHold } from '../support/manual.js';
-import { BREAKS } from './breaks.js';
+import { PREAMBLE } from './breaks/break.js';
+import { EXCHANGE_BREAKS } from './breaks/exchange.js';
+import { FILE_BREAKS } from './breaks/files.js';
+import { VALUE_BREAKS } from './breaks/values.js';
 
 /** The commit of the last release. A shallow clone lacks it, until `git fetch --unshallow`. */
 export const RELEASE = '2669cc7';
@@ -18,10 +21,10 @@ const released = git('ls-tree', '-r', '--name-only', RELEASE)
   .filter((path) => /^(docs\/|packages\/[^/]+\/)?[^/]+\.md$/.test(path))
   .flatMap((path) => examplesOf({ path, text: releasedText(path) }));
 
-const breaks = BREAKS.map((each) => {
+const breaks = [...VALUE_BREAKS, ...FILE_BREAKS, ...EXCHANGE_BREAKS].map((each) => {
   const [old] =
     each.example === undefined
-      ? examplesOf({ path: each.change, text: `\`\`\`js\n${each.code}\n\`\`\`` })
+      ? examplesOf({ path: each.change, text: `\`\`\`js\n${PREAMBLE}${each.code}\n\`\`\`` })
       : released.filter(({ place }) => place === each.example);
   if (old === undefined) throw new Error(`${RELEASE} has no example at ${each.example}`);
   const code = old.code.replaceAll(...each.edit);
@@ -43,9 +46,8 @@ export function testRelease({ isHeavy }) {
     if (old.isHeavy !== isHeavy) continue;
     each(`${change}; ${upgrade}`, async () => {
       const failure = await expectExampleToHold(old).catch(({ message }) => message);
-      // It must end with an error of its own, and not merely print another value.
-      expect(failure).toMatch(/ended with 1\n/);
-      expect(failure).toMatch(error);
+      expect(failure).toMatch(error === null ? /\nprinted: / : /ended with 1\n/);
+      if (error !== null) expect(failure).toMatch(error);
       await expectExampleToHold(upgraded);
     });
   }
