@@ -1,4 +1,5 @@
 // Shared memory, with real Node and Python processes.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
@@ -8,6 +9,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { python } from './examples/support.js';
 import { outputOf, root, withSmallMount } from './support/child.js';
 import { expectError } from './support/errors.js';
+import { settledStats } from './support/memory.mjs';
 
 const memoryResource = new SharedMemoryResource();
 const exists = ({ name }) => existsSync(`/dev/shm/${name}`);
@@ -110,8 +112,8 @@ test("a killed exporter's segment is stale, and the next allocation removes it b
   await once(alive.child, 'exit');
 });
 
-test('a descriptor holds nothing, opens any number of times, and lasts while anything holds the memory', () => {
-  const before = memoryStats();
+test('a descriptor opens any number of times, until the last owner is closed', () => {
+  const before = settledStats();
   const view = shared([1, 2], 'int32');
   const descriptor = JSON.parse(JSON.stringify(view.ipcDescriptor()));
   const [retained, opened] = [view.retain(), View.fromIpcDescriptor(descriptor)];
@@ -162,7 +164,7 @@ test.each([
   [{ name: 'strided-no-such-segment' }, 'ERR_CLOSED'],
 ])('a descriptor forged with %j is refused', (change, code) => {
   using view = shared([1, 2, 3, 4], 'int32');
-  const before = memoryStats();
+  const before = settledStats();
   expectError(() => View.fromIpcDescriptor({ ...view.ipcDescriptor(), ...change }), code);
   expect(memoryStats()).toEqual(before);
 });
@@ -252,4 +254,11 @@ test('a full mount is ERR_OUT_OF_MEMORY at allocation, and leaves nothing', asyn
   expect(await withSmallMount('/dev/shm', source)).toBe(
     'ERR_OUT_OF_MEMORY 1\nERR_OUT_OF_MEMORY\nok ERR_OUT_OF_MEMORY\n',
   );
+});
+
+test('an allocation that fails frees what was dropped, and tries again', async () => {
+  const source = `${PRELUDE}
+    const allocate = () => View.empty([700_000], 'uint8', { memoryResource }).fill(1).get(-1);
+    console.log(allocate() + allocate() + allocate());`;
+  expect(await withSmallMount('/dev/shm', source)).toBe('3\n');
 });

@@ -4,6 +4,7 @@ import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test, vi } from 'vitest';
 import { runSource } from '../support/child.js';
 import { expectError } from '../support/errors.js';
+import { settledStats } from '../support/memory.mjs';
 import { childEnv, device, lastDevice, outside, pinned, settled } from './harness.js';
 import { add, code, SCALE, scale, source } from './user-kernels.js';
 
@@ -247,7 +248,7 @@ describe('nothing is queued or left open after', () => {
     ['no threads', shaped({ grid: 1, block: 0 }), 'ERR_ARGUMENT', 'a block of 0 threads'],
     ['a bad stream', shaped({ ...ONE, stream: 'fast' }), 'ERR_ARGUMENT', 'a stream must be'],
   ])('%s', (_, launch, errorCode, message) => {
-    const before = memoryStats();
+    const before = settledStats();
     expectError(launch, errorCode, message);
     expect(memoryStats().allocations).toBeLessThanOrEqual(before.allocations);
     expect([sum.toArray(), matrix.toArray()]).toEqual([[0, 0], ROWS]);

@@ -3,6 +3,7 @@ import { DeviceMemoryResource, ManagedMemoryResource } from '@strided/cuda';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../support/errors.js';
+import { settledStats } from '../support/memory.mjs';
 import { device, lastDevice, outside, pinned, settled } from './harness.js';
 
 const spaceOf = ({ deviceId, isHostAccessible, isDeviceAccessible }) => [
@@ -44,7 +45,7 @@ describe.each([
   });
 
   test('is freed by close() or by deallocate(), once', () => {
-    const before = memoryStats();
+    const before = settledStats();
     const [closed, deallocated] = [resource.allocate(8), resource.allocate(8)];
     const ptr = deallocated.handle;
     expect(memoryStats().bytes).toBe(before.bytes + 16);

@@ -89,26 +89,24 @@ describe('toSharp', () => {
     expect((await running).equals(Buffer.alloc(2048 * 2048 * 3, 77))).toBe(true);
   });
 
-  test('copies memory that could shrink or move under the pipeline', async () => {
+  test('copies memory that could shrink under the pipeline, and holds any that can grow', async () => {
     const resizable = new ArrayBuffer(6, { maxByteLength: 12 });
     const wasm = new WebAssembly.Memory({ initial: 1 });
-    const images = [resizable, wasm.buffer].map((buffer) => {
-      const view = StridedMemoryView.fromTypedArray(buffer, { shape: [2, 3] }).fill(5);
-      expect(() => toSharp(view, { copy: false })).toThrow(/resizable|WebAssembly/);
-      return toSharp(view);
-    });
+    const views = [resizable, wasm.buffer].map((buffer) =>
+      StridedMemoryView.fromTypedArray(buffer, { shape: [2, 3] }).fill(5),
+    );
+    expect(() => toSharp(views[0], { copy: false })).toThrow(/can shrink/);
+    const images = [toSharp(views[0]), toSharp(views[1], { copy: false })];
     resizable.resize(0);
     wasm.grow(1);
     for (const image of images) expect([...(await image.toBuffer())]).toEqual([5, 5, 5, 5, 5, 5]);
   });
 
-  test('keeps its pixels from being transferred away', async () => {
+  test('keeps its pixels when they are transferred away', async () => {
     const pixels = Uint8Array.of(1, 2);
     const image = toSharp(StridedMemoryView.fromTypedArray(pixels, { shape: [1, 2] }));
-    // Node 20 clones such a buffer, and later versions throw.
-    await Promise.allSettled([
-      (async () => structuredClone(pixels, { transfer: [pixels.buffer] }))(),
-    ]);
+    structuredClone(pixels, { transfer: [pixels.buffer] });
+    await collect();
     expect([...(await image.toBuffer())]).toEqual([1, 2]);
   });
 

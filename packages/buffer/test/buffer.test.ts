@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import { hostMemory, MemoryBuffer, memoryStats } from '@strided/buffer';
 import { describe, expect, test, vi } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 
 const bytesOf = (buffer) => [...buffer.copyTo(new Uint8Array(buffer.size))];
 
@@ -58,7 +59,7 @@ describe('MemoryBuffer.from', () => {
 
 describe('hostMemory', () => {
   test.each([0, 1, 100, 5 << 20])('aligns %i bytes to 64, and counts them until closed', (size) => {
-    const before = memoryStats();
+    const before = settledStats();
     const buffer = hostMemory.allocate(size);
     expect(buffer.handle % 64n).toBe(0n);
     expect(buffer.memoryResource).toBe(hostMemory);
@@ -145,7 +146,7 @@ describe('MemoryBuffer.fromHandle', () => {
     ['a resource beside a release', 4096n, 8, { memoryResource: hostMemory }],
     ['a stream that is none', 4096n, 8, { stream: 'default' }],
   ])('refuses %s, and leaves the memory with the caller', (_, ptr, size, options) => {
-    const [release, before] = [vi.fn(), memoryStats()];
+    const [release, before] = [vi.fn(), settledStats()];
     expectError(() => MemoryBuffer.fromHandle(ptr, size, { release, ...options }), 'ERR_ARGUMENT');
     expect(release).not.toHaveBeenCalled();
     expect(memoryStats()).toEqual(before);

@@ -9,6 +9,7 @@ import { dtype } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 
 const doubles = Float64Array.from({ length: 12 }, (_, at) => at);
 const base = MemoryBuffer.from(doubles).handle;
@@ -76,7 +77,7 @@ describe('import', () => {
   });
 
   test('a dict that Strided wrote stays valid after its view is closed', () => {
-    const before = memoryStats();
+    const before = settledStats();
     const view = StridedMemoryView.zeros([1 << 20], 'int32').fill(7);
     const imported = StridedMemoryView.fromArrayInterface(view.sliced('5:8'));
     const stale = view.__array_interface__;
@@ -101,7 +102,7 @@ describe('import', () => {
     [{ data: [base] }, 'ERR_PROTOCOL', 'data'],
     [{ data: null }, 'ERR_PROTOCOL', 'data'],
   ])('refuses %o', (changes, code, message) => {
-    const before = memoryStats();
+    const before = settledStats();
     expectError(() => viewOf(changes), code, message);
     expect(memoryStats()).toEqual(before);
   });

@@ -131,7 +131,11 @@ describe('copy', () => {
       ],
     );
     const field = records.field('value').copyFrom(Float64Array.of(1.5, 2.5));
-    expect(read(toCapsule(field), 2)).toMatchObject({ flags: IS_COPIED, values: [1.5, 2.5] });
+    expect(read(toCapsule(field), 2)).toMatchObject({
+      flags: IS_COPIED | READ_ONLY,
+      values: [1.5, 2.5],
+    });
+    expectError(() => field.__dlpack__(), 'ERR_LAYOUT', 'read-only');
     expectError(() => toCapsule(field, { copy: false }), 'ERR_LAYOUT', '[12]');
   });
 

@@ -3,6 +3,7 @@ import { StridedLayout, slice } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { nativeTest } from '../../../test/support/native-test.js';
 import { counting, memories, record } from './support.js';
 
@@ -137,7 +138,7 @@ nativeTest(
   'typed arrays of native memory outlive their view, and import as the original allocation',
   () => {
     const view = counting(4).copy();
-    const [array, { ptr }, before] = [view.toTypedArray(), view, memoryStats()];
+    const [array, { ptr }, before] = [view.toTypedArray(), view, settledStats()];
     expect(view.toTypedArray().buffer).toBe(array.buffer);
     view.close();
     using again = from(array.subarray(1));
@@ -150,7 +151,7 @@ nativeTest(
 nativeTest(
   'borrowed arrays of native memory are detached afterwards, so that close() frees at once',
   () => {
-    const before = memoryStats().allocations;
+    const before = settledStats().allocations;
     const view = zeros([4], 'int32');
     const escaped = view.borrow((array) => array.fill(6));
     expect([escaped.length, view.get(3)]).toEqual([0, 6]);

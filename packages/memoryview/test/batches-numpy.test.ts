@@ -1,8 +1,10 @@
 // Seeded cases of take, concat and stack, over any layout, with NumPy as the judge.
+
 import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { seeded, shuffled } from '../../../bench/lib/random.mjs';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { python } from '../../python/test/setup.mjs';
 
 const py = python();
@@ -38,7 +40,7 @@ const DTYPES = ['uint8', 'int16', 'float32', 'int64', 'float64', '>i4', 'complex
 let owners = [];
 let before = null;
 beforeEach(() => {
-  before = memoryStats();
+  before = settledStats();
 });
 afterEach(() => expect(memoryStats()).toEqual(before));
 

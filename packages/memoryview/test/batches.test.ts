@@ -3,6 +3,7 @@ import { hostMemory, memoryStats } from '@strided/buffer';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { matrix, RECORD, summary } from './support.js';
 
 describe('take', () => {
@@ -220,7 +221,7 @@ describe('runs are copied whole, and nothing beside them,', () => {
 
 describe('the async twins', () => {
   test('hold their inputs, and leak nothing when they fail', async () => {
-    const before = memoryStats();
+    const before = settledStats();
     const view = View.zeros([512, 1024], 'int32').fill(3);
     const calls = [view.takeAsync([0, 1]), View.concatAsync([view, view]), View.stackAsync([view])];
     const failing = view.takeAsync([512]);

@@ -5,6 +5,7 @@ import { argsViewableAsStridedMemory, StridedMemoryView } from '@strided/memoryv
 import { describe, expect, test, vi } from 'vitest';
 import { runScenario, runSource } from '../../../test/support/child.js';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { nativeTest } from '../../../test/support/native-test.js';
 import { counting, matrix } from './support.js';
 
@@ -99,7 +100,7 @@ describe('from', () => {
   nativeTest(
     'makes a new owner of a view, a buffer, a bare tensor, a capsule or a producer, at one address',
     () => {
-      const before = memoryStats();
+      const before = settledStats();
       const view = counting(2, 3).copy();
       const producer = { __dlpack__: (o) => view.__dlpack__(o), __dlpack_device__: () => [1, 0] };
       const tensor = { buffer: view.buffer, layout: view.layout, dtype: view.dtype };
@@ -163,7 +164,7 @@ describe('empty and zeros', () => {
     ['too few bytes', () => hostMemory.allocate(4)],
     ['no buffer', () => new Uint8Array(8)],
   ])('a resource that gives %s is refused, and nothing leaks', (_, allocate) => {
-    const [memoryResource, before] = [{ ...hostMemory, allocate }, memoryStats()];
+    const [memoryResource, before] = [{ ...hostMemory, allocate }, settledStats()];
     expectError(() => empty([8], 'uint8', { memoryResource }), 'ERR_PROTOCOL');
     expect(memoryStats()).toEqual(before);
   });

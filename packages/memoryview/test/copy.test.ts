@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runSource } from '../../../test/support/child.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { nativeTest } from '../../../test/support/native-test.js';
 import { counting } from './support.js';
 
@@ -86,7 +87,7 @@ nativeTest('a copy takes whatever from() takes, broadcasts it, and returns the d
 
 nativeTest('a refused copy changes nothing, and leaks nothing', () => {
   const view = counting(2, 3);
-  const before = memoryStats();
+  const before = settledStats();
   expectError(() => view.copyFrom(counting(3, 2).__dlpack__()), 'ERR_LAYOUT', '[3, 2]');
   expectError(() => view.copyFrom(new Int32Array(3)), 'ERR_DTYPE', 'cast: true');
   expectError(() => view.copyFrom(counting(3), { stream: 'x' }), 'ERR_ARGUMENT', 'stream');

@@ -4,6 +4,7 @@ import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { collect, python, rejection, until } from './setup.mjs';
 
 const py = python();
@@ -59,7 +60,7 @@ describe('a signal', () => {
 
   test('keeps a queued call from starting, and lets go of its arguments', async () => {
     await collect(py);
-    const before = memoryStats();
+    const before = settledStats();
     const [log, gate, stop] = [newLog(), py.import('threading').Event(), new AbortController()];
     const first = py.callAsync(gate.wait);
     const view = StridedMemoryView.zeros([8], 'int8');

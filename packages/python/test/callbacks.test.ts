@@ -3,6 +3,7 @@ import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { caught, collect, python, rejection, until } from './setup.mjs';
 
 const py = python();
@@ -162,7 +163,7 @@ describe('a function in Python', () => {
 
   test('lets go of the views in a result that fails to cross', async () => {
     await collect(py);
-    const before = memoryStats();
+    const before = settledStats();
     const view = StridedMemoryView.zeros([4], 'int8');
     expectError(() => call(() => [view, Symbol()]), 'ERR_ARGUMENT');
     view.close();

@@ -3,6 +3,7 @@ import { dtype } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { python } from './setup.mjs';
 
 const py = python();
@@ -27,7 +28,7 @@ describe.each(['from_dlpack', 'asarray'])('np.%s(view)', (name) => {
   });
 
   test.each(['float32', 'uint8'])('holds %s memory until the array goes', (type) => {
-    const before = memoryStats();
+    const before = settledStats();
     const view = StridedMemoryView.empty([1 << 20], type);
     view.fill(3);
     const a = np[name](view);
@@ -42,10 +43,11 @@ describe.each(['from_dlpack', 'asarray'])('np.%s(view)', (name) => {
     expect(() => py.setItem(np[name](view), 0, 1)).toThrow(/read-only/);
   });
 
-  test('copies a resizable buffer, which could shrink', () => {
+  test('makes a read-only copy of a resizable buffer, which could shrink', () => {
     const buffer = new ArrayBuffer(8, { maxByteLength: 16 });
     const a = np[name](new Int32Array(buffer).fill(5));
     buffer.resize(0);
+    expect(() => a.fill(3)).toThrow(/read-only/);
     expect(py.toJs(a)).toEqual([5, 5]);
   });
 });
@@ -66,9 +68,11 @@ describe('__dlpack__', () => {
     expect(() => struct(view, 'copy=False')).toThrow(/BufferError/);
   });
 
-  test('copies negative strides unless copy=False', () => {
+  test('makes a read-only copy of negative strides, unless copy=False', () => {
     const view = counting().sliced('::-1');
-    expect(struct(view)).toMatchObject({ flags: IS_COPIED, strides: [1] });
+    expect(struct(view)).toMatchObject({ flags: IS_COPIED | READ_ONLY, strides: [1] });
+    expect(() => np.from_dlpack(view).fill(7)).toThrow(/read-only/);
+    expect(() => struct(view, '')).toThrow(/BufferError.*set `copy` to true/);
     const exact = np.from_dlpack(view, py.kwargs({ copy: false }));
     expect([BigInt(exact.ctypes.data), py.toJs(exact)]).toEqual([view.ptr, [3, 2, 1, 0]]);
   });
@@ -97,7 +101,7 @@ describe('__dlpack__', () => {
     ['copy=1', /TypeError/],
     ['dl_device=(0, 0)', /ValueError.*no DLPack device type/],
   ])('refuses (%s), and keeps nothing', (keywords, message) => {
-    const before = memoryStats();
+    const before = settledStats();
     const view = StridedMemoryView.zeros([4], 'int8');
     expect(() => struct(view, keywords)).toThrow(message);
     view.close();
@@ -109,7 +113,7 @@ describe('__dlpack__', () => {
   });
 
   test('a capsule that is dropped unconsumed lets go of the memory', () => {
-    const before = memoryStats();
+    const before = settledStats();
     const view = StridedMemoryView.zeros([4], 'int8');
     py.eval('[view.__dlpack__(max_version=v) and 0 for v in (None, (1, 0))].clear()', { view });
     view.close();
@@ -141,7 +145,10 @@ describe('__array_interface__', () => {
     const field = records.field('x');
     field.set([1], 2.5);
     expect(BigInt(np.asarray(field).ctypes.data)).toBe(field.ptr);
-    expect([struct(field).flags, py.toJs(np.from_dlpack(field))]).toEqual([IS_COPIED, [0, 2.5]]);
+    expect([struct(field).flags, py.toJs(np.from_dlpack(field))]).toEqual([
+      IS_COPIED | READ_ONLY,
+      [0, 2.5],
+    ]);
   });
 
   test('keeps the byte order, and never calls bfloat16 float16', () => {

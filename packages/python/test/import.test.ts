@@ -4,6 +4,7 @@ import { importDLPack } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { collect, python } from './setup.mjs';
 
 const py = python();
@@ -119,7 +120,7 @@ describe('DLPack', () => {
     ['an unknown dtype', 'dtype=(99, 64, 1)', 'ERR_DTYPE', /99/],
     ['pointer 0', 'data=0', 'ERR_PROTOCOL', /0x0/],
   ])('a tensor with %s is refused, and deleted once', (_name, keywords, code, message) => {
-    const before = memoryStats();
+    const before = settledStats();
     const producer = py.eval(`Producer([2], ${keywords})`);
     expectError(() => from(producer), code, message);
     expect([producer.deleted, memoryStats()]).toEqual([1, before]);

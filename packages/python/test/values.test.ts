@@ -5,6 +5,7 @@ import { StridedMemoryView } from '@strided/memoryview';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { python } from './setup.mjs';
 
 const py = python();
@@ -50,7 +51,7 @@ describe('going into Python', () => {
   });
 
   test('a call that fails at any stage lets go of the views already passed', () => {
-    const before = memoryStats();
+    const before = settledStats();
     const view = StridedMemoryView.zeros([4], 'int32');
     const pack = py.eval('lambda *items: None');
     const doomed = py.eval('object()');

@@ -1,4 +1,4 @@
-// Nothing here is closed, and gc() is never called: V8 collects because it is told the sizes.
+// Nothing here is closed, and gc() is never called: the loop turns between holders.
 import assert from 'node:assert/strict';
 import { hostMemory, memoryStats } from '@strided/buffer';
 import { toCapsule } from '@strided/dlpack';

@@ -91,7 +91,7 @@ await step(
     const operand = { storage: { reference, array: null, base: 0 }, layout, dtype };
     await collect();
     refuses('ERR_CLOSED', () => copy(operand, operand));
-    refuses('ERR_CLOSED', () => exchange.exportCapsule(operand, { versioned: true }));
+    refuses('ERR_CLOSED', () => exchange.exportCapsule(operand, false, { versioned: true }));
     allocations.release(reference);
     block.close();
   },

@@ -48,17 +48,13 @@ await step('threads race to be the last holder, and each deleter runs once', () 
   assert.equal(c.deleted() - before, 5000);
 });
 
-await step('a deleter on another thread lets go of a typed array', async () => {
-  const start = () => {
-    const array = new Uint8Array(64);
-    return [c.take(toCapsule(array)), new WeakRef(array)];
-  };
-  const [tensor, watched] = start();
+await step("a deleter on another thread lets go of a typed array's bytes", async () => {
+  const held = () => process.memoryUsage().arrayBuffers;
+  const tensor = c.take(toCapsule(new Uint8Array(2 ** 22)));
   await collect();
-  assert.ok(watched.deref());
+  const before = held();
   c.releaseOnThread([tensor])();
-  await collect();
-  assert.equal(watched.deref(), undefined);
+  assert.ok(before - held() >= 2 ** 22);
 });
 
 await step("a resource's deallocate runs once, here, with what it allocated", async () => {

@@ -24,13 +24,19 @@ const { worker, message } = inWorker(
     again();
     post();
   },
-  views().map((view) => view.share()),
+  views().map((view) => view.share({ copy: false })),
 );
 await message;
 worker.unref();
 
 globalThis.kept = views().flatMap((view) => [
-  ...[view, view.toTypedArray(), view.share(), toCapsule(view), View.fromDLPack(view)],
+  ...[
+    view,
+    view.toTypedArray(),
+    view.share({ copy: false }),
+    toCapsule(view),
+    View.fromDLPack(view),
+  ],
   c.releaseWhenCollected(c.take(toCapsule(view))),
 ]);
 const large = View.from(new Uint8Array(32 * MiB)).sliced('::-1');

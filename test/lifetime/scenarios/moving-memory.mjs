@@ -65,29 +65,9 @@ await step('a getter that transfers the buffer mid-call is refused', () => {
   refuses('ERR_CLOSED', () => View.from(array).copyFrom(new Uint8Array(MiB), options));
 });
 
-await step('an exported buffer cannot be put in a transfer list', async () => {
-  // Whole pages, so that it could be mistaken for WebAssembly's.
-  for (const size of [MiB, MiB + 1, 8]) {
-    const array = new Uint8Array(size).fill(7);
-    const view = View.from(toCapsule(array, { copy: false }));
-    tryToTransfer(array);
-    await collect();
-    assert.equal(view.ptr, View.from(array).ptr);
-    allAre(view.toTypedArray({ copy: true }), 7);
-  }
-});
-
-await step('nor can either side of an async copy', async () => {
-  const [src, dst] = [new Uint8Array(16 * MiB).fill(8), new Uint8Array(16 * MiB)];
-  const copying = View.from(src).sliced('::-1').copyToAsync(dst);
-  tryToTransfer(src);
-  tryToTransfer(dst);
-  allAre(await copying, 8);
-});
-
-await step('an export that copies leaves the buffer transferable', () => {
+await step('a buffer that has been exported can still be transferred', () => {
   const array = new Uint8Array(MiB);
-  closeCapsule(toCapsule(array, { copy: true }));
+  closeCapsule(toCapsule(array));
   tryToTransfer(array);
   assert.equal(array.length, 0);
 });
@@ -106,34 +86,24 @@ await step('a view refuses every use while its buffer has shrunk', async () => {
   for (const view of views) assert.equal(view.fill(2).get(-1), 2);
 });
 
-const movable = {
-  'a resizable buffer'() {
-    const buffer = new ArrayBuffer(4 * MiB, { maxByteLength: 4 * MiB });
-    return [new Uint8Array(buffer), () => buffer.resize(0)];
-  },
-  'WebAssembly memory'() {
-    const memory = new WebAssembly.Memory({ initial: 64 });
-    return [new Uint8Array(memory.buffer, 64, 3 * MiB), () => memory.grow(1000)];
-  },
-};
-
-for (const [kind, make] of Object.entries(movable)) {
-  await step(`what leaves ${kind} is a copy, so it can still change size`, async () => {
-    const [array, change] = make();
-    const view = View.from(array.fill(9));
-    refuses('ERR_PROTOCOL', () => view.__dlpack__({ copy: false }));
-    const fields = c.inspect(toCapsule(view));
-    assert.deepEqual([fields.flags, fields.data === view.ptr], [2, false]);
-    const [capsule, token, copying] = [toCapsule(array), view.share(), view.copyAsync()];
-    const filling = view.copyFromAsync(Uint8Array.of(9));
-    change();
-    await filling;
-    assert.equal(array.length, 0);
-    for (const copy of [View.from(capsule), View.fromShared(token), await copying]) {
-      allAre(copy.toTypedArray(), 9);
-    }
-  });
-}
+await step('what leaves a resizable buffer is a copy, so it can still shrink', async () => {
+  const buffer = new ArrayBuffer(4 * MiB, { maxByteLength: 4 * MiB });
+  const view = View.from(new Uint8Array(buffer).fill(9));
+  refuses('ERR_PROTOCOL', () => toCapsule(view, { copy: false }));
+  // The legacy struct cannot say that the copy is read-only.
+  refuses('ERR_PROTOCOL', () => view.__dlpack__());
+  const fields = c.inspect(toCapsule(view));
+  assert.deepEqual([fields.flags, fields.data === view.ptr], [3, false]);
+  const [capsule, token, copying] = [toCapsule(view), view.share({ copy: true }), view.copyAsync()];
+  const filling = view.copyFromAsync(Uint8Array.of(9));
+  buffer.resize(0);
+  await filling;
+  const imported = View.from(capsule);
+  refuses('ERR_READONLY', () => imported.fill(1));
+  for (const copy of [imported, View.fromShared(token), await copying]) {
+    allAre(copy.toTypedArray(), 9);
+  }
+});
 
 await step('a view refuses every use once its WebAssembly memory has grown', async () => {
   const memory = new WebAssembly.Memory({ initial: 1 });

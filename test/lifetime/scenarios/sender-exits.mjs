@@ -13,7 +13,7 @@ const sender = inWorker(({ View, testAddon, post }) => {
     View.from(new Uint8Array(size).fill(1)),
     View.from(new Uint8Array(new SharedArrayBuffer(size)).fill(1)),
   ];
-  post({ tokens: views.map((view) => view.share()), unused: views[0].share() });
+  post({ tokens: views.map((view) => view.share({ copy: false })), unused: views[0].share() });
 });
 const { tokens, unused } = await sender.message;
 await sender.exit;

@@ -70,7 +70,11 @@ for (const [kind, make] of Object.entries(owners)) {
 
   await step(`what has left the library outlives its closed owner: ${kind}`, async () => {
     const owner = make();
-    const [array, capsule, token] = [owner.toTypedArray(), toCapsule(owner), owner.share()];
+    const [array, capsule, token] = [
+      owner.toTypedArray(),
+      toCapsule(owner),
+      owner.share({ copy: false }),
+    ];
     const [retained, byDict] = [owner.retain(), View.fromArrayInterface(owner)];
     owner.close();
     await collect();

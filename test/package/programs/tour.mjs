@@ -57,8 +57,9 @@ const parts = {
   dlpack() {
     const data = Float32Array.of(1, 2, 3);
     const view = StridedMemoryView.from(toCapsule(data));
-    view.set([1], 7);
-    assert.equal(data[1], 7);
+    // Bun has no means to hold an ArrayBuffer's bytes, so it gets a read-only copy.
+    if ('Bun' in globalThis) assert.deepEqual([view.readonly, view.get(1)], [true, 2]);
+    else assert.equal(view.fill(7).get(1), data[1]);
     importDLPack(view).buffer.close();
     expectTransposed(StridedMemoryView.fromDLPack(matrix().permuted([1, 0])));
   },

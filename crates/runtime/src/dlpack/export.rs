@@ -47,7 +47,8 @@ pub fn export(
     let space = target_space(source.space, request.device)?;
     let ordering = consumer_ordering(space, request, resolve)?;
     let Decision { copies, readonly } = decide(tensor, space, request)?;
-    let copy = copies.then(|| duplicate(source, space, &ordering)).transpose()?;
+    let is_copied_already = tensor.is_stand_in && readonly;
+    let copy = (copies && !is_copied_already).then(|| duplicate(source, space, &ordering)).transpose()?;
     let region = copy.as_ref().unwrap_or(source);
     let allocation = region.allocation();
 

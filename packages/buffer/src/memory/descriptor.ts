@@ -17,16 +17,14 @@ function closeAll(numbers: number[]): void {
   }
 }
 
-/** An open file. Keep this object, and not its `value`, for as long as the file is in use. */
+/** An open file. Keep this object for as long as the file is in use. */
 export class Descriptor implements Holder {
-  readonly value: number;
   readonly weight: number = DESCRIPTOR;
   waitingAt = -1;
   readonly #number = ++lastNumber;
 
   /** Takes over `value`, which `close` is called on once. */
   constructor(value: number, close: (value: number) => void) {
-    this.value = value;
     if (this.#number === 1) addWeight(() => closers.size * DESCRIPTOR);
     closers.set(this.#number, close.bind(undefined, value));
     watch(this);

@@ -1,6 +1,7 @@
 /** Every file is opened here. */
 
 import type { Stats } from 'node:fs';
+import { acquiring } from '@strided/buffer/internal/memory';
 import { type Steps, StridedError, step } from '@strided/layout/internal';
 import { quoted } from '../errors.js';
 import { fs } from './node.js';
@@ -16,7 +17,7 @@ export interface Opened {
 
 /** Opens at once. It throws Node's own errors. */
 export function openDescriptor(path: string, flags: string | number, mode?: number): number {
-  return fs().openSync(path, flags, mode);
+  return acquiring(() => fs().openSync(path, flags, mode));
 }
 
 /** Opens a pipe or a device for writing, which may wait for its reader. */

@@ -1,5 +1,6 @@
 /** A file as a source of bytes. */
 
+import { Descriptor } from '@strided/buffer/internal/memory';
 import { type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import { quoted } from '../errors.js';
@@ -15,10 +16,9 @@ import { ioError, promised } from './paths.js';
 interface Shared extends Opened {
   readonly label: string;
   readonly changes: Changes;
+  readonly held: Descriptor;
   holders: number;
 }
-
-let dropped: FinalizationRegistry<number> | undefined;
 
 class FileSource implements ByteSource {
   readonly label: string;
@@ -72,24 +72,19 @@ class FileSource implements ByteSource {
 
   close(): void {
     this.memory?.close();
-    if (--this.#file.holders > 0) return;
-    dropped?.unregister(this.#file);
-    fs().closeSync(this.#file.descriptor);
+    if (--this.#file.holders === 0) this.#file.held.close();
   }
 }
 
 /** Opens a file, which is closed at the latest when it is collected. */
 export function sourceOfFile(path: string, isMapped: boolean): ByteSource {
   const opened = openFile(path);
-  const file = { ...opened, label: quoted(path), changes: new Changes(opened), holders: 0 };
-  let memory: StridedMemoryView | undefined;
+  const held = new Descriptor(opened.descriptor, fs().closeSync);
+  const file = { ...opened, label: quoted(path), changes: new Changes(opened), held, holders: 0 };
   try {
-    memory = isMapped ? mapOpened(file, 'read') : undefined;
+    return new FileSource(file, isMapped ? mapOpened(file, 'read') : undefined);
   } catch (error) {
-    fs().closeSync(file.descriptor);
+    held.close();
     throw error;
   }
-  dropped ??= new FinalizationRegistry((descriptor) => fs().closeSync(descriptor));
-  dropped.register(file, file.descriptor, file);
-  return new FileSource(file, memory);
 }

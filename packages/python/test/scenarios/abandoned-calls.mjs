@@ -16,7 +16,7 @@ async function abandon(count) {
     await new Promise(setImmediate);
   }
   await collect(py);
-  return backend().allocations.mallocBytes();
+  return backend().collector.mallocBytes();
 }
 
 const before = await abandon(10_000);

@@ -21,6 +21,12 @@ py.exec(`
 const now = (view) => () => view;
 const ROUTES = {
   'the exchange table': () => now(View.from(py.eval('t'))),
+  "NumPy's array of it": () =>
+    now(
+      View.from(py.eval('t.view(torch.int16).numpy()[::1]')).view({
+        dtype: py.eval('str(t.dtype)[6:]'),
+      }),
+    ),
   'no axes': () => now(View.from(py.eval('t.set_(t[-1, -1])'))),
   "a subclass's __dlpack__": () => {
     py.exec('t = t.as_subclass(Subclass)');
@@ -37,6 +43,8 @@ const ROUTES = {
 };
 
 const CHANGES = [
+  't.share_memory_()',
+  'torch.multiprocessing.reductions.reduce_storage(t.untyped_storage())',
   'model.half()',
   'model.to(torch.float64)',
   'model.to("meta")',
@@ -64,10 +72,31 @@ for (const [name, route] of Object.entries(ROUTES)) {
   }
 }
 
-// A refused resize_ still changes the shape, so the tensor then claims more than there is.
+// A tensor can be resized while it is viewed, and afterwards.
+py.exec('t = torch.ones(4)');
+const old = View.zeros([4], 'float32').copyFrom(py.eval('t'));
+py.exec('t.resize_(100).fill_(2)');
+const open = View.from(py.eval('t'));
+py.exec('t.resize_(1 << 20).fill_(3)');
+assert.deepEqual([old.get(3), open.get(99), View.from(py.eval('t')).get(-1)], [1, 2, 3]);
+
+// The bytes that a storage has left are freed with their last view.
+py.exec('t = torch.ones(4)');
+const left = View.from(py.eval('t'));
+py.exec('keeper = t.untyped_storage()._strided_keeper[0]; t.share_memory_()');
+assert.equal(py.eval('keeper() is None'), false);
+left.close();
+assert.equal(py.eval('keeper() is None'), true);
+
+// Views of empty parts find the one keeper too.
 py.exec('t = torch.ones(4)');
 View.from(py.eval('t')).close();
-py.exec('refusable(lambda: t.resize_(1 << 24))');
+py.exec('keeper = t.untyped_storage()._strided_keeper');
+View.from(py.eval('t[4:]')).close();
+assert.equal(py.eval('keeper is t.untyped_storage()._strided_keeper'), true);
+
+// numpy() still forbids resizing. A refused resize_ changes the shape, so the tensor claims too much.
+py.exec('array = t.numpy(); refusable(lambda: t.resize_(1 << 24))');
 assert.throws(() => View.from(py.eval('t')), { code: 'ERR_BOUNDS' });
 assert.throws(() => py.eval('t').__dlpack__(), { code: 'ERR_BOUNDS' });
 
@@ -87,3 +116,11 @@ py.exec('del t');
 assert.equal(py.eval('gone.expired()'), false);
 view.close();
 assert.equal(py.eval('gone.expired()'), true);
+
+// Where a storage cannot hand its bytes over, as in older versions, it is made to keep them.
+py.exec('torch.UntypedStorage._swap_data_ptr_ = None; t = torch.ones(4)');
+const guarded = View.from(py.eval('t'));
+assert.throws(() => py.exec('t.share_memory_()'), /while Node.js views it/);
+assert.throws(() => py.exec('t.untyped_storage().resize_(0)'), /not resizable/);
+guarded.close();
+assert.equal(py.eval('t.share_memory_().is_shared()'), true);
