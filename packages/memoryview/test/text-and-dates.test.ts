@@ -34,6 +34,7 @@ describe('text', () => {
     expectError(() => view.set([0], 'abcd'), 'ERR_OVERFLOW', /'abcd' has 4 characters.*<U3/);
     expectError(() => view.fill('a\0'), 'ERR_ARGUMENT', 'NUL');
     expectError(() => view.set([0], 7), 'ERR_ARGUMENT', 'takes a string');
+    expectError(() => View.fromArray(['a', null] as never), 'ERR_ARGUMENT', /at \[1\].*null/);
     expectError(() => View.fromArray(['abcd'], '<U3'), 'ERR_OVERFLOW');
     expectError(() => View.stack([view, ['abcd']]), 'ERR_OVERFLOW');
     expectError(() => view.copyFrom(View.fromArray(['abcd']), { cast: true }), 'ERR_OVERFLOW');

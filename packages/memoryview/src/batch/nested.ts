@@ -38,9 +38,10 @@ function outlineOf(values: unknown): [shape: number[], first: unknown] {
   return [shape, first];
 }
 
-/** The characters in the longest string; NaN if any element is no string. */
+/** The characters in the longest string; NaN if any element is a number. */
 function longestText(values: unknown, shape: readonly number[], axis = 0): number {
-  if (axis === shape.length) return typeof values === 'string' ? charactersIn(values) : Number.NaN;
+  if (typeof values === 'number') return Number.NaN;
+  if (axis === shape.length) return typeof values === 'string' ? charactersIn(values) : 0;
   // Ragged lists are reported as they are written.
   if (!isList(values) || values.length !== shape[axis]) return 0;
   let longest = 0;
