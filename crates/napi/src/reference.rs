@@ -54,7 +54,11 @@ impl JsThread {
 
     /// From now on, dropped references do nothing. Call it before the queue is torn down.
     pub fn close(&self) {
-        *self.queue.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        if let Some(queue) = self.queue.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            let mode = sys::ThreadsafeFunctionReleaseMode::release;
+            // SAFETY: the queue is open, and is not used again. Node 24 frees it only once released.
+            unsafe { sys::napi_release_threadsafe_function(queue, mode) };
+        }
     }
 
     fn clean_up(&self, cleanup: Cleanup) {

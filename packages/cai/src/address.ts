@@ -2,7 +2,7 @@
 
 import type { Location } from '@strided/buffer/internal/backend';
 import {
-  exportedAddresses,
+  EXPORTED_STORAGE,
   holdOffered,
   OFFER,
   type Offer,
@@ -18,7 +18,7 @@ import type { ArrayInterface } from './types.js';
 export function writeInterface({ storage, layout, dtype, readonly }: Region): ArrayInterface {
   const address = layout.volume === 0 ? 0n : storage.address + BigInt(layout.sliceOffsetInBytes);
   const data: ArrayInterface['data'] = [address, readonly];
-  exportedAddresses.set(data, storage);
+  Object.defineProperty(data, EXPORTED_STORAGE, { value: storage });
   Object.defineProperty(data, OFFER, { value: () => offerOf(storage) });
   return {
     shape: [...layout.shape],
@@ -39,7 +39,7 @@ function retainWithin(whole: Storage, contents: InterfaceContents): Storage | un
 /** A new hold on the bytes, if any copy of Strided wrote `data` and they lie within its storage. */
 export function retainExported(data: unknown, contents: InterfaceContents): Storage | undefined {
   if (contents.size === 0) return undefined;
-  const own = exportedAddresses.get(data as object);
+  const own = (data as { [EXPORTED_STORAGE]?: Storage })[EXPORTED_STORAGE];
   if (own !== undefined) return retainWithin(own, contents);
   const offer = (data as { [OFFER]?: () => Offer })[OFFER]?.();
   if (offer === undefined) return undefined;

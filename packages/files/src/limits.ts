@@ -10,8 +10,14 @@ export const MOST_TENSORS = 2 ** 20;
 /** A .npy header. It has room for the largest record. */
 export const LONGEST_NPY_HEADER = 2 ** 24;
 
-/** A safetensors header or index, as the format itself limits it, and a zip archive's directory. */
+/** A safetensors header, as the format itself limits it, and a zip archive's directory. */
 export const LONGEST_DIRECTORY = 100_000_000;
+
+/** A safetensors header that is longer than this is read only if it ends as a whole file's does. */
+export const LONGEST_UNCHECKED_HEADER = 2 ** 23;
+
+/** The index of a sharded model. */
+export const LONGEST_INDEX = 2 ** 25;
 
 /** Brackets within brackets, in a .npy header. */
 export const DEEPEST_NESTING = 80;

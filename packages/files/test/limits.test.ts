@@ -1,6 +1,6 @@
 // Files that would fill the heap are refused, and large ones do not hold up the event loop.
 import { readFileSync } from 'node:fs';
-import { openNpz, openSafetensors, saveNpz } from '@strided/files';
+import { encodeSafetensors, openNpz, openSafetensors, saveNpz } from '@strided/files';
 import { expect, test, vi } from 'vitest';
 import { runSource } from '../../../test/support/child.js';
 import { expectError } from '../../../test/support/errors.js';
@@ -13,14 +13,14 @@ const FILLERS = {
   numbers: (length) => `[${'NaN,"",'.repeat(length / 7)}0]`,
 };
 
-/** The code with which each file fails to open, on a heap of 64 MiB. */
-async function codesOnSmallHeap(paths) {
+/** The code with which each file fails to open, on a heap of so many MiB. */
+async function codesOnSmallHeap(paths, heap = 64) {
   const source = `
     import { openTensors } from 'strided';
     for (const path of ${JSON.stringify(paths)}) {
       try { openTensors(path); } catch (error) { console.log(error.code); }
     }`;
-  const output = await runSource(source, { env: { NODE_OPTIONS: '--max-old-space-size=64' } });
+  const output = await runSource(source, { env: { NODE_OPTIONS: `--max-old-space-size=${heap}` } });
   return output.trim().split('\n');
 }
 
@@ -44,12 +44,38 @@ test('too many arrays for a small heap are refused', async () => {
   expect(await codesOnSmallHeap(paths)).toEqual(['ERR_FORMAT', 'ERR_FORMAT']);
 });
 
-test('a header of 90 MB is refused before it is parsed, with the remedy', () => {
-  const bytes = safetensors(`{"a":${FILLERS.objects(9e7)}}`);
-  using parse = vi.spyOn(JSON, 'parse');
-  expectError(() => openSafetensors(bytes), 'ERR_FORMAT', /raise --max-old-space-size/);
-  expect(parse).not.toHaveBeenCalled();
+test.each([1e7, 9e7])(
+  '%d bytes of junk in a header are refused before they are parsed',
+  (length) => {
+    const junk = `{"a":${FILLERS.objects(length)}}`;
+    const cut = `{"__metadata__":{"a":"${'x'.repeat(length)}"},"b":{"data_offsets":[0,9]}}`;
+    using parse = vi.spyOn(JSON, 'parse');
+    for (const header of [junk, cut])
+      expectError(
+        () => openSafetensors(safetensors(header)),
+        'ERR_FORMAT',
+        /limit of 8388608 bytes/,
+      );
+    expect(parse).not.toHaveBeenCalled();
+  },
+);
+
+test('a long header that ends as it should does not abort a heap that it nearly fills', async () => {
+  const ending = '"b":{"data_offsets":[0,0]}}';
+  const paths = [9e6, 12e6, 14e6, 2e7].map((length) =>
+    file('a', safetensors(`{"a":${FILLERS['nested lists'](length)},${ending}`)),
+  );
+  expect(await codesOnSmallHeap(paths, 450)).toEqual(paths.map(() => 'ERR_FORMAT'));
 });
+
+test.each([{}, { a: Uint8Array.of(1) }])(
+  'the longest header that a save writes opens, with %o',
+  (arrays) => {
+    const metadata = { notes: 'x'.repeat(99_000_000) };
+    using model = openSafetensors(encodeSafetensors(arrays, { metadata }));
+    expect([model.names, model.metadata.notes.length]).toEqual([Object.keys(arrays), 99_000_000]);
+  },
+);
 
 test("an index's metadata that is nested without end is refused", () => {
   const index = `{"weight_map":{},"metadata":{"a":${FILLERS['nested lists'](2e5)}}}`;

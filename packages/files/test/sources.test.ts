@@ -1,4 +1,5 @@
 // What holds for every format: wrong files, lifetimes, mappings and damage.
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
@@ -23,6 +24,7 @@ import { describe, expect, test } from 'vitest';
 import { seeded } from '../../../bench/lib/random.mjs';
 import { runSource } from '../../../test/support/child.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { settledStats } from '../../../test/support/memory.mjs';
 import { caught, collect } from '../../python/test/setup.mjs';
 import { file, newDirectory, py, written } from './support.js';
 
@@ -119,7 +121,7 @@ describe.each(['npz', 'compressed', 'safetensors'])('an open %s file', (format) 
     'gives owners that outlive it, and leaves nothing open (mmap: %s)',
     async (mmap) => {
       await collect(py);
-      const [path, before] = [file('a', SAMPLES[format]), [memoryStats(), openFiles()]];
+      const [path, before] = [file('a', SAMPLES[format]), [settledStats(), openFiles()]];
       const opened = openTensors(path, { mmap });
       const [now, later] = [opened.get('a'), opened.getAsync('a')];
       expectError(() => opened.get('c'), 'ERR_ARGUMENT', /no tensor .c.; it has "a", "b"/);

@@ -109,7 +109,7 @@ function formatElement(region: Region, dtype: DType, offset: number, room: numbe
   if (fields === null) return formatScalar(read(dtype), dtype);
   return formatList('()', fields.length, room, (position, left) => {
     const { dtype: inner, shape, offset: within } = fields[position];
-    const strides = byteStridesOf(StridedLayout.dense(shape, inner.itemsize));
+    const strides = byteStridesOf(StridedLayout.dense(shape, Math.max(inner.itemsize, 1)));
     const level = (axis: number, at: number, rest: number): string =>
       axis === shape.length
         ? formatElement(region, inner, at, rest)

@@ -1,5 +1,6 @@
 /** One-use tokens that carry an array to another thread. */
 
+import { hasNativeMemory } from '@strided/buffer/internal/backend';
 import { claimStorage, isForThreads, shareStorage } from '@strided/buffer/internal/exchange';
 import type { Region } from '@strided/buffer/internal/transfer';
 import {
@@ -60,7 +61,7 @@ function releaser(id: string): () => void {
 
 function newToken(region: Region, copy: boolean | undefined): ShareToken {
   region.storage.check();
-  if (copy === undefined && !isForThreads(region.storage)) {
+  if (copy === undefined && hasNativeMemory() && !isForThreads(region.storage)) {
     throw new StridedError(
       'ERR_ARGUMENT',
       'an ArrayBuffer belongs to one thread; pass { copy: true } to send a copy, or { copy: false } ' +

@@ -144,7 +144,7 @@ export interface ViewJson {
   data: NestedValues;
 }
 
-/** Plain JSON that names an array in shared memory. It holds nothing. */
+/** Plain JSON that names an array in shared memory. Make one for each receiver. */
 export interface IpcDescriptor {
   readonly version: 1;
   /** The segment, as Python's `SharedMemory` names it. */

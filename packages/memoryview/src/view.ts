@@ -698,7 +698,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
 
   /**
    * A one-use token that `postMessage` can carry, for {@link fromShared}. It aliases native and
-   * `SharedArrayBuffer` memory, and copies other JavaScript memory. An abort discards it, if unused.
+   * `SharedArrayBuffer` memory. An `ArrayBuffer` needs `copy`, true or false. An abort discards it, if unused.
    */
   share(options?: { copy?: boolean; signal?: AbortSignal }): ShareToken<D> {
     return share(this.#region, options) as ShareToken<D>;

@@ -5,7 +5,7 @@ const TORCH = [...STANDARD, 'bfloat16', 'complex32', ...TORCH_FLOAT8];
 
 // PyTorch has neither negative strides nor read-only tensors.
 importsFrom('PyTorch', TORCH, layoutsBut('reversed', 'read-only'), () => false);
-exportsTo('PyTorch', TORCH, layoutsBut());
+exportsTo('PyTorch', TORCH, layoutsBut('reversed'), ['broadcast', 'read-only']);
 
 const JAX = [...STANDARD, 'bfloat16', ...FLOAT8];
 

@@ -10,7 +10,7 @@ exportsTo('NumPyInterface', STANDARD, ALL, []);
 
 // It asks for the legacy struct, which has no read-only flag.
 importsFrom('TvmFfi', STANDARD, layoutsBut('broadcast', 'read-only'));
-exportsTo('TvmFfi', STANDARD, ALL, ['reversed', 'broadcast', 'read-only']);
+exportsTo('TvmFfi', STANDARD, layoutsBut('reversed'), ['broadcast', 'read-only']);
 
 importsFrom('CudaCore', STANDARD, ALL);
 exportsTo('CudaCore', STANDARD, ALL);

@@ -34,6 +34,28 @@ export const EXCHANGE_BREAKS: Break[] = [
     edit: ['(reversed)', '(reversed.contiguous())'],
   },
   {
+    change: "Python's copy of a resizable buffer is read-only",
+    upgrade: 'copy() the view first',
+    code: `
+      const view = View.from(new Int8Array(new ArrayBuffer(1, { maxByteLength: 2 })));
+      const array = strided.startPython().import('numpy').asarray(view);
+      array.fill(7);
+      console.log(array.item()); // 7`,
+    error: /read-only/,
+    edit: ['asarray(view)', 'asarray(view.copy())'],
+  },
+  {
+    change: 'an exported ArrayBuffer can be transferred',
+    upgrade: 'leave it out of the transfer list to keep it',
+    code: `
+      const array = Int8Array.of(1, 2);
+      strided.toCapsule(array);
+      try { structuredClone(array, { transfer: [array.buffer] }); } catch {}
+      console.log(array.length); // 2`,
+    error: null,
+    edit: [', { transfer: [array.buffer] }', ''],
+  },
+  {
     change: 'the legacy DLPack struct, which cannot mark a copy read-only, gets none unasked',
     upgrade: 'pass copy: true',
     code: `

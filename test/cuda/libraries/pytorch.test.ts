@@ -47,11 +47,12 @@ describeLibrary('PyTorch', () => {
     expect(await runScenario(`examples/${name}/main.mjs`)).toMatch(verdict);
   });
 
-  test('a reversed view is refused by the CUDA interface, and copied by DLPack', () => {
+  test('a reversed view is refused by the CUDA interface and by DLPack, unless a copy is asked for', () => {
     using view = settled([1, 2]);
     const v = view.view({ dtype: 'int32' }).sliced('::-1');
     expectError(() => py.eval('torch.as_tensor(v, device="cuda")', { v }), 'ERR_PYTHON');
-    expect(listOf('torch.from_dlpack(v)', { v })).toEqual([2, 1]);
+    expectError(() => py.eval('torch.from_dlpack(v)', { v }), 'ERR_PYTHON', 'negative strides');
+    expect(listOf('torch.from_dlpack(v, copy=True)', { v })).toEqual([2, 1]);
   });
 
   test.each([

@@ -4,6 +4,7 @@ import { StridedError } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test, vi } from 'vitest';
 import { expectError } from '../../support/errors.js';
+import { settledStats } from '../../support/memory.mjs';
 import {
   call,
   currentContext,
@@ -79,6 +80,7 @@ const operations = {
 
 /** What is alive once all work and all frees are done. Staging buffers stay, each with an event. */
 function alive() {
+  settledStats();
   device.memoryResource.trim();
   lastDevice.synchronize();
   const { events, pinned, modules: _, ...rest } = report().live;

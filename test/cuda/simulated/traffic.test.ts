@@ -1,8 +1,10 @@
 // What each operation asks of the driver.
+
 import { MemoryBuffer } from '@strided/buffer';
 import { ManagedMemoryResource } from '@strided/cuda';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { settledStats } from '../../support/memory.mjs';
 import { call, device, eventually, lastDevice, outside, pinned, settled } from '../harness.js';
 import { countsDuring, holdWork, report } from './controls.js';
 
@@ -233,6 +235,19 @@ test('an allocation waits for pending frees before it gives up', () => {
   }
   device.memoryResource.trim();
   expect(device.memoryInfo().free).toBeGreaterThanOrEqual(free);
+});
+
+test('an allocation that fails frees the device memory that was dropped, and tries again', () => {
+  settledStats();
+  device.memoryResource.trim();
+  const { free, total } = device.memoryInfo();
+  const drop = () => device.memoryResource.allocate(2 ** 18).size;
+  call('simSetCapacity', total - free + 2 ** 18);
+  try {
+    expect([drop(), drop(), drop()]).toEqual([2 ** 18, 2 ** 18, 2 ** 18]);
+  } finally {
+    call('simSetCapacity', total);
+  }
 });
 
 test('the collector frees streams, events and device memory', async () => {

@@ -72,7 +72,11 @@ impl JsThread {
 
     pub(super) fn close_current() {
         if let Some(thread) = CURRENT.take() {
-            *lock(&thread.queue) = None;
+            if let Some(queue) = lock(&thread.queue).take() {
+                let mode = sys::ThreadsafeFunctionReleaseMode::release;
+                // SAFETY: the queue is open, and is not used again. Node 24 frees it only once released.
+                unsafe { sys::napi_release_threadsafe_function(queue, mode) };
+            }
             Activity::stop_recording();
         }
     }

@@ -39,8 +39,8 @@ pub fn export(
     let Some(dtype) = tensor.dtype else {
         bail!(
             Dtype,
-            "DLPack cannot carry record, opaque or byte-swapped data; use the array interface, \
-             field(), or copy({{ dtype }})"
+            "DLPack cannot carry record, text, date, opaque or byte-swapped data; use the array \
+             interface, field(), or copy({{ dtype }})"
         );
     };
     let source = &tensor.region;
@@ -48,7 +48,8 @@ pub fn export(
     let ordering = consumer_ordering(space, request, resolve)?;
     let Decision { copies, readonly } = decide(tensor, space, request)?;
     let is_copied_already = tensor.is_stand_in && readonly;
-    let copy = (copies && !is_copied_already).then(|| duplicate(source, space, &ordering)).transpose()?;
+    let copy =
+        (copies && !is_copied_already).then(|| duplicate(source, space, &ordering)).transpose()?;
     let region = copy.as_ref().unwrap_or(source);
     let allocation = region.allocation();
 

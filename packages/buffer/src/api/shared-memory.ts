@@ -10,10 +10,10 @@ import { bufferOver, type MemoryBuffer, type MemoryResource } from './memory-buf
 
 /**
  * Host memory that the user's other processes can open. Each allocation is a segment of its own,
- * whose name lasts until its last holder in this process lets go.
+ * whose name lasts until it is closed, or is dropped and has been opened.
  *
  * ```ts
- * using frame = StridedMemoryView.empty(shape, 'uint8', { memoryResource: new SharedMemoryResource() });
+ * const frame = StridedMemoryView.empty(shape, 'uint8', { memoryResource: new SharedMemoryResource() });
  * child.send(frame.ipcDescriptor());
  * ```
  */

@@ -1,8 +1,6 @@
-import type { Storage } from '../memory/index.js';
-
 /**
- * The storage behind each `data` entry of an array interface that Strided wrote. Keeping a view
- * reachable would not stop it from being closed, so an import of such a dict takes a real reference.
+ * The key of the storage behind the `data` entry of an array interface that Strided wrote. Keeping a
+ * view reachable would not stop it from being closed, so an import of such a dict takes a real reference.
  * It is here because `@strided/cai` is also built into `@strided/memoryview`, and may have no state.
  */
-export const exportedAddresses: WeakMap<object, Storage> = /* @__PURE__ */ new WeakMap();
+export const EXPORTED_STORAGE: unique symbol = Symbol('storage');

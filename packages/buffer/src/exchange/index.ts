@@ -1,6 +1,6 @@
 /** Exchange: the ways into and out of a storage. */
 
-export { exportedAddresses } from './addresses.js';
+export { EXPORTED_STORAGE } from './addresses.js';
 export { type Alias, aliasOf, borrowAlias } from './alias.js';
 export { DLDeviceType, dlpackDeviceOf } from './dlpack/device.js';
 export { DLPACK_OPTIONS, exportCapsule } from './dlpack/export.js';

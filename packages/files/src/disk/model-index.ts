@@ -2,7 +2,7 @@
 
 import { describe } from '@strided/layout/internal';
 import { malformed, pastLimit, quoted } from '../errors.js';
-import { MOST_TENSORS } from '../limits.js';
+import { LONGEST_INDEX, MOST_TENSORS } from '../limits.js';
 import { isJsonObject, readObject } from '../safetensors/json.js';
 import { refuseKnownMistake } from '../signature.js';
 import { unchanged } from '../source.js';
@@ -34,6 +34,8 @@ function readJson(path: string): Record<string, unknown> {
   try {
     return unchanged(source, () => {
       refuseKnownMistake(source, 'an index');
+      if (source.size > LONGEST_INDEX)
+        throw pastLimit(source.label, PLACE, `${LONGEST_INDEX} bytes`);
       return readObject(source, 0, source.size, PLACE, parsePythonJson);
     });
   } finally {

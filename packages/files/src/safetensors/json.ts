@@ -5,8 +5,8 @@ import { malformed, quoted } from '../errors.js';
 import { checkDirectory } from '../limits.js';
 import { type ByteSource, bytesAt } from '../source.js';
 
-/** The most heap that a byte of JSON can come to, as in `[[[[`. */
-const HEAP_PER_BYTE = 32;
+/** JSON comes to at most 28 times its length, as in `[[[[`, and the other half of the heap covers the rest. */
+const HEAP_PER_BYTE = 16;
 
 /** Whether a parsed value is an object. */
 export function isJsonObject(value: unknown): value is Record<string, unknown> {

@@ -2,10 +2,11 @@
 
 import { type DType, describe, MAX_AXES, StridedError } from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
-import { MOST_TENSORS } from '../limits.js';
+import { LONGEST_DIRECTORY, LONGEST_UNCHECKED_HEADER, MOST_TENSORS } from '../limits.js';
 import { type ByteSource, bytesAt, dataOf } from '../source.js';
 import { type Stored, sizeOf } from '../stored.js';
 import type { Contents } from '../tensor-file.js';
+import { latin1 } from '../text.js';
 import { dtypeNamed } from './dtypes.js';
 import { isJsonObject, readObject } from './json.js';
 
@@ -73,8 +74,23 @@ function storedOf(
   return { source, info, order: 'C', position: dataStart + start };
 }
 
+/**
+ * Parsing tens of megabytes takes seconds. Strided and the format's own library list the tensors in
+ * the order of their data, so a header that long is first held to the size of its file.
+ */
+function checkEnding(source: ByteSource, end: number): void {
+  const ending = latin1(bytesAt(source, end - 64, 64, 'its header'));
+  // With no tensors, it ends with its metadata.
+  const [found, dataSize = 0] = /(?:"data_offsets":\[\d+,(\d+)\]|")\}\} *$/.exec(ending) ?? [];
+  if (found !== undefined && end + Number(dataSize) === source.size) return;
+  const limit = `${LONGEST_UNCHECKED_HEADER} bytes, for one whose last tensor does not end the file`;
+  throw pastLimit(source.label, 'in its header', limit);
+}
+
 function readHeader(source: ByteSource): [header: Record<string, unknown>, end: number] {
   const length = Number(dataOf(bytesAt(source, 0, 8, 'its header')).getBigUint64(0, true));
+  if (length > LONGEST_UNCHECKED_HEADER && length <= LONGEST_DIRECTORY)
+    checkEnding(source, 8 + length);
   return [readObject(source, 8, length, 'in its header'), 8 + length];
 }
 
