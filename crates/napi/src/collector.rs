@@ -1,5 +1,7 @@
 //! Bindings for the collector.
 
+use std::sync::Once;
+
 use napi::Env;
 use napi_derive::napi;
 use strided_boundary::weight::HOLDER;
@@ -47,6 +49,10 @@ pub fn watch_other(
 /// Lets go for the young holders that have been collected, or for all of them.
 #[napi]
 pub fn sweep(env: &Env, includes_old: bool) -> napi::Result<()> {
+    static FIRST: Once = Once::new();
+    if !includes_old {
+        FIRST.call_once(host::expect_batches_of_frees);
+    }
     call(env, |state| state.holders.sweep(state.env, &state.handles, includes_old))
 }
 

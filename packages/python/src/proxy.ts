@@ -122,6 +122,8 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   apply(_target: object, receiver: unknown, args: unknown[]): PyValue {
     if (this.#isThen && isCallByPromise(args)) return resolveWith(args[0], receiver);
+    // Before the call, so that Python can use the memory of dropped results again.
+    makeRoom();
     return evaluate(encodeCall(this.expression, args));
   }
 
@@ -188,6 +190,8 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   #symbolMember(key: symbol): unknown {
     if (key === regionHook) {
+      // For the first view, room was made along with this proxy.
+      if (this.#hook !== undefined) makeRoom();
       // Bound, because finding the reference from the proxy would cost a second trap. V8 would put a
       // function literal here in its old generation, and so keep the object until a full collection.
       this.#hook ??= importRegion.bind(undefined, this);

@@ -7,7 +7,7 @@ use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-pub use self::system::{malloc_bytes, total_memory};
+pub use self::system::{expect_batches_of_frees, malloc_bytes, total_memory};
 use crate::{Allocation, Backing, Result, Space, bail};
 
 /// Every block starts on a cache line.

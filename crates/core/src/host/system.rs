@@ -45,3 +45,16 @@ pub fn malloc_bytes() -> usize {
 pub fn malloc_bytes() -> usize {
     0
 }
+
+/// Has `malloc` keep what a sweep frees, where it would give it back and fault it in again.
+///
+/// glibc keeps twice the size of the largest mapped block, under 32 MiB, that has been freed. So this
+/// does what freeing one large array does, and unlike `mallopt` it overrides no setting of the user's.
+pub fn expect_batches_of_frees() {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        let mut block = Vec::<u8>::new();
+        // Without room for it there is nothing to keep.
+        let _ = block.try_reserve_exact(30 << 20);
+        std::hint::black_box(block);
+    }
+}

@@ -2,7 +2,7 @@
 
 import { describe, StridedError, type TypedArray } from '@strided/layout/internal';
 import { backend } from '../backend/index.js';
-import { Storage, storageOverArray, typeChecks } from '../memory/index.js';
+import { makeRoom, Storage, storageOverArray, typeChecks } from '../memory/index.js';
 import { type ExternalBuffer, externalBufferOf } from './alias.js';
 
 /** Memory that JavaScript allocated. */
@@ -40,6 +40,7 @@ function checkAttached(array: TypedArray): void {
 /** Strided made this array, so hold the allocation itself, which cannot be detached. */
 function storageUnder(array: TypedArray, external: ExternalBuffer): Storage {
   const size = array.byteLength;
+  makeRoom();
   const reference = backend().exchange.retainAlias(external.alias);
   if (reference === null) return storageOverArray(array, size);
   const storage = new Storage(reference, null, size, null);

@@ -2,7 +2,7 @@
 
 import type { TypedArray } from '@strided/layout';
 import { type AllocationRef, backend } from '../backend/index.js';
-import { allocateHost, Storage, typeChecks } from '../memory/index.js';
+import { allocateHost, makeRoom, Storage, typeChecks } from '../memory/index.js';
 import { bytesOf } from '../transfer/index.js';
 import { exportCapsule } from './dlpack/export.js';
 import { importCapsule } from './dlpack/import.js';
@@ -51,6 +51,7 @@ export function shareStorage(storage: Storage): SharedMemory {
 /** Uses a token up. */
 export function claimStorage({ id, base, size, bytes }: SharedMemory): Storage {
   const { exchange, allocations } = backend();
+  makeRoom();
   const claimed = exchange.claimShared(id);
   if (bytes !== undefined) {
     allocations.release(claimed.reference);

@@ -10,7 +10,9 @@ import { DESCRIPTOR, HOLDER } from './generated/weight.js';
 import { addWaiting, type Holder, registerWaiting, removeWaiting } from './holders.js';
 
 /** The growth for which V8's young generation is collected, which takes about 0.1 ms. */
-const LEAST_YOUNG_BYTES = 8 * 2 ** 20;
+const LEAST_YOUNG_BYTES = 16 * 2 ** 20;
+/** It doubles after this many collections in a row that leave a quarter of it. */
+const POOR_IN_A_ROW = 3;
 /** The least growth for which the whole heap is collected, which takes 5 ms or more. */
 const FULL_BYTES = 128 * 2 ** 20;
 /** Holders that hide their weight get a young collection this often, in at most this share of the time. */
@@ -38,8 +40,9 @@ const processSinceFull = [
 let newWeight = 0;
 let highestNewWeight = 0;
 let youngBytes = LEAST_YOUNG_BYTES;
+let poorCollections = 0;
 let hasHidden = false;
-let timed = { at: 0, pause: 0 };
+let timed = { at: 0, pause: 0, hasCollected: false };
 let survivingWeight = 0;
 let hasStarted = false;
 let isSweeping = false;
@@ -66,6 +69,7 @@ function sweep(includesOld: boolean): void {
 function collectYoung(): void {
   collectGarbage('minor');
   sweep(false);
+  timed.hasCollected = true;
 }
 
 /** Frees all that has been dropped. */
@@ -88,31 +92,37 @@ function isTimeUp(): boolean {
   return Math.abs(Date.now() - timed.at) >= timed.pause;
 }
 
-function look(): void {
-  if (isSweeping) return;
-  registerHolders();
-  newWeight = highestNewWeight = 0;
-  if (isTimeUp()) lookAtHidden();
-  if (!sinceYoung.hasRisen(youngBytes)) return;
-  collectYoung();
-  if (!isWorthFull(sinceFull)) return;
+/** A holder that outlives two young collections needs a full one, so if they keep doing that, give them longer. */
+function collectByWeight(): void {
   const before = survivingWeight;
-  collectAll();
-  // Holders that outlive two young collections need a full one, so give them longer to die.
-  if (before - survivingWeight >= FULL_BYTES / 2)
+  collectYoung();
+  poorCollections = survivingWeight - before >= youngBytes / 4 ? poorCollections + 1 : 0;
+  if (poorCollections === POOR_IN_A_ROW) {
     youngBytes = Math.min(2 * youngBytes, FULL_BYTES / 2);
+    poorCollections = 0;
+  }
+  if (isWorthFull(sinceFull)) collectAll();
 }
 
 /** Whatever a holder hides took time to fill, so collecting by the clock bounds it. */
-function lookAtHidden(): void {
+function collectByClock(): void {
   const started = performance.now();
-  if (hasHidden) collectYoung();
+  if (hasHidden && !timed.hasCollected) collectYoung();
   const hasGrown = hasHidden && [sinceFull, ...processSinceFull].some(isWorthFull);
   const pause = Math.max((performance.now() - started) / HIDDEN_TIME_SHARE, HIDDEN_MS);
   if (hasGrown) collectAll();
   hasHidden = false;
   // One collection that the scheduler interrupts must not put the next off for long.
-  timed = { at: Date.now(), pause: Math.min(pause, 2 * timed.pause + HIDDEN_MS) };
+  const longest = 2 * timed.pause + HIDDEN_MS;
+  timed = { at: Date.now(), pause: Math.min(pause, longest), hasCollected: false };
+}
+
+function look(): void {
+  if (isSweeping) return;
+  registerHolders();
+  newWeight = highestNewWeight = 0;
+  if (sinceYoung.hasRisen(youngBytes)) collectByWeight();
+  if (isTimeUp()) collectByClock();
 }
 
 /** Call it before making a holder. It may collect, and run users' `release` functions. */

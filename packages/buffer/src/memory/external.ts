@@ -12,6 +12,7 @@ import {
   sizeArgument,
 } from '@strided/layout/internal';
 import { backend, type Location } from '../backend/index.js';
+import { makeRoom } from './collector.js';
 import { warn } from './engine.js';
 import { checkResource, locationOf } from './resource.js';
 import { closeOnError, type Origin, Storage } from './storage.js';
@@ -107,6 +108,7 @@ export function adoptMemory(
     stream: isUnordered ? undefined : stream,
   };
   const ending = release || memoryResource ? releaser(ptr, size, origin, release) : undefined;
+  makeRoom();
   const reference = backend().allocations.adopt({
     address: ptr,
     size,

@@ -53,7 +53,7 @@ export class Storage implements Holder {
   declare waitingAt: number;
   declare weight: number;
 
-  /** Takes over `reference`. */
+  /** Takes over `reference`, before which the caller has called `makeRoom()`. */
   constructor(
     reference: AllocationRef | null,
     array: TypedArray | null,
@@ -72,9 +72,7 @@ export class Storage implements Holder {
     this.cache = null;
     this.waitingAt = -1;
     this.weight = size;
-    if (reference === null) return;
-    makeRoom();
-    watch(this);
+    if (reference !== null) watch(this);
   }
 
   /** Another library's slice keeps a block of unknown size. */
@@ -161,6 +159,7 @@ export class Storage implements Holder {
 
   /** A new hold on `size` bytes at `offset`, which the caller has checked. */
   retainRange(offset: number, size: number): Storage {
+    if (this.reference !== null) makeRoom();
     this.check();
     let { array } = this;
     if (array !== null && size !== this.size) {

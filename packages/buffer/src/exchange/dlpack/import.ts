@@ -15,8 +15,6 @@ type MaybeStream = StreamLike | null | undefined;
 
 function regionOfImported(imported: Imported, stream: MaybeStream, isOrdered: boolean): Region {
   const { reference, size, space, layout, dtype, readonly } = imported;
-  // Before the storage exists, which would otherwise be a collection older.
-  makeRoom();
   const storage = new Storage(reference, null, size, space);
   storage.readonly = readonly;
   if (stream !== undefined && stream !== null && space?.kind !== 'host' && size > 0) {
@@ -36,6 +34,7 @@ function orderOn(storage: Storage, stream: StreamLike, isOrdered: boolean): void
  * stream waits for the legacy stream, which is DLPack's default. A refusal calls the deleter.
  */
 export function importCapsule(capsule: unknown, stream: MaybeStream, isOrdered: boolean): Region {
+  makeRoom();
   return regionOfImported(backend().exchange.importCapsule(capsule), stream, isOrdered);
 }
 
