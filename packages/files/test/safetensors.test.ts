@@ -171,7 +171,7 @@ test.each([
   [{ __metadata__: { a: 1 }, a: entry('U8', [4], 0, 4) }, /object of strings/],
   ['{"a":', /not JSON/],
   [`{"a":${'['.repeat(1e6)}`, /not JSON/],
-  [`{${Array.from({ length: 2 ** 20 + 1 }, (_, i) => `"${i}":0`)}}`, /limit of 1048576 tensors/],
+  [{ ...Array(2 ** 20).fill(0), a: entry('U8', [4], 0, 4) }, /limit of 1048576 tensors/],
 ])('malformed header %# is ERR_FORMAT, as the safetensors package agrees', (header, message) => {
   const path = file('bad.safetensors', safetensors(header, new Uint8Array(4)));
   expectError(() => openSafetensors(path), 'ERR_FORMAT', message);

@@ -31,10 +31,8 @@ function heldWeight(): number {
 const sinceYoung = /* @__PURE__ */ new Gauge(heldWeight);
 const sinceFull = /* @__PURE__ */ new Gauge(heldWeight);
 /** Either can miss growth: `malloc` is not every library's, and freed memory may stay resident. */
-const processSinceFull = [
-  /* @__PURE__ */ new Gauge(() => backend().collector.mallocBytes()),
-  /* @__PURE__ */ new Gauge(residentOffHeap),
-];
+const mallocSinceFull = /* @__PURE__ */ new Gauge(() => backend().collector.mallocBytes());
+const residentSinceFull = /* @__PURE__ */ new Gauge(residentOffHeap);
 
 /** The weight of the holders that were made since the last look, and its highest value so far. */
 let newWeight = 0;
@@ -42,6 +40,7 @@ let highestNewWeight = 0;
 let youngBytes = LEAST_YOUNG_BYTES;
 let poorCollections = 0;
 let hasHidden = false;
+let clockReadAt = 0;
 let timed = { at: 0, pause: 0, hasCollected: false };
 let survivingWeight = 0;
 let hasStarted = false;
@@ -66,10 +65,14 @@ function sweep(includesOld: boolean): void {
   if (includesOld) sinceFull.reset();
 }
 
-function collectYoung(): void {
+/** Gives the milliseconds that V8 took. The sweep's time is the program's own, which `close()` would take too. */
+function collectYoung(): number {
+  const started = performance.now();
   collectGarbage('minor');
+  const spent = performance.now() - started;
   sweep(false);
   timed.hasCollected = true;
+  return spent;
 }
 
 /** Frees all that has been dropped. */
@@ -80,7 +83,8 @@ export function collectAll(): void {
   // This one also waits for V8 to let go of the bytes of the `ArrayBuffer`s that have just died.
   collectGarbage('minor');
   sweep(true);
-  for (const gauge of processSinceFull) gauge.reset();
+  mallocSinceFull.reset();
+  residentSinceFull.reset();
 }
 
 /** A full collection takes time in step with the heap, so a large heap gets more room. */
@@ -89,7 +93,7 @@ function isWorthFull(gauge: Gauge): boolean {
 }
 
 function isTimeUp(): boolean {
-  return Math.abs(Date.now() - timed.at) >= timed.pause;
+  return Math.abs(Date.now() - clockReadAt) >= HIDDEN_MS;
 }
 
 /** A holder that outlives two young collections needs a full one, so if they keep doing that, give them longer. */
@@ -106,15 +110,19 @@ function collectByWeight(): void {
 
 /** Whatever a holder hides took time to fill, so collecting by the clock bounds it. */
 function collectByClock(): void {
+  clockReadAt = Date.now();
+  const isEarly = Math.abs(clockReadAt - timed.at) < timed.pause;
+  if (isEarly && !(hasHidden && isWorthFull(residentSinceFull))) return;
+  const collecting = hasHidden && !timed.hasCollected ? collectYoung() : 0;
   const started = performance.now();
-  if (hasHidden && !timed.hasCollected) collectYoung();
-  const hasGrown = hasHidden && [sinceFull, ...processSinceFull].some(isWorthFull);
-  const pause = Math.max((performance.now() - started) / HIDDEN_TIME_SHARE, HIDDEN_MS);
+  const hasGrown = hasHidden && [sinceFull, mallocSinceFull, residentSinceFull].some(isWorthFull);
+  const pause = (collecting + performance.now() - started) / HIDDEN_TIME_SHARE;
   if (hasGrown) collectAll();
   hasHidden = false;
+  clockReadAt = Date.now();
   // One collection that the scheduler interrupts must not put the next off for long.
   const longest = 2 * timed.pause + HIDDEN_MS;
-  timed = { at: Date.now(), pause: Math.min(pause, longest), hasCollected: false };
+  timed = { at: clockReadAt, pause: Math.min(pause, longest), hasCollected: false };
 }
 
 function look(): void {

@@ -62,6 +62,12 @@ await eachApart(import.meta.url, {
   'a row in NumPy': () => staysSmall(1000, ofRow(python().import('numpy').from_dlpack)),
   'an object that holds an array': () => ofPython('types.SimpleNamespace(hidden=big())'),
   'a closure that holds one': () => ofPython('(lambda held: lambda: held)(big())'),
+  'an object, while the program keeps so much else that collections are slow'() {
+    const kept = [];
+    return ofPython('types.SimpleNamespace(hidden=big())', () => {
+      kept.push(Array.from({ length: 2000 }, (_, at) => ({ at })));
+    });
+  },
   'a method of an object': () =>
     ofPython('types.SimpleNamespace(hidden=big())', (box) => box.__repr__),
   'a Python capsule': () => ofPython('big().__dlpack__()'),
