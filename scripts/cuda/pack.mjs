@@ -69,7 +69,7 @@ const files = [
     'scripts/lib/run.mjs',
     'scripts/lib/cache.mjs',
   ],
-  ...['cuda.mjs', 'child.ts', 'errors.ts'].map((name) => `test/support/${name}`),
+  ...['cuda.mjs', 'child.ts', 'errors.ts', 'memory.mjs'].map((name) => `test/support/${name}`),
 ];
 for (const file of files) include(join(root, file));
 rmSync(join(stage, 'test/cuda/driver'), { recursive: true });
