@@ -203,8 +203,8 @@ export function dlpackTypeOf(dtype: DType): DLPackType | null {
 }
 
 /** The type of each real number in an element, such as `float16` for `complex32`; null if it has none. */
-export function realScalarOf({ scalar }: DType): Scalar | null {
-  return scalar?.part ?? scalar;
+export function realScalarOf(dtype: DType): Scalar | null {
+  return dtype.scalar?.part ?? dtype.scalar;
 }
 
 /** The typed array for the elements or lanes in native order; for small floats, that of their bits. */
