@@ -39,7 +39,7 @@ const exports = [
   (view) => c.release(c.take(toCapsule(view))),
   (view) => closeCapsule(capsuleFromPointer(capsuleToPointer(toCapsule(view)))),
   (view) => View.fromArrayInterface(view).close(),
-  (view) => View.discardShared(view.share()),
+  (view) => View.discardShared(view.share({ copy: false })),
   (view) => view.toTypedArray(),
   (view) => view.borrow(() => {}, { copy: false }),
 ];

@@ -8,6 +8,7 @@ import { afterQuiet, collectGarbage, residentOffHeap, usedHeap } from './engine.
 import { Gauge } from './gauge.js';
 import { DESCRIPTOR, HOLDER } from './generated/weight.js';
 import { addWaiting, type Holder, registerWaiting, removeWaiting } from './holders.js';
+import { LEAST_PAUSE_MS, Pace } from './pace.js';
 
 /** The growth for which V8's young generation is collected, which takes about 0.1 ms. */
 const LEAST_YOUNG_BYTES = 16 * 2 ** 20;
@@ -15,9 +16,6 @@ const LEAST_YOUNG_BYTES = 16 * 2 ** 20;
 const POOR_IN_A_ROW = 3;
 /** The least growth for which the whole heap is collected, which takes 5 ms or more. */
 const FULL_BYTES = 128 * 2 ** 20;
-/** Holders that hide their weight get a young collection this often, in at most this share of the time. */
-const HIDDEN_MS = 5;
-const HIDDEN_TIME_SHARE = 1 / 20;
 /** A program that has dropped no holder for this long will cause no more pressure. */
 const QUIET_MS = 1000;
 
@@ -34,6 +32,10 @@ const sinceFull = /* @__PURE__ */ new Gauge(heldWeight);
 const mallocSinceFull = /* @__PURE__ */ new Gauge(() => backend().collector.mallocBytes());
 const residentSinceFull = /* @__PURE__ */ new Gauge(residentOffHeap);
 
+/** Each has its own pace, so that slow collections do not put off the measuring. */
+const collecting = /* @__PURE__ */ new Pace();
+const measuring = /* @__PURE__ */ new Pace();
+
 /** The weight of the holders that were made since the last look, and its highest value so far. */
 let newWeight = 0;
 let highestNewWeight = 0;
@@ -41,7 +43,6 @@ let youngBytes = LEAST_YOUNG_BYTES;
 let poorCollections = 0;
 let hasHidden = false;
 let clockReadAt = 0;
-let timed = { at: 0, pause: 0, hasCollected: false };
 let survivingWeight = 0;
 let hasStarted = false;
 let isSweeping = false;
@@ -65,14 +66,10 @@ function sweep(includesOld: boolean): void {
   if (includesOld) sinceFull.reset();
 }
 
-/** Gives the milliseconds that V8 took. The sweep's time is the program's own, which `close()` would take too. */
-function collectYoung(): number {
-  const started = performance.now();
-  collectGarbage('minor');
-  const spent = performance.now() - started;
+function collectYoung(): void {
+  collecting.run(() => collectGarbage('minor'));
+  // The sweep's time is the program's own, which `close()` would take too.
   sweep(false);
-  timed.hasCollected = true;
-  return spent;
 }
 
 /** Frees all that has been dropped. */
@@ -93,7 +90,7 @@ function isWorthFull(gauge: Gauge): boolean {
 }
 
 function isTimeUp(): boolean {
-  return Math.abs(Date.now() - clockReadAt) >= HIDDEN_MS;
+  return Math.abs(Date.now() - clockReadAt) >= LEAST_PAUSE_MS;
 }
 
 /** A holder that outlives two young collections needs a full one, so if they keep doing that, give them longer. */
@@ -108,21 +105,21 @@ function collectByWeight(): void {
   if (isWorthFull(sinceFull)) collectAll();
 }
 
+function hasProcessGrown(): boolean {
+  return [sinceFull, mallocSinceFull, residentSinceFull].some(isWorthFull);
+}
+
 /** Whatever a holder hides took time to fill, so collecting by the clock bounds it. */
 function collectByClock(): void {
+  if (hasHidden) {
+    const hasGrown = measuring.isDue() && measuring.run(hasProcessGrown);
+    if (hasGrown || collecting.isDue()) {
+      hasHidden = false;
+      collectYoung();
+      if (hasGrown && hasProcessGrown()) collectAll();
+    }
+  }
   clockReadAt = Date.now();
-  const isEarly = Math.abs(clockReadAt - timed.at) < timed.pause;
-  if (isEarly && !(hasHidden && isWorthFull(residentSinceFull))) return;
-  const collecting = hasHidden && !timed.hasCollected ? collectYoung() : 0;
-  const started = performance.now();
-  const hasGrown = hasHidden && [sinceFull, mallocSinceFull, residentSinceFull].some(isWorthFull);
-  const pause = (collecting + performance.now() - started) / HIDDEN_TIME_SHARE;
-  if (hasGrown) collectAll();
-  hasHidden = false;
-  clockReadAt = Date.now();
-  // One collection that the scheduler interrupts must not put the next off for long.
-  const longest = 2 * timed.pause + HIDDEN_MS;
-  timed = { at: clockReadAt, pause: Math.min(pause, longest), hasCollected: false };
 }
 
 function look(): void {
