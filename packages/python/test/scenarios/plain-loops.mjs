@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { eachApart, python } from '../setup.mjs';
 
-function staysSmall(source, use, keptMegabytes = 0) {
+function staysSmall(source, use) {
   const py = python();
   py.exec('import types, numpy as np\nbig = lambda: np.ones(1 << 20)');
   const make = py.eval(`lambda: ${source}`);
   for (let round = 0; round < 300; round++) use(make());
   const peak = process.resourceUsage().maxRSS / 1000;
-  assert.ok(peak - keptMegabytes < 400, `the peak was ${peak} MB`);
+  assert.ok(peak < 400, `the peak was ${peak} MB`);
 }
 
 const recent = [];
@@ -27,6 +27,5 @@ await eachApart(import.meta.url, {
     staysSmall(
       'types.SimpleNamespace(hidden=big())',
       (box) => recent.push(box) > 8 && recent.shift(),
-      64,
     ),
 });
