@@ -29,8 +29,10 @@ function heldWeight(): number {
 const sinceYoung = /* @__PURE__ */ new Gauge(heldWeight);
 const sinceFull = /* @__PURE__ */ new Gauge(heldWeight);
 /** Either can miss growth: `malloc` is not every library's, and freed memory may stay resident. */
-const mallocSinceFull = /* @__PURE__ */ new Gauge(() => backend().collector.mallocBytes());
-const residentSinceFull = /* @__PURE__ */ new Gauge(residentOffHeap);
+const processSinceFull = [
+  /* @__PURE__ */ new Gauge(() => backend().collector.mallocBytes()),
+  /* @__PURE__ */ new Gauge(residentOffHeap),
+];
 
 /** Each has its own pace, so that slow collections do not put off the measuring. */
 const collecting = /* @__PURE__ */ new Pace();
@@ -80,8 +82,7 @@ export function collectAll(): void {
   // This one also waits for V8 to let go of the bytes of the `ArrayBuffer`s that have just died.
   collectGarbage('minor');
   sweep(true);
-  mallocSinceFull.reset();
-  residentSinceFull.reset();
+  for (const gauge of processSinceFull) gauge.reset();
 }
 
 /** A full collection takes time in step with the heap, so a large heap gets more room. */
@@ -106,7 +107,7 @@ function collectByWeight(): void {
 }
 
 function hasProcessGrown(): boolean {
-  return [sinceFull, mallocSinceFull, residentSinceFull].some(isWorthFull);
+  return [sinceFull, ...processSinceFull].some(isWorthFull);
 }
 
 /** Whatever a holder hides took time to fill, so collecting by the clock bounds it. */
