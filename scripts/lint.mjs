@@ -4,6 +4,7 @@ import { checkTarballs } from './lib/check-tarballs.mjs';
 import { generate, staleFiles, versionProblem } from './lib/generate.mjs';
 import { checkOldestRust } from './lib/oldest-rust.mjs';
 import { fail, root, run, step } from './lib/run.mjs';
+import { rustImportViolations } from './lib/rust-imports.mjs';
 import { scratchDirectory } from './lib/scratch.mjs';
 import { requireVenv, venvPython } from './lib/venv.mjs';
 
@@ -35,7 +36,7 @@ step('tsc');
 run('turbo', ['run', 'typecheck', '--output-logs=errors-only', '--no-update-notifier']);
 run('tsc', []);
 step('Imports');
-const violations = importViolations(root);
+const violations = [...importViolations(root), ...rustImportViolations(root)];
 if (violations.length > 0) fail(violations.join('\n'));
 checkTarballs(packAll(scratchDirectory()));
 step('typedoc');

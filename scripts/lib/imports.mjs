@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ts from 'typescript';
+import { cyclesOf } from './cycles.mjs';
 import { workspacePackages } from './workspace.mjs';
 
 const OVER_BUFFER = ['layout', 'buffer'];
@@ -79,19 +80,6 @@ function faultOf(checkout, { directory, manifest }, file, specifier) {
   if (specifier === '@strided/buffer/internal') return 'is for built code; name a part';
   const isInternal = name.startsWith('@strided/') && specifier !== name;
   return isInternal && manifest.name === '@strided/adapters' ? 'is not public' : undefined;
-}
-
-/** One cycle for each import that closes one. `graph` gives the files that each file imports. */
-function cyclesOf(graph) {
-  const [cycles, visited] = [[], new Set()];
-  const visit = (file, path) => {
-    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file]);
-    if (visited.has(file)) return;
-    visited.add(file);
-    for (const next of graph.get(file) ?? []) visit(next, [...path, file]);
-  };
-  for (const file of graph.keys()) visit(file, []);
-  return cycles;
 }
 
 function violationsOf(checkout, each) {
