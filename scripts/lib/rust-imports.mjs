@@ -8,7 +8,22 @@ import { crateOf, pathOf, readCrate } from './rust-modules.mjs';
  * By a crate's folder, the layers of its top-level modules, lowest first. A module imports only from
  * the layers below its own. The items of `lib.rs` are above them all.
  */
-const LAYERS = {};
+const LAYERS = {
+  cuda: [
+    ['driver', 'lock', 'conversion'],
+    ['context', 'capture', 'limits', 'locate', 'lazy'],
+    ['device', 'background', 'side'],
+    ['event'],
+    ['stream'],
+    ['raw_memory'],
+    ['release', 'pinned'],
+    ['memory', 'order'],
+    ['allocate', 'operation'],
+    ['kernel', 'program'],
+    ['copy'],
+    ['batch'],
+  ],
+};
 
 /**
  * What `name` stands for in `module`: a list, since platforms may differ, of modules if `asModule`,

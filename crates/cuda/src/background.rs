@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::capture::BesideCaptures;
 use crate::context::Context;
-use crate::lock;
+use crate::lock::lock;
 
 const IDLE_LIFETIME: Duration = Duration::from_secs(1);
 

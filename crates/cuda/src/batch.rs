@@ -6,8 +6,9 @@ use strided_copy::plan::{Axis, Plan};
 use strided_copy::{Job, Run, Scalar};
 use strided_core::{Allocation, Result};
 
-use crate::copy::{download_word, job, operands};
+use crate::copy::download_word;
 use crate::driver::call;
+use crate::side::{job, operands};
 use crate::{Device, Operation, Ordering, Side, kernel};
 
 /// Dense 64-bit indices in the memory of a device.

@@ -1,46 +1,20 @@
-//! Devices, and what is made once for each: the primary context, the pool and the kernels.
+//! Devices, and what is made once for each: the primary context and the pool.
 
 use std::ffi::CStr;
 use std::ptr::null_mut;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use strided_core::{Result, Space, bail};
 use sys::CUdevice_attribute::{self as Attribute, *};
 
 use crate::context::Context;
 use crate::driver::{call, sys, system};
-use crate::memory::device_id_of;
-use crate::release::start_postponed;
-use crate::{Limits, Stream, lock, trim_pinned};
+use crate::lazy::Lazy;
+use crate::limits::Limits;
 
 /// The pool keeps freed memory up to this fraction of the device's. Keeping none would remap it
 /// after every wait, and keeping all would starve the other libraries in the process.
 const KEPT_FRACTION: usize = 8;
-
-/// A value that is made once and lasts as long as the process. A failure is tried again.
-pub struct Lazy<T> {
-    value: OnceLock<T>,
-    making: Mutex<()>,
-}
-
-impl<T> Default for Lazy<T> {
-    fn default() -> Self {
-        Self { value: OnceLock::new(), making: Mutex::new(()) }
-    }
-}
-
-impl<T> Lazy<T> {
-    pub fn get_or_make(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        if let Some(value) = self.value.get() {
-            return Ok(value);
-        }
-        let _making = lock(&self.making);
-        match self.value.get() {
-            Some(value) => Ok(value),
-            None => make().map(|value| self.value.get_or_init(|| value)),
-        }
-    }
-}
 
 /// One GPU. Its primary context is retained on first use and never released.
 #[derive(Default)]
@@ -49,7 +23,6 @@ pub struct Device {
     context: Lazy<Context>,
     pool: Lazy<Option<usize>>,
     limits: Lazy<Limits>,
-    pub(crate) kernels: crate::kernel::Modules,
 }
 
 impl Device {
@@ -114,7 +87,7 @@ impl Device {
 
     /// What a launch must keep within.
     pub fn limits(&self) -> Result<&Limits> {
-        self.limits.get_or_make(|| Limits::of(self))
+        self.limits.get_or_make(|| Limits::read(|attribute| self.attribute(attribute)))
     }
 
     /// The free and the total bytes.
@@ -124,27 +97,6 @@ impl Device {
         // SAFETY: the outputs are writable.
         unsafe { call!(cuMemGetInfo_v2(&mut free, &mut total)) }?;
         Ok((free, total))
-    }
-
-    /// The legacy default stream.
-    pub fn default_stream(&self) -> Stream {
-        Stream::LEGACY.on_device(self.id)
-    }
-
-    /// Waits for all work on the device.
-    pub fn synchronize(&self) -> Result<()> {
-        start_postponed();
-        self.context()?.synchronize()
-    }
-
-    /// Finishes the pending frees, and gives unused pool and pinned memory back to the system.
-    pub fn trim(&self) -> Result<()> {
-        self.synchronize()?;
-        trim_pinned();
-        let Some(pool) = self.pool()? else { return Ok(()) };
-        let _entered = self.context()?.enter()?;
-        // SAFETY: the pool is never destroyed.
-        unsafe { call!(cuMemPoolTrimTo(pool, 0)) }
     }
 
     fn raw(&self) -> Result<sys::CUdevice> {
@@ -218,6 +170,14 @@ impl Device {
             call!(cuDeviceCanAccessPeer(&mut can_reach, from, to))?;
             if can_reach == 0 { Ok(()) } else { call!(cuMemPoolSetAccess(pool, &access, 1)) }
         }
+    }
+}
+
+/// The ordinal of the device whose default streams serve a space.
+pub fn device_id_of(space: Space) -> i32 {
+    match space {
+        Space::Device(id) | Space::Managed(id) => id,
+        Space::Pinned | Space::Host => Device::current_id(),
     }
 }
 

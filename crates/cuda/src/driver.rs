@@ -22,6 +22,9 @@ const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 /// The embedded PTX comes from this toolkit, and a driver compiles only PTX as new as itself.
 const OLDEST_DRIVER: c_int = 12_000;
 
+/// The handle of the current context's legacy stream.
+pub const LEGACY_STREAM: usize = 1;
+
 /// What a driver call returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]

@@ -6,10 +6,18 @@ use std::sync::Arc;
 use strided_core::{Result, bail};
 use sys::CUevent_flags::{CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING};
 
-use crate::Stream;
 use crate::background::{self, Queue};
 use crate::context::Context;
-use crate::driver::{api, call, newer_api, sys};
+use crate::driver::{LEGACY_STREAM, api, call, newer_api, sys};
+
+/// What an event is for. Waiting for one puts the thread to sleep, unless it is brief.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Timed,
+    Untimed,
+    /// Untimed, and for short waits: it raises no interrupt, and waiting may spin.
+    Brief,
+}
 
 /// The work that was on a stream at one moment. It is recorded once, so its meaning never changes.
 pub struct Event {
@@ -20,45 +28,40 @@ pub struct Event {
 }
 
 impl Event {
-    /// Captures the work now on `stream`. Waiting for it puts the thread to sleep.
-    pub fn record(stream: &Stream, timed: bool) -> Result<Self> {
-        let untimed = if timed { 0 } else { CU_EVENT_DISABLE_TIMING as u32 };
-        Self::with_flags(stream, CU_EVENT_BLOCKING_SYNC as u32 | untimed)
-    }
-
-    /// Like [`Self::record`], for short waits: it raises no interrupt, and waiting may spin.
-    pub(crate) fn mark(stream: &Stream) -> Result<Self> {
-        Self::with_flags(stream, CU_EVENT_DISABLE_TIMING as u32)
-    }
-
     /// Captures the work now on every stream of `context`; `None` if the driver is too old to.
     pub(crate) fn of_context(context: Context) -> Result<Option<Self>> {
         let Some(newer) = newer_api() else { return Ok(None) };
         let _entered = context.enter()?;
-        let flags = CU_EVENT_BLOCKING_SYNC as u32 | CU_EVENT_DISABLE_TIMING as u32;
-        let event = Self::create(context, Stream::LEGACY.queue(context), flags)?;
+        let event = Self::create(context, LEGACY_STREAM, Kind::Untimed)?;
         // SAFETY: both handles are alive.
         unsafe { (newer.cuCtxRecordEvent)(context.raw(), event.raw()) }
             .check("cuCtxRecordEvent")?;
         Ok(Some(event))
     }
 
-    fn with_flags(stream: &Stream, flags: u32) -> Result<Self> {
-        // An event can be recorded only on a stream of its own context.
-        let context = stream.context()?;
+    /// Captures the work now on `stream`.
+    ///
+    /// # Safety
+    /// It is a live stream of `context`: an event can be recorded on no other.
+    pub(crate) unsafe fn of_stream(context: Context, stream: usize, kind: Kind) -> Result<Self> {
         let _entered = context.enter()?;
-        let event = Self::create(context, stream.queue(context), flags)?;
+        let event = Self::create(context, stream, kind)?;
         // SAFETY: both handles are alive.
-        unsafe { call!(cuEventRecord(event.raw(), stream.raw())) }?;
+        unsafe { call!(cuEventRecord(event.raw(), stream as sys::CUstream)) }?;
         Ok(event)
     }
 
-    /// `context` is current.
-    fn create(context: Context, queue: Queue, flags: u32) -> Result<Self> {
+    /// `context` is current. Promises for the event wait in line with the others of `stream`.
+    fn create(context: Context, stream: usize, kind: Kind) -> Result<Self> {
+        let flags = match kind {
+            Kind::Timed => CU_EVENT_BLOCKING_SYNC as u32,
+            Kind::Untimed => CU_EVENT_BLOCKING_SYNC as u32 | CU_EVENT_DISABLE_TIMING as u32,
+            Kind::Brief => CU_EVENT_DISABLE_TIMING as u32,
+        };
         let mut raw = null_mut();
         // SAFETY: `raw` is writable.
         unsafe { call!(cuEventCreate(&mut raw, flags)) }?;
-        let timed = flags & CU_EVENT_DISABLE_TIMING as u32 == 0;
+        let (queue, timed) = (Queue::Waits { context, stream }, matches!(kind, Kind::Timed));
         Ok(Self { handle: raw as usize, context, queue, timed })
     }
 

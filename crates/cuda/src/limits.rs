@@ -2,8 +2,7 @@
 
 use strided_core::Result;
 
-use crate::Device;
-use crate::driver::sys::CUdevice_attribute::*;
+use crate::driver::sys::CUdevice_attribute::{self as Attribute, *};
 
 pub struct Limits {
     pub multiprocessors: u32,
@@ -18,8 +17,9 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub(crate) fn of(device: &Device) -> Result<Self> {
-        let get = |attribute| device.attribute(attribute).map(|value| value as u32);
+    /// `ask` gives an attribute of the device.
+    pub(crate) fn read(ask: impl Fn(Attribute) -> Result<i32>) -> Result<Self> {
+        let get = |attribute| ask(attribute).map(|value| value as u32);
         Ok(Self {
             multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             warp_size: get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,

@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 use strided_core::{Allocation, Result, Space};
 
 use crate::context::Context;
-use crate::memory::{RawMemory, device_id_of};
+use crate::device::device_id_of;
 use crate::order::Order;
+use crate::raw_memory::RawMemory;
 use crate::release::start_postponed;
-use crate::{Device, Ordering, Stream, prepare_host_access, space_of};
+use crate::{Device, Ordering, Stream, memory, prepare_host_access, space_of};
 
 /// A stream of a device's primary context, on which one operation queues its work.
 pub struct Operation {
@@ -19,7 +20,8 @@ pub struct Operation {
 impl Operation {
     /// On the device's legacy stream, and ordered with nothing.
     pub(crate) fn legacy(device: &'static Device) -> Result<Self> {
-        Ok(Self { device, context: device.context()?, stream: device.default_stream() })
+        let stream = Stream::LEGACY.on_device(device.id());
+        Ok(Self { device, context: device.context()?, stream })
     }
 
     /// Runs `work` on `device`, with its context current, after the pending work on every operand
@@ -72,7 +74,7 @@ impl Operation {
     /// Device memory for the use of this operation alone.
     pub(crate) fn temporary(&self, size: usize) -> Result<Temporary<'_>> {
         let space = Space::Device(self.device.id());
-        let memory = RawMemory::new(space, size, self.device, &self.stream)?;
+        let memory = memory::obtain(space, size, self.device, &self.stream)?;
         Ok(Temporary { operation: self, memory })
     }
 }
@@ -114,7 +116,7 @@ impl Drop for Temporary<'_> {
         unsafe {
             if !(self.memory.pooled && self.memory.free_on(&self.operation.stream).is_ok()) {
                 self.operation.wait_after_failure();
-                self.memory.free();
+                memory::free(self.memory);
             }
         }
     }

@@ -5,10 +5,11 @@ use std::sync::Mutex;
 
 use strided_core::{Allocation, Release, Result, Space, StreamOrder};
 
+use crate::device::device_id_of;
 use crate::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
-use crate::memory::device_id_of;
-use crate::release::{Freeing, Users, release};
-use crate::{Device, Stream, availability, lock, space_of};
+use crate::lock::lock;
+use crate::release::{Freeing, Users, release, synchronize};
+use crate::{Device, Stream, availability, space_of};
 
 /// What a caller's `stream` option asked for.
 #[derive(Clone)]
@@ -185,7 +186,7 @@ pub fn prepare_host_access(allocation: &Allocation) -> Result<()> {
         let device = Device::get(id)?;
         // On Windows and Tegra the host faults on managed memory while any kernel runs.
         if device.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? == 0 {
-            device.synchronize()?;
+            synchronize(device)?;
         }
     }
     order.stream().synchronize()

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use crate::lock;
-use crate::memory::RawMemory;
+use crate::lock::lock;
+use crate::raw_memory::RawMemory;
 
 const MOST_BYTES: usize = 512 << 20;
 const MOST_BLOCKS: usize = 256;

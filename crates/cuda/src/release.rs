@@ -13,8 +13,9 @@ use strided_core::{Release, Result, consumer};
 use crate::background::{self, Queue};
 use crate::capture::BesideCaptures;
 use crate::context::Context;
-use crate::memory::RawMemory;
-use crate::{Event, Stream, availability, lock};
+use crate::lock::lock;
+use crate::raw_memory::RawMemory;
+use crate::{Device, Event, Stream, availability};
 
 /// How many streams an allocation keeps alive. Past that, freeing waits for whole contexts.
 const MOST_USERS: usize = 16;
@@ -105,6 +106,12 @@ pub fn start_postponed() {
     }
 }
 
+/// Waits for all work on the device, having started the releases that were put off.
+pub fn synchronize(device: &Device) -> Result<()> {
+    start_postponed();
+    device.context()?.synchronize()
+}
+
 impl Pending {
     fn is_captured(&self) -> bool {
         self.users.streams.iter().any(Stream::is_capturing)
@@ -120,7 +127,7 @@ impl Pending {
     fn mark(&self) -> (Vec<Event>, Vec<Context>) {
         let (mut events, mut unmarked) = (vec![], vec![]);
         for stream in self.users.streams.iter().filter(|stream| stream.is_idle() != Ok(true)) {
-            match Event::record(stream, false) {
+            match stream.record(false) {
                 Ok(event) => events.push(event),
                 Err(_) => unmarked.extend(stream.context()),
             }

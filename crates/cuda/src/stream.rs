@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use strided_core::{Result, bail};
 
-use crate::background::Queue;
 use crate::context::Context;
-use crate::driver::{Status, api, call, newer_api, sys};
-use crate::{Device, Event, lock};
+use crate::device::Device;
+use crate::driver::{LEGACY_STREAM, Status, api, call, newer_api, sys};
+use crate::event::{self, Event};
+use crate::lock::lock;
 
-const LEGACY: usize = 1;
 const PER_THREAD: usize = 2;
 
 /// The driver dereferences a handle, and nothing is mapped in the first page.
@@ -61,7 +61,7 @@ impl Stream {
     /// calling thread's. `keep` keeps a foreign stream alive, and is dropped with the last clone.
     pub fn from_handle(handle: usize, keep: Option<Box<dyn Send + Sync>>) -> Result<Self> {
         match handle {
-            0 | LEGACY => return Ok(Self::LEGACY),
+            0 | LEGACY_STREAM => return Ok(Self::LEGACY),
             PER_THREAD => return Ok(Self(Kind::Default { per_thread: true, device: None })),
             _ => {}
         }
@@ -90,7 +90,7 @@ impl Stream {
     /// 0, and is 1 for a per-thread stream.
     pub fn handle(&self) -> usize {
         match &self.0 {
-            Kind::Default { .. } => LEGACY,
+            Kind::Default { .. } => LEGACY_STREAM,
             Kind::Named(named) => named.handle,
         }
     }
@@ -109,9 +109,24 @@ impl Stream {
         }
     }
 
+    /// Captures the work now on the stream. Waiting for it puts the thread to sleep.
+    pub fn record(&self, timed: bool) -> Result<Event> {
+        self.event(if timed { event::Kind::Timed } else { event::Kind::Untimed })
+    }
+
+    /// Like [`Self::record`], for short waits.
+    pub(crate) fn mark(&self) -> Result<Event> {
+        self.event(event::Kind::Brief)
+    }
+
+    fn event(&self, kind: event::Kind) -> Result<Event> {
+        // SAFETY: the handle is alive, and that is its context.
+        unsafe { Event::of_stream(self.context()?, self.handle(), kind) }
+    }
+
     /// Makes later work on this stream wait for the work now on `other`.
     pub fn wait(&self, other: &Self) -> Result<()> {
-        if self.is(other) { Ok(()) } else { self.wait_event(&Event::mark(other)?) }
+        if self.is(other) { Ok(()) } else { self.wait_event(&other.mark()?) }
     }
 
     /// Makes later work on this stream wait for an event, which may be another device's.
@@ -124,7 +139,7 @@ impl Stream {
     /// Blocks until the work now on the stream is done.
     pub fn synchronize(&self) -> Result<()> {
         if self.is_per_thread() {
-            return Event::mark(self)?.synchronize();
+            return self.mark()?.synchronize();
         }
         let _entered = self.context()?.enter()?;
         // SAFETY: the handle is alive.
@@ -201,11 +216,6 @@ impl Stream {
             }
             Kind::Named(named) => named.context(),
         }
-    }
-
-    /// The background queue whose waits finish in the order of this stream.
-    pub(crate) fn queue(&self, context: Context) -> Queue {
-        Queue::Waits { context, stream: self.raw() as usize }
     }
 }
 

@@ -148,8 +148,7 @@ pub unsafe fn download(operation: &Operation, plan: &Plan, pinned: bool) -> Resu
                 operation.stream.raw()
             ))?;
             let Some(buffer) = buffer else { return Ok(()) };
-            let pending =
-                PendingDownload { piece, buffer, received: Event::mark(&operation.stream)? };
+            let pending = PendingDownload { piece, buffer, received: operation.stream.mark()? };
             previous.replace(pending).map_or(Ok(()), |pending| pending.deliver())
         }
     })?;

@@ -5,11 +5,11 @@ use strided_copy::plan::Plan;
 use strided_copy::{Affine, Job};
 use strided_core::Result;
 
-use super::bus::LARGEST_TEMPORARY;
+use super::bus::{LARGEST_TEMPORARY, upload_bytes};
+use super::on_device;
 use super::packed::AxisOrder;
-use super::{Conversion, on_device};
-use crate::Operation;
-use crate::kernel::cast::{self, GROUP};
+use crate::kernel::cast::{CastLaunch, GROUP};
+use crate::{Conversion, Operation};
 
 type Axes<T> = SmallVec<[T; 8]>;
 
@@ -167,7 +167,10 @@ impl<'a> Cast<'a> {
         // of the side that is cast from or to it, so that cast does not transpose.
         unsafe {
             if !self.transposes() {
-                return cast::convert(operation, &self.job(), &self.conversion);
+                let launch = CastLaunch::new(&self.job(), &self.conversion)?;
+                let table =
+                    launch.table().map(|terms| upload_bytes(operation, terms)).transpose()?;
+                return launch.run(operation, table.as_ref());
             }
             let rearrange = |plan: &Plan| on_device::rearrange(operation, plan);
             self.in_pieces(AxisOrder::Destination, &mut |piece| match self.widens() {

@@ -7,11 +7,12 @@ use strided_core::{Result, Space};
 use super::cast::{Cast, dense_like};
 use super::packed::AxisOrder;
 use super::route::{Route, Way};
-use super::{Conversion, Side, bus, copy, job, on_device, operands};
-use crate::{Device, Operation, Ordering, wait_on_host};
+use super::{bus, on_device, plain};
+use crate::side::{Side, job, operands};
+use crate::{Conversion, Device, Operation, Ordering, wait_on_host};
 
 /// # Safety
-/// As for [`copy`].
+/// As for [`super::copy`].
 pub unsafe fn convert(
     shape: &[usize],
     dst: Side,
@@ -89,7 +90,7 @@ unsafe fn from_peer(operation: &Operation, cast: &Cast, peer: &'static Device) -
 /// Converts on the CPU, by way of a temporary block if one side is out of its reach.
 ///
 /// # Safety
-/// As for [`copy`], and the CPU can reach at least one side.
+/// As for [`super::copy`], and the CPU can reach at least one side.
 unsafe fn convert_on_host(
     shape: &[usize],
     dst: Side,
@@ -118,9 +119,9 @@ unsafe fn convert_on_host(
     unsafe {
         if is_upload {
             on_host(&kept, between, src)?;
-            copy(shape, itemsize, dst, between, None, ordering.clone(), blocking)
+            plain::copy(shape, itemsize, dst, between, ordering.clone(), blocking)
         } else {
-            copy(&kept, itemsize, between, src, None, ordering.clone(), Some(true))?;
+            plain::copy(&kept, itemsize, between, src, ordering.clone(), Some(true))?;
             on_host(shape, dst, between)
         }
     }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use strided_core::{Backing, Result, Space};
 
-use super::{Side, operands, staging};
-use crate::memory::is_page_locked;
+use super::staging;
+use crate::locate::is_page_locked;
+use crate::side::{Side, operands};
 use crate::{Device, Operation, Ordering};
 
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 
 use strided_core::{Result, Space};
 
-use crate::memory::RawMemory;
+use crate::lock::lock;
 use crate::operation::Operation;
-use crate::{Event, lock};
+use crate::{Event, memory};
 
 /// The most bytes that a staging buffer holds: enough to hide the cost of a driver call, and few enough to
 /// stay in the CPU's cache.
@@ -53,7 +53,7 @@ impl<'a> StagingBuffer<'a> {
                 address
             }
             None => {
-                RawMemory::new(Space::Pinned, pool.size, operation.device, &operation.stream)?
+                memory::obtain(Space::Pinned, pool.size, operation.device, &operation.stream)?
                     .address
             }
         };
@@ -69,9 +69,7 @@ impl<'a> StagingBuffer<'a> {
 impl Drop for StagingBuffer<'_> {
     fn drop(&mut self) {
         let mark = || {
-            Event::mark(&self.operation.stream)
-                .inspect_err(|_| self.operation.wait_after_failure())
-                .ok()
+            self.operation.stream.mark().inspect_err(|_| self.operation.wait_after_failure()).ok()
         };
         let transfer = self.in_flight.then(mark).flatten();
         lock(&self.pool.buffers).push_back((self.address, transfer));

@@ -4,8 +4,6 @@ use smallvec::SmallVec;
 use strided_copy::plan::{Axis, Plan};
 use strided_core::{Result, bail};
 
-use super::Kernel;
-
 pub const THREADS: usize = 256;
 
 /// Every axis is longer than 1, so a copy of under 2^40 bytes has fewer than 40. A tile adds two
@@ -97,6 +95,25 @@ pub fn check_axes(count: usize) -> Result<()> {
 /// The widest word, up to 16 bytes, that divides every number or-ed into `places`.
 pub fn widest_word(places: usize) -> usize {
     1 << (16 | places).trailing_zeros()
+}
+
+/// Names one entry point of `copy.cu`.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub family: &'static str,
+    /// The bytes in a word.
+    pub word: usize,
+    /// How many words are moved together.
+    pub group: usize,
+    /// Whether offsets need 64 bits.
+    pub wide: bool,
+}
+
+impl Kernel {
+    pub fn name(self) -> String {
+        let Self { family, word, group, wide } = self;
+        format!("{family}_{word}x{group}_{}", if wide { 64 } else { 32 })
+    }
 }
 
 pub struct Launch {

@@ -8,7 +8,7 @@ use super::arguments::{Arguments, Loop, check_axes};
 use super::modules::Source;
 pub use super::number_type::GROUP;
 use super::number_type::{NumberKind, NumberType};
-use crate::copy::upload_bytes;
+use crate::operation::Temporary;
 use crate::{Conversion, Operation};
 
 const INLINE_TERMS: usize = 16;
@@ -58,40 +58,59 @@ impl CastArguments {
     }
 }
 
-/// # Safety
-/// The job is in bounds and not empty, its sides do not overlap, and the operation's device can reach
-/// both.
-pub unsafe fn convert(operation: &Operation, job: &Job, conversion: &Conversion) -> Result<()> {
-    let &Conversion { dst, src, affine } = conversion;
-    let (plan, varying) = Plan::by_element(job, dst.itemsize(), conversion.varying_axis());
-    let mut arguments = CastArguments::new(&plan, dst, src)?;
-    let wide = dst.ty.needs_float64() || src.ty.needs_float64();
-    let mut _table = None;
-    if let Some(affine) = affine {
-        let bits = |term: f64| if wide { term.to_bits() } else { (term as f32).to_bits().into() };
-        let count = varying.map_or(1, |(axis, _)| plan.axes()[axis].extent);
-        let terms = (0..count).map(|index| <[f64; 2]>::from(affine.at(index)).map(bits));
-        let mut terms: Vec<_> = terms.collect();
-        if let Some((axis, is_backwards)) = varying {
-            arguments.varying = axis as i32;
-            if is_backwards {
-                terms.reverse();
+/// A cast that is ready to be queued.
+pub struct CastLaunch {
+    name: &'static str,
+    arguments: CastArguments,
+    table: Option<Vec<[u64; 2]>>,
+}
+
+impl CastLaunch {
+    /// The job is not empty.
+    pub fn new(job: &Job, conversion: &Conversion) -> Result<Self> {
+        let &Conversion { dst, src, affine } = conversion;
+        let (plan, varying) = Plan::by_element(job, dst.itemsize(), conversion.varying_axis());
+        let mut arguments = CastArguments::new(&plan, dst, src)?;
+        let wide = dst.ty.needs_float64() || src.ty.needs_float64();
+        let mut table = None;
+        if let Some(affine) = affine {
+            let bits =
+                |term: f64| if wide { term.to_bits() } else { (term as f32).to_bits().into() };
+            let count = varying.map_or(1, |(axis, _)| plan.axes()[axis].extent);
+            let terms = (0..count).map(|index| <[f64; 2]>::from(affine.at(index)).map(bits));
+            let mut terms: Vec<_> = terms.collect();
+            if let Some((axis, is_backwards)) = varying {
+                arguments.varying = axis as i32;
+                if is_backwards {
+                    terms.reverse();
+                }
             }
-        }
-        arguments.scales = true;
-        match arguments.terms.get_mut(..count) {
-            Some(inline) => inline.copy_from_slice(&terms),
-            None => {
-                arguments.extra = _table.insert(upload_bytes(operation, &terms)?).address() as u64
+            arguments.scales = true;
+            match arguments.terms.get_mut(..count) {
+                Some(inline) => inline.copy_from_slice(&terms),
+                None => table = Some(terms),
             }
+        } else if dst.ty == src.ty {
+            // Only the byte order changes, which must keep even the payload of a NaN.
+            (arguments.dst.kind, arguments.src.kind) = (NumberKind::Unsigned, NumberKind::Unsigned);
         }
-    } else if dst.ty == src.ty {
-        // Only the byte order changes, which must keep even the payload of a NaN.
-        (arguments.dst.kind, arguments.src.kind) = (NumberKind::Unsigned, NumberKind::Unsigned);
+        Ok(Self { name: if wide { "cast_64" } else { "cast_32" }, arguments, table })
     }
-    let name = if wide { "cast_64" } else { "cast_32" };
-    // SAFETY: the caller's promise, and the table is freed after the operation's work.
-    unsafe { Source::Cast.launch(operation, name, arguments.walk.grid(), &arguments) }
+
+    /// The scales and biases, if they are too many for the kernel's arguments.
+    pub fn table(&self) -> Option<&[[u64; 2]]> {
+        self.table.as_deref()
+    }
+
+    /// # Safety
+    /// 1. The job is in bounds, its sides do not overlap, and the operation's device can reach both.
+    /// 2. `table` holds [`Self::table`], if there is one.
+    pub unsafe fn run(mut self, operation: &Operation, table: Option<&Temporary>) -> Result<()> {
+        self.arguments.extra = table.map_or(0, Temporary::address) as u64;
+        let grid = self.arguments.walk.grid();
+        // SAFETY: the caller's promise, and the table is freed after the operation's work.
+        unsafe { Source::Cast.launch(operation, self.name, grid, &self.arguments) }
+    }
 }
 
 /// Clears the 8 bytes at `result` if the job's two sides differ in value.

@@ -13,28 +13,8 @@ use strided_copy::plan::Plan;
 use strided_core::Result;
 
 use self::arguments::{Arguments, Launch, Words};
-pub use self::modules::Modules;
 use self::modules::Source;
 use crate::Operation;
-
-/// Names one entry point of `copy.cu`.
-#[derive(Clone, Copy)]
-struct Kernel {
-    family: &'static str,
-    /// The bytes in a word.
-    word: usize,
-    /// How many words are moved together.
-    group: usize,
-    /// Whether offsets need 64 bits.
-    wide: bool,
-}
-
-impl Kernel {
-    fn name(self) -> String {
-        let Self { family, word, group, wide } = self;
-        format!("{family}_{word}x{group}_{}", if wide { 64 } else { 32 })
-    }
-}
 
 fn choose(plan: &Plan) -> Result<Launch> {
     let words = Words::new(plan, 0)?;

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use strided_core::Result;
 
 use super::arguments::THREADS;
-use crate::device::Lazy;
 use crate::driver::{call, sys};
-use crate::{Operation, lock};
+use crate::lazy::Lazy;
+use crate::lock::lock;
+use crate::{Device, Operation};
 
 /// A file of `kernels/`. The driver compiles each on first use, and caches the result.
 #[derive(Clone, Copy)]
@@ -21,9 +22,18 @@ pub enum Source {
 }
 
 #[derive(Default)]
-pub struct Modules {
+struct Modules {
     handles: [Lazy<usize>; 3],
     functions: Mutex<HashMap<String, usize>>,
+}
+
+impl Modules {
+    fn of(device: &Device) -> Result<&'static Self> {
+        static BY_DEVICE: OnceLock<Vec<Modules>> = OnceLock::new();
+        let count = Device::count()?;
+        let all = BY_DEVICE.get_or_init(|| (0..count).map(|_| Self::default()).collect());
+        Ok(&all[device.id() as usize])
+    }
 }
 
 impl Source {
@@ -63,7 +73,7 @@ impl Source {
         arguments: &A,
     ) -> Result<()> {
         let _entered = operation.context.enter()?;
-        let function = self.function(&operation.device.kernels, name)?;
+        let function = self.function(Modules::of(operation.device)?, name)?;
         let mut list = [std::ptr::from_ref(arguments).cast_mut().cast::<c_void>()];
         let (list, threads, stream) = (list.as_mut_ptr(), THREADS as u32, operation.stream.raw());
         // SAFETY: the caller's promise. The driver only copies the arguments.

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use libloading::Library;
 use strided_core::{Code, Error, Result, bail};
 
-use crate::lock;
+use crate::lock::lock;
 
 type Program = *mut c_void;
 type Texts = *const *const c_char;

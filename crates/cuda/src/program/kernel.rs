@@ -8,8 +8,9 @@ use strided_core::{Result, bail};
 use sys::CUfunction_attribute::*;
 
 use super::ObjectCode;
+use crate::Operation;
 use crate::driver::{call, sys};
-use crate::{Operation, lock};
+use crate::lock::lock;
 
 pub struct LaunchShape {
     pub grid: [usize; 3],

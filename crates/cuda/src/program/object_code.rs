@@ -7,10 +7,11 @@ use std::sync::Mutex;
 use strided_core::{Result, bail};
 use sys::CUjit_option::{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
 
+use crate::Operation;
 use crate::context::Context;
 use crate::driver::{Status, api, call, sys};
+use crate::lock::lock;
 use crate::release::release_later;
-use crate::{Operation, lock};
 
 const LOG_BYTES: usize = 16 << 10;
 

@@ -72,12 +72,12 @@ pub fn cuda_memory_info(env: &Env, id: i32) -> napi::Result<MemoryInfo> {
 
 #[napi]
 pub fn cuda_device_synchronize(env: &Env, id: i32) -> napi::Result<()> {
-    call(env, |_| Device::get(id)?.synchronize())
+    call(env, |_| strided_cuda::synchronize(Device::get(id)?))
 }
 
 #[napi]
 pub fn cuda_trim(env: &Env, id: i32) -> napi::Result<()> {
-    call(env, |_| Device::get(id)?.trim())
+    call(env, |_| strided_cuda::trim(Device::get(id)?))
 }
 
 #[napi]

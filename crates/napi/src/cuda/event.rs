@@ -21,7 +21,7 @@ type Outcome = External<Arc<OnceLock<Result<()>>>>;
 
 #[napi]
 pub fn cuda_event_record(env: &Env, stream: &HeldStream, timed: bool) -> napi::Result<HeldEvent> {
-    call(env, |_| Ok(Held::new(Arc::new(Event::record(&stream.get()?, timed)?))))
+    call(env, |_| Ok(Held::new(Arc::new(stream.get()?.record(timed)?))))
 }
 
 #[napi]
