@@ -19,6 +19,8 @@ run('biome', ['ci', '--error-on-warnings']);
 step('Ruff');
 run(venvPython, ['-m', 'ruff', 'check']);
 run(venvPython, ['-m', 'ruff', 'format', '--check']);
+step('mypy');
+run(venvPython, ['-m', 'mypy']);
 step('rustfmt');
 run('cargo', ['fmt', '--all', '--check']);
 step('clippy');

@@ -12,6 +12,7 @@ const MODULES = {
   'error-code': ['layout/src'],
   limits: ['buffer/src/memory', 'layout/src', 'python/src'],
   protocol: ['buffer/src/backend/binding', 'python/src'],
+  'python-helper': ['python/src'],
   'python-slot': ['python/src'],
   'python-tag': ['python/src'],
   scratch: ['buffer/src/backend/binding'],

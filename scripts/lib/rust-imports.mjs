@@ -23,6 +23,15 @@ const LAYERS = {
     ['copy'],
     ['batch'],
   ],
+  python: [
+    ['lock'],
+    ['interpreter'],
+    ['javascript', 'types'],
+    ['exchange'],
+    ['values'],
+    ['calls', 'tensors'],
+    ['lifecycle', 'bare_calls'],
+  ],
 };
 
 /**

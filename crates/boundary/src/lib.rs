@@ -3,7 +3,7 @@
 
 /// The version of all that passes between an addon and its package: this crate's contents, and the
 /// addons' functions. `npm run generate` insists on a higher one when any of that changes.
-pub const PROTOCOL: u32 = 9;
+pub const PROTOCOL: u32 = 10;
 
 /// One of a module's constants, for the generator.
 pub struct Constant {
@@ -28,6 +28,7 @@ pub mod copy_settings;
 pub mod device_type;
 mod error_code;
 pub mod limits;
+pub mod python_helper;
 pub mod python_slot;
 pub mod python_tag;
 pub mod scratch;

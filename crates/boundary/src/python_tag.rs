@@ -21,7 +21,7 @@ constants! { u32:
     LOAN = 8;
     /// `[BYTES, ArrayBuffer]`
     BYTES = 9;
-    /// `[TENSOR, stream, whether the stream is the producer's]`, of the tensor just deposited
+    /// `[TENSOR, stream]`: the tensor just deposited is ready on this stream, or for `null` on the consumer's
     TENSOR = 10;
     /// `[ERROR, code, type, message, traceback, exception, its frames, what a callback threw]`
     ERROR = 11;
@@ -34,4 +34,6 @@ constants! { u32:
     KEPT = 14;
     /// Coming out, a function of the module that was asked, with its handle.
     FUNCTION = 15;
+    /// `[HELPER, number]`, one of `python_helper`
+    HELPER = 16;
 }

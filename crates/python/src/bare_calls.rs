@@ -12,9 +12,8 @@ use napi_derive::napi;
 use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
 
-use crate::exchange::import;
-use crate::values::{self, Input, Output, Slots};
-use crate::{depositing, handles, methods};
+use crate::tensors;
+use crate::values::{self, Input, Output, Slots, from_python, handles, methods};
 
 /// A callback for a function of the environment, the number of arguments given, and the first two.
 macro_rules! callback {
@@ -67,7 +66,9 @@ unsafe fn evaluate(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Resu
     let Some(count) = slots.enter(tag::CALL)? else {
         let mut expression = Input::None;
         slots.read(&mut expression)?;
-        return slots.answer(|py, output| output.set(expression.take(py)?, Output::new));
+        return slots.answer(|py, output| {
+            from_python::set(output, expression.take(py)?, from_python::value)
+        });
     };
     // A call's parts, and its method's, are read without the heap.
     let callee_parts = slots.enter(tag::METHOD)?.unwrap_or(1);
@@ -79,7 +80,11 @@ unsafe fn evaluate(env: napi_env, _: usize, [given, _]: [napi_value; 2]) -> Resu
     slots.answer(|py, output| {
         let (callee, rest) = parts.split_at_mut(callee_parts);
         // What a failure leaves unused must go before the answer is written.
-        output.set(values::call(py, callee, rest).inspect_err(|_| parts.clear())?, Output::new)
+        from_python::set(
+            output,
+            values::call(py, callee, rest).inspect_err(|_| parts.clear())?,
+            from_python::value,
+        )
     })
 }
 
@@ -103,11 +108,8 @@ unsafe fn release(env: napi_env, _: usize, [handle, _]: [napi_value; 2]) -> Resu
 unsafe fn take_tensor(env: napi_env, count: usize, given: [napi_value; 2]) -> Result<napi_value> {
     // SAFETY: they are arguments of this call, and each conversion checks its value's type.
     unsafe {
-        let object = handles::get(i64::from_napi_value(env, given[0])?);
+        let handle = i64::from_napi_value(env, given[0])?;
         let stream = (count > 1).then(|| BigInt::from_napi_value(env, given[1])).transpose()?;
-        let stream = stream.map(|stream| stream.get_i64().0);
-        let taken =
-            depositing(|py| import::take(object.ok_or_else(values::released)?.bind(py), stream));
-        Output::to_napi_value(env, taken)
+        Output::to_napi_value(env, tensors::take_tensor(handle, stream))
     }
 }

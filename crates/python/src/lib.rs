@@ -2,16 +2,17 @@
 //!
 //! JavaScript describes what it wants as an [`Input`] expression and gets an [`Output`] back. Both
 //! are plain Rust data, so N-API is never called with the GIL held, nor Python without it. The
-//! slow and wordy parts are in `python/`.
+//! slow and wordy parts are in `python/`. `docs/architecture.md` has the layers.
 
 mod bare_calls;
+mod calls;
 mod exchange;
-mod handles;
-mod methods;
-mod runtime;
-mod size;
-mod threads;
-mod type_info;
+mod interpreter;
+mod javascript;
+mod lifecycle;
+mod lock;
+mod tensors;
+mod types;
 mod values;
 
 use napi::bindgen_prelude::{BigInt, Unknown};
@@ -19,11 +20,11 @@ use napi::{Env, Error, Result};
 use napi_derive::napi;
 use pyo3::prelude::*;
 use strided_core::bridge;
-use strided_core::dlpack::DLDataType;
 
-use crate::exchange::{held, import, loan};
-use crate::threads::{Kept, executor, job, request};
-use crate::values::{Input, Output, Text};
+use crate::calls::{executor, job, request, run};
+use crate::exchange::loan;
+use crate::javascript::Kept;
+use crate::values::{Input, Output, Text, from_python, handles};
 
 /// The version of all that passes between this addon and its package.
 #[napi]
@@ -34,23 +35,22 @@ pub fn protocol() -> u32 {
 /// The executable of the interpreter that some thread has started.
 #[napi(catch_unwind)]
 pub fn running() -> Option<String> {
-    runtime::running()
+    lifecycle::running()
 }
 
-/// Starts the interpreter unless it runs, joins this thread to it, and returns the helper module.
+/// Starts the interpreter unless it runs, and joins this thread to it.
 #[napi(catch_unwind)]
-pub fn start(env: Env, settings: runtime::Settings, table: BigInt) -> Result<Output> {
+pub fn start(env: Env, settings: lifecycle::Settings, table: BigInt) -> Result<()> {
     // SAFETY: the address is that of the main addon's table, which lives as long as the process.
     let table = unsafe { &*(table.get_u64().1 as *const bridge::Table) };
     loan::connect(table).map_err(Error::from_reason)?;
-    runtime::start(env, settings).map_err(Error::from_reason)?;
-    Ok(Output::of(|py| Output::new(runtime::helpers(py).clone())))
+    lifecycle::start(env, settings).map_err(Error::from_reason)
 }
 
 /// Shuts the interpreter down, as the process is about to exit.
 #[napi(catch_unwind)]
 pub fn stop() {
-    runtime::stop();
+    lifecycle::stop();
 }
 
 /// The buffer of this thread's slots.
@@ -62,26 +62,26 @@ pub fn slots(env: &Env) -> Result<Unknown<'_>> {
 /// A handle on Python's own string for a name; `null` if Python has shut down.
 #[napi(catch_unwind)]
 pub fn intern(name: Text) -> Option<i64> {
-    let string = runtime::attach(|py| name.interned(py).ok().map(Bound::unbind))??;
+    let string = interpreter::attach(|py| name.interned(py).ok().map(Bound::unbind))??;
     Some(handles::insert(string.into(), 0))
 }
 
 /// Evaluates an expression, with containers as their contents, which may fill `room` bytes of heap.
 #[napi(catch_unwind)]
 pub fn evaluate_deep(expression: Input, room: f64) -> Output {
-    Output::of(|py| values::deep(expression.evaluate(py)?, room as usize))
+    from_python::run(|py| values::deep(expression.evaluate(py)?, room as usize))
 }
 
 /// Queues an expression for an executor, or the default one, and gives the number of the call.
 #[napi(catch_unwind)]
 pub fn evaluate_async(expression: Input, on_end: Kept, executor: Option<i64>) -> Result<i64> {
-    job::submit(expression, Some(executor::find(executor)?), on_end)
+    run::submit(expression, Some(executor::find(executor)?), on_end)
 }
 
 /// The same for a coroutine. The expression gives the function that starts it.
 #[napi(catch_unwind)]
 pub fn start_task(starter: Input, on_end: Kept) -> Result<i64> {
-    job::submit(starter, None, on_end)
+    run::submit(starter, None, on_end)
 }
 
 /// Stops a call. Its `onEnd` still runs, once it has really ended.
@@ -117,7 +117,7 @@ pub fn offer(call: i64, request: Option<i64>) {
 /// A number that no other caller in the process gets.
 #[napi]
 pub fn unique_number() -> i64 {
-    threads::unique_number()
+    calls::number::unique_number()
 }
 
 /// The bytes that this thread's objects are known to hold.
@@ -130,33 +130,4 @@ pub fn held_bytes() -> i64 {
 #[napi(catch_unwind)]
 pub fn release_all(handles: Vec<i64>) {
     handles::release_all(handles);
-}
-
-/// Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor.
-#[napi(catch_unwind)]
-pub fn export_tensor(object: Input, keywords: Input, versioned: bool) -> Output {
-    depositing(|py| {
-        let keywords = keywords.evaluate(py)?;
-        import::export(&object.evaluate(py)?, keywords.cast()?, versioned).map(Some)
-    })
-}
-
-/// Deposits a versioned tensor of `size` bytes, which holds `keep_alive`.
-#[napi(catch_unwind)]
-pub fn hold_bytes(keep_alive: Input, address: BigInt, size: i64, readonly: bool) -> Output {
-    let (data, axes) = (address.get_u64().1 as *mut _, [size, 1].into_iter().collect());
-    depositing(|py| {
-        let keep_alive = keep_alive.evaluate(py)?;
-        Ok(Some(held::hold(keep_alive, data, DLDataType::UINT8, axes, readonly).into()))
-    })
-}
-
-/// The tensor is deposited last, once no more Python code can run and deposit another.
-#[inline]
-fn depositing(take: impl FnOnce(Python<'_>) -> PyResult<Option<import::Taken>>) -> Output {
-    match Output::or_failure(take) {
-        Ok(Some(taken)) => taken.deposit(),
-        Ok(None) => Output::Missing,
-        Err(failure) => failure,
-    }
 }

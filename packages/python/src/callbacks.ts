@@ -5,6 +5,7 @@ import { addon, type Encoded, helper, helperCall } from './addon.js';
 import { decode, evaluate, type Thrown } from './decode.js';
 import { encodeCall, encodeValue } from './encode.js';
 import { exceptionOf, type PythonError } from './errors.js';
+import * as helpers from './generated/python-helper.js';
 import { KEPT } from './generated/python-tag.js';
 import { type Reference, referenceOf } from './reference.js';
 import { isThenable } from './then.js';
@@ -30,7 +31,7 @@ export function callableOf(callback: Callback): Encoded {
     };
     Object.setPrototypeOf(invoke, STACK_PROBE);
     const name = (typeof callback.name === 'string' && callback.name) || 'callback';
-    expression = helperCall('callable_for', [KEPT, invoke], addon.uniqueNumber(), name);
+    expression = helperCall(helpers.CALLABLE_FOR, [KEPT, invoke], addon.uniqueNumber(), name);
     callables.set(callback, expression);
   }
   return expression;
@@ -57,11 +58,11 @@ function callNow(run: () => unknown): Encoded {
     const result = run();
     if (typeof result === 'number' || result === undefined) return result;
     if (!isThenable(result)) return encodeValue(result);
-    const promise: PyObject = evaluate(helperCall('Promise', [KEPT, {}]));
+    const promise: PyObject = evaluate(helperCall(helpers.PROMISE, [KEPT, {}]));
     settle(promise, () => result);
     return expressionOf(promise);
   } catch (error) {
-    return helperCall('throw', ...partsOf(error));
+    return helperCall(helpers.THROW, ...partsOf(error));
   }
 }
 
@@ -74,7 +75,7 @@ function callForThread(run: () => unknown, request: number): void {
     whenDone(
       run,
       (value) => answer(encodeValue(value)),
-      (error) => answer(helperCall('throw', ...partsOf(error))),
+      (error) => answer(helperCall(helpers.THROW, ...partsOf(error))),
     );
   });
 }
@@ -88,8 +89,8 @@ function settle(promise: PyObject, run: () => unknown, after?: () => void): void
   };
   whenDone(
     run,
-    (value) => end(encodeCall(helper('fulfil_promise'), [promise, value])),
-    (error) => end(helperCall('reject_promise', expressionOf(promise), ...partsOf(error))),
+    (value) => end(encodeCall(helper(helpers.FULFIL_PROMISE), [promise, value])),
+    (error) => end(helperCall(helpers.REJECT_PROMISE, expressionOf(promise), ...partsOf(error))),
   );
 }
 

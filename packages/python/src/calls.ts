@@ -4,6 +4,7 @@ import { onAbort } from '@strided/layout/internal';
 import { addon, type Encoded, helperCall } from './addon.js';
 import { callHelper, decode, errorOf, isFailure } from './decode.js';
 import { exceptionOf } from './errors.js';
+import * as helpers from './generated/python-helper.js';
 import { type Reference, referenceOf } from './reference.js';
 import { resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
@@ -51,7 +52,7 @@ export function queued(expression: () => Encoded, executor: number | undefined):
 /** Awaits a Python object on the asyncio loop. */
 export function runAwaitable(awaitable: PyObject, signal?: AbortSignal): Promise<PyValue> {
   const { expression } = referenceOf(awaitable) as Reference;
-  if (signal?.aborted) callHelper('discard', [awaitable]);
-  const starter = helperCall('starter_of', expression, currentWaiter() !== undefined);
+  if (signal?.aborted) callHelper(helpers.DISCARD, [awaitable]);
+  const starter = helperCall(helpers.STARTER_OF, expression, currentWaiter() !== undefined);
   return outcomeOf((onEnd) => addon.startTask(starter, onEnd), signal);
 }

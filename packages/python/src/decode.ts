@@ -5,6 +5,7 @@ import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper, slots } from './addon.js';
 import { CROSSING_WEIGHT, encodeCall } from './encode.js';
 import { PythonError } from './errors.js';
+import * as helpers from './generated/python-helper.js';
 import { HANDLE, NUMBER, RESULT, SIZE } from './generated/python-slot.js';
 import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
@@ -73,8 +74,8 @@ export function evaluateDeep(expression: Encoded): PyValue {
 }
 
 /** Calls a function of the helper module. */
-export function callHelper(name: string, args: readonly unknown[]): PyValue {
-  return evaluate(encodeCall(helper(name), args));
+export function callHelper(number: number, args: readonly unknown[]): PyValue {
+  return evaluate(encodeCall(helper(number), args));
 }
 
 function contentsOf(container: Encoded[]): PyValue[] {
@@ -114,7 +115,7 @@ export function errorOf(failure: Encoded[]): unknown {
 function remedyFor(traceback: string): string {
   // A regular expression would be compiled here, and with the stack full that is a SyntaxError.
   if (!['`GLIBCXX_', '`CXXABI_'].some((name) => traceback.includes(`version ${name}`))) return '';
-  const prefix = addon.evaluate(written(helper('base_prefix')));
+  const prefix = addon.evaluate(written(helper(helpers.BASE_PREFIX)));
   const found = typeof prefix === 'string' ? libstdcxxProblem(prefix) : undefined;
   return found === undefined ? '' : `\n\n${found.problem}; ${found.fix}`;
 }

@@ -11,6 +11,7 @@ import {
 import { classOfOtherCopy, describe, Slice, StridedError } from '@strided/layout/internal';
 import { type Encoded, helperCall } from './addon.js';
 import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
+import * as helpers from './generated/python-helper.js';
 import { CALL, DICT, FLOAT, LIST, SET } from './generated/python-tag.js';
 import { isViewable, lend } from './lend.js';
 import { isPlainObject, Keywords, PyFloat } from './markers.js';
@@ -141,7 +142,8 @@ class Encoder {
     if (typeChecks().isMap(value)) return this.entries(value, value.size, depth);
     this.#build(0, 2);
     if (value instanceof PyFloat) return [FLOAT, value.value];
-    if (value instanceof Slice) return helperCall('slice', value.start, value.stop, value.step);
+    if (value instanceof Slice)
+      return helperCall(helpers.SLICE, value.start, value.stop, value.step);
     throw refusal(
       value,
       value instanceof Keywords

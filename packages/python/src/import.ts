@@ -8,6 +8,7 @@ import { readInterface } from '@strided/cai';
 import { type DType, dtype as dtypeOf, StridedError } from '@strided/layout';
 import { addon, type Encoded, helperCall } from './addon.js';
 import { decode, errorOf, evaluate, evaluateDeep, isFailure } from './decode.js';
+import * as helpers from './generated/python-helper.js';
 import { NO_HANDLE, type Reference, referenceOf } from './reference.js';
 import type { PyObject } from './types.js';
 
@@ -47,9 +48,9 @@ export function importRegion(
   return importDescribed(reference, protocol, stream, error);
 }
 
-function importOnStream([, handle, isProducers]: Encoded[], stream: MaybeStream): Region {
-  if (!isProducers) return importDeposited(stream);
-  return ordered(importDeposited(), handle as bigint, stream);
+function importOnStream([, producer]: Encoded[], stream: MaybeStream): Region {
+  if (producer === null) return importDeposited(stream);
+  return ordered(importDeposited(), producer as bigint, stream);
 }
 
 /** Orders a region between its producer's stream and its consumer's, or else closes it. */
@@ -58,7 +59,7 @@ function ordered(region: Region, producer: bigint | null, consumer: MaybeStream)
   return region;
 }
 
-/** The answer of `describe_memory` in the addon's `exchange.py`. */
+/** The answer of `describe_memory` in `_strided/memory.py`. */
 export type Description = [
   protocol: 'cuda' | 'array',
   dict: Record<string, unknown>,
@@ -69,7 +70,7 @@ export type Description = [
 
 /** Reads an object's interface, with its address and stream as `bigint`s. */
 export function describeMemory(reference: Reference, protocol: Protocol): Description | undefined {
-  const expression = helperCall('describe_memory', reference.expression, protocol);
+  const expression = helperCall(helpers.DESCRIBE_MEMORY, reference.expression, protocol);
   const description: Description | undefined = evaluateDeep(expression);
   if (description === undefined) return undefined;
   const dict = description[1];
@@ -134,7 +135,7 @@ function trueDType(name: string | null, opaque: DType): DType {
 }
 
 function unviewable(reference: Reference, protocol: Protocol): StridedError {
-  const type: string = evaluate(helperCall('type_name', reference.expression));
+  const type: string = evaluate(helperCall(helpers.TYPE_NAME, reference.expression));
   return new StridedError(
     'ERR_PROTOCOL',
     `cannot view a Python ${type}, which has no ${WANTED[protocol]}; make it an array first, as ` +

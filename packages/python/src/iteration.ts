@@ -5,6 +5,7 @@ import { addon, type Encoded } from './addon.js';
 import { discard, type Submit } from './calls.js';
 import { callHelper, decode } from './decode.js';
 import { numberOf, ThreadPool } from './executor.js';
+import * as helpers from './generated/python-helper.js';
 import { ATTRIBUTE, CALL } from './generated/python-tag.js';
 import { type Reference, referenceOf } from './reference.js';
 import type { PyObject, PyValue } from './types.js';
@@ -36,10 +37,10 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
   #afterStep: (() => void) | undefined;
 
   constructor(iterable: unknown, signal?: AbortSignal) {
-    const isAsync = referenceOf(iterable) && callHelper('is_async_iterable', [iterable]);
+    const isAsync = referenceOf(iterable) && callHelper(helpers.IS_ASYNC_ITERABLE, [iterable]);
     this.#source = isAsync
-      ? callHelper('AsyncIteration', [iterable, currentWaiter() !== undefined])
-      : callHelper('Iteration', [iterable]);
+      ? callHelper(helpers.ASYNC_ITERATION, [iterable, currentWaiter() !== undefined])
+      : callHelper(helpers.ITERATION, [iterable]);
     this.#executor = isAsync ? undefined : new ThreadPool();
     this.#signal = signal;
     this.#stopListening = onAbort(signal, () => this.#abort());

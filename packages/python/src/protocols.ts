@@ -7,6 +7,7 @@ import { countWatched, makeRoom, protocolStream } from '@strided/buffer/internal
 import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
 import { addon, type Encoded, helperCall } from './addon.js';
 import { decode, evaluate, evaluateDeep } from './decode.js';
+import * as helpers from './generated/python-helper.js';
 import { ATTRIBUTE, CALL, DICT, TUPLE } from './generated/python-tag.js';
 import { describeMemory, readDescription } from './import.js';
 import type { Reference } from './reference.js';
@@ -39,7 +40,7 @@ export function protocolMember(reference: Reference, name: string): unknown {
 }
 
 function has(reference: Reference, name: string): boolean {
-  return evaluate(helperCall('hasattr', reference.expression, name));
+  return evaluate(helperCall(helpers.HASATTR, reference.expression, name));
 }
 
 function pair(name: string, value: unknown): Encoded {
@@ -64,7 +65,7 @@ function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
   const versioned = (maxVersion?.[0] ?? 0) >= 1;
   makeRoom();
   countWatched(true);
-  decode(addon.exportTensor(reference.expression, keywords, versioned));
+  decode(addon.exportTensor([TUPLE, reference.expression, keywords], versioned));
   return backend().exchange.capsuleFromDeposited() as Capsule;
 }
 

@@ -8,6 +8,7 @@ import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layou
 import { addon, helperCall, slots } from './addon.js';
 import { callHelper, evaluate, outcome } from './decode.js';
 import { encodeCall } from './encode.js';
+import * as helpers from './generated/python-helper.js';
 import { HANDLE, RESULT } from './generated/python-slot.js';
 import { FUNCTION, METHOD } from './generated/python-tag.js';
 import { importRegion, type Protocol } from './import.js';
@@ -26,7 +27,7 @@ import type { PyObject, PyValue } from './types.js';
 const target = Object.assign(Object.bind(null), {
   [Symbol.for('nodejs.util.inspect.custom')](this: PyObject): string {
     try {
-      return callHelper('show', [this]);
+      return callHelper(helpers.SHOW, [this]);
     } catch (error) {
       return `<Python object: ${(error as StridedError).code}>`;
     }
@@ -51,10 +52,10 @@ function dispose(this: PyObject): void {
 }
 
 function* iterate(this: PyObject): Generator<PyValue> {
-  const iterator: PyObject = callHelper('iter', [this]);
+  const iterator: PyObject = callHelper(helpers.ITER, [this]);
   try {
     for (;;) {
-      const item: PyValue = callHelper('step', [iterator]);
+      const item: PyValue = callHelper(helpers.STEP, [iterator]);
       if (item === undefined) return;
       yield item;
     }
@@ -64,7 +65,8 @@ function* iterate(this: PyObject): Generator<PyValue> {
 }
 
 function toPrimitive(this: PyObject, hint: string): PyValue {
-  const name = hint === 'string' ? 'str' : hint === 'number' ? 'float' : 'primitive';
+  const name =
+    hint === 'string' ? helpers.STR : hint === 'number' ? helpers.FLOAT : helpers.PRIMITIVE;
   return callHelper(name, [this]);
 }
 
@@ -96,26 +98,30 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (key === 'then') return this.#then();
     if (key === 'length' || key === 'toJSON') return this.#attributeOrOurs(key);
     const index = indexOf(key);
-    if (index !== undefined) return evaluate(helperCall('get_index', this.expression, index));
+    if (index !== undefined) return evaluate(helperCall(helpers.GET_INDEX, this.expression, index));
     return protocolMember(this, key) ?? this.#attribute(key);
   }
 
   set(_target: object, key: string | symbol, value: unknown, proxy: PyObject): boolean {
     const index = indexOf(key);
-    callHelper(index === undefined ? 'setattr' : 'set_index', [proxy, index ?? nameOf(key), value]);
+    callHelper(index === undefined ? helpers.SETATTR : helpers.SET_INDEX, [
+      proxy,
+      index ?? nameOf(key),
+      value,
+    ]);
     return true;
   }
 
   has(_target: object, key: string | symbol): boolean {
     if (typeof key !== 'string') return this.#symbolMember(key) !== undefined;
     const index = indexOf(key);
-    const name = index === undefined ? 'hasattr' : 'has_index';
+    const name = index === undefined ? helpers.HASATTR : helpers.HAS_INDEX;
     return evaluate(helperCall(name, this.expression, index ?? key));
   }
 
   deleteProperty(_target: object, key: string | symbol): boolean {
     const index = indexOf(key);
-    const name = index === undefined ? 'delattr' : 'delete_index';
+    const name = index === undefined ? helpers.DELATTR : helpers.DELETE_INDEX;
     evaluate(helperCall(name, this.expression, index ?? nameOf(key)));
     return true;
   }
@@ -167,10 +173,10 @@ class Traps extends Reference implements ProxyHandler<object> {
   }
 
   #attributeOrOurs(name: 'length' | 'toJSON'): PyValue {
-    const own = evaluate(helperCall('own_attribute', this.expression, name));
+    const own = evaluate(helperCall(helpers.OWN_ATTRIBUTE, this.expression, name));
     if (own !== undefined) return own;
     return name === 'length'
-      ? evaluate(helperCall('length_of', this.expression))
+      ? evaluate(helperCall(helpers.LENGTH_OF, this.expression))
       : () => jsonOf(this);
   }
 
@@ -202,7 +208,9 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
     if (key === Symbol.asyncIterator) {
-      return evaluate(helperCall('is_async_iterable', this.expression)) ? iterateAsync : undefined;
+      return evaluate(helperCall(helpers.IS_ASYNC_ITERABLE, this.expression))
+        ? iterateAsync
+        : undefined;
     }
     return key === Symbol.toPrimitive ? toPrimitive : undefined;
   }

@@ -10,6 +10,7 @@ import { outcomeOf, queued, runAwaitable } from './calls.js';
 import { callHelper, evaluate, evaluateDeep } from './decode.js';
 import { encodeCall } from './encode.js';
 import { type Executor, type ExecutorOptions, numberOf, ThreadPool } from './executor.js';
+import * as helpers from './generated/python-helper.js';
 import { Iteration } from './iteration.js';
 import { Keywords, PyFloat, plainArgument } from './markers.js';
 import { referenceOf } from './reference.js';
@@ -58,12 +59,12 @@ export class Interpreter {
   /** @internal */
   constructor(executable: string) {
     this.executable = executable;
-    this.version = evaluate(helper('version'));
+    this.version = evaluate(helper(helpers.VERSION));
   }
 
   /** Imports a module, such as `numpy` or `PIL.Image`. `T` is what you know of it, unchecked. */
   import<T = PyObject>(name: string): NoInfer<T> {
-    return callHelper('import_module', [textArgument(name, "a module's name")]);
+    return callHelper(helpers.IMPORT_MODULE, [textArgument(name, "a module's name")]);
   }
 
   /**
@@ -74,13 +75,13 @@ export class Interpreter {
    */
   eval<T = PyValue>(source: string, variables: Record<string, unknown> = {}): NoInfer<T> {
     const args = [textArgument(source, 'the source'), plainArgument(variables, 'the variables')];
-    return callHelper('evaluate', args);
+    return callHelper(helpers.EVALUATE, args);
   }
 
   /** Runs statements in `__main__`, where `variables` and all that they define then stay. */
   exec(source: string, variables: Record<string, unknown> = {}): void {
     const args = [textArgument(source, 'the source'), plainArgument(variables, 'the variables')];
-    callHelper('execute', args);
+    callHelper(helpers.EXECUTE, args);
   }
 
   /**
@@ -106,7 +107,7 @@ export class Interpreter {
   /** {@link import}, on another thread. */
   importAsync<T = PyObject>(name: string, options?: CallOptions): Promise<NoInfer<T>> {
     const expression = (): Encoded =>
-      helperCall('import_module', textArgument(name, "a module's name"));
+      helperCall(helpers.IMPORT_MODULE, textArgument(name, "a module's name"));
     return rejecting(() => queue(expression, options));
   }
 
@@ -149,7 +150,7 @@ export class Interpreter {
 
   /** Python's `bool()`. To JavaScript every proxy is true, even an empty list or `np.False_`. */
   bool(value: unknown): boolean {
-    return callHelper('bool', [value]);
+    return callHelper(helpers.BOOL, [value]);
   }
 
   /**
@@ -163,12 +164,12 @@ export class Interpreter {
 
   /** `object[key]`. A key may be a `slice()`, or a {@link tuple} of keys. */
   getItem<T = PyValue>(object: unknown, key: unknown): NoInfer<T> {
-    return callHelper('getitem', [object, key]);
+    return callHelper(helpers.GETITEM, [object, key]);
   }
 
   /** `object[key] = value`. */
   setItem(object: unknown, key: unknown, value: unknown): void {
-    callHelper('setitem', [object, key, value]);
+    callHelper(helpers.SETITEM, [object, key, value]);
   }
 
   /**
@@ -188,7 +189,7 @@ export class Interpreter {
 
   /** A `tuple`, where an array would become a `list`. */
   tuple(...items: unknown[]): PyObject {
-    return callHelper('pack', items);
+    return callHelper(helpers.PACK, items);
   }
 
   /** A `float`, where a whole number would become an `int`. */

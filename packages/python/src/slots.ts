@@ -2,7 +2,7 @@
 
 import { addon, type Encoded, slots } from './addon.js';
 import { BOOL, GIVEN, LENGTH, NONE, NUMBER, VALUES } from './generated/python-slot.js';
-import { ATTRIBUTE, FLOAT, KEPT, LOAN, OBJECT } from './generated/python-tag.js';
+import { ATTRIBUTE, FLOAT, HELPER, KEPT, LOAN, OBJECT } from './generated/python-tag.js';
 
 /** The handles of Python's strings for the names that were used lately. */
 const names = new Map<string, number>();
@@ -37,7 +37,7 @@ function putName(at: number, name: string): number {
 function putCompound(start: number, value: Encoded[]): number {
   const tag = value[0] as number;
   const count = value.length - 1;
-  if (tag === FLOAT) return put(start, tag, value[1] as number);
+  if (tag === FLOAT || tag === HELPER) return put(start, tag, value[1] as number);
   if (tag === KEPT || 2 * count > room) return putGiven(start, value);
   room -= 2 * count;
   let at = put(start, tag, count);

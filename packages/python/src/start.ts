@@ -5,9 +5,10 @@ import { StridedError } from '@strided/layout';
 import { defaultPython } from '@strided/native';
 import { type Addon, connect, helper, type Settings } from './addon.js';
 import { callableOf } from './callbacks.js';
-import { decodeObjectsWith, errorOf, evaluate, isFailure } from './decode.js';
+import { decodeObjectsWith, evaluate } from './decode.js';
 import { encodeFunctionsWith } from './encode.js';
 import { stopAtExit } from './exit.js';
+import * as helpers from './generated/python-helper.js';
 import { loadIfRunning, loadWith } from './load.js';
 import { executableOption, type Installation, type PythonOptions, probe } from './locate.js';
 import { fatalProblem } from './problems.js';
@@ -54,19 +55,17 @@ function join(given: string | undefined): Interpreter {
   const executable = given ?? defaultPython();
   const settings = running === undefined ? { ...usable(executable), isMainThread } : JOINING;
   let loaded: Addon;
-  let helpers: ReturnType<Addon['start']>;
   try {
     const table = backend().exchange.bridgeTable();
     loaded = running ?? loadWith(settings.libpython);
-    helpers = loaded.start(settings, table);
+    loaded.start(settings, table);
   } catch (cause) {
     const message = `cannot start Python as '${executable}': ${(cause as Error).message}`;
     throw new StridedError('ERR_UNAVAILABLE', message, { cause });
   }
   decodeObjectsWith(proxyOf);
   encodeFunctionsWith(callableOf);
-  if (isFailure(helpers)) throw errorOf(helpers);
-  connect(loaded, helpers);
+  connect(loaded);
   addWeight(loaded.heldBytes);
   if (isMainThread) stopAtExit();
   const joined = new Interpreter(loaded.running() as string);
@@ -77,7 +76,7 @@ function join(given: string | undefined): Interpreter {
 
 function checkIsRunning(executable: string, running: Interpreter): void {
   const { prefix, version } = usable(executable);
-  if (prefix !== evaluate(helper('prefix')) || version !== running.version) {
+  if (prefix !== evaluate(helper(helpers.PREFIX)) || version !== running.version) {
     throw new StridedError(
       'ERR_ARGUMENT',
       `cannot start '${executable}', as this process already runs ${running.executable}; a process ` +

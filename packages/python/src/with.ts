@@ -3,20 +3,21 @@
 import { messageOf } from '@strided/layout/internal';
 import { callHelper, withBlocks } from './decode.js';
 import { exceptionOf } from './errors.js';
+import * as helpers from './generated/python-helper.js';
 import { isThenable } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 
 /** Enters `manager`, and leaves it when `use` has ended or its promise has settled. */
 export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
   // A reference of its own, so that the body may dispose of the caller's.
-  const held: PyObject = callHelper('Context', [manager]);
-  const value: PyValue = callHelper('enter', [held]);
+  const held: PyObject = callHelper(helpers.BLOCK, [manager]);
+  const value: PyValue = callHelper(helpers.ENTER, [held]);
   withBlocks.open++;
 
   const leave = (cause: PyObject | string | null, frames?: PyObject): boolean => {
     withBlocks.open--;
     try {
-      return callHelper('leave', [held, cause, frames]);
+      return callHelper(helpers.LEAVE, [held, cause, frames]);
     } finally {
       held[Symbol.dispose]();
     }
@@ -30,7 +31,7 @@ export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
     const isSwallowed = leave(exceptionOf(error) ?? messageOf(error), frames);
     // Another block may be about to get the same error.
     if (withBlocks.open === 0 && withBlocks.frames.delete(error as object)) {
-      callHelper('Frames', [exceptionOf(error)])[Symbol.dispose]();
+      callHelper(helpers.FRAMES, [exceptionOf(error)])[Symbol.dispose]();
       frames?.[Symbol.dispose]();
     }
     if (!isSwallowed) throw error;

@@ -1,8 +1,8 @@
 //! Prints the crate's contents as TypeScript modules, each after a line `=== name`.
 
 use strided_boundary::{
-    Code, Constant, PROTOCOL, copy_settings, device_type, limits, python_slot, python_tag, scratch,
-    space, type_code, weight,
+    Code, Constant, PROTOCOL, copy_settings, device_type, limits, python_helper, python_slot,
+    python_tag, scratch, space, type_code, weight,
 };
 
 fn main() {
@@ -10,6 +10,7 @@ fn main() {
         ("copy-settings", copy_settings::CONSTANTS),
         ("device-type", device_type::CONSTANTS),
         ("limits", limits::CONSTANTS),
+        ("python-helper", python_helper::CONSTANTS),
         ("python-slot", python_slot::CONSTANTS),
         ("python-tag", python_tag::CONSTANTS),
         ("scratch", scratch::CONSTANTS),

@@ -5,7 +5,10 @@ use std::ptr::NonNull;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
+use strided_core::Code;
 use strided_core::dlpack::Managed;
+
+use crate::interpreter::package::refusal;
 
 /// The names of a fresh and of a consumed capsule.
 fn names(versioned: bool) -> (&'static CStr, &'static CStr) {
@@ -37,8 +40,9 @@ unsafe fn take(object: *mut ffi::PyObject) -> Option<Managed> {
 pub fn consume(capsule: &Bound<'_, PyAny>) -> PyResult<Managed> {
     // SAFETY: a bound object is live, and the GIL is held.
     unsafe { take(capsule.as_ptr()) }.ok_or_else(|| {
-        super::refusal(
+        refusal(
             capsule.py(),
+            Code::Protocol,
             format!("expected an unconsumed DLPack capsule, got {capsule:?}"),
         )
     })

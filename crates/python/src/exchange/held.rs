@@ -14,8 +14,8 @@ use strided_core::dlpack::{
     Managed, VERSION,
 };
 
-use crate::runtime::Permit;
-use crate::threads::deferring_callbacks;
+use crate::interpreter::Permit;
+use crate::javascript::deferring_callbacks;
 
 /// The extents of a tensor, then its strides in elements.
 pub type Axes = SmallVec<[i64; 8]>;
@@ -92,17 +92,17 @@ fn managed(dl_tensor: DLTensor, flags: Option<u64>, source: Source, axes: Axes) 
     unsafe { Managed::from_raw(pointer, flags.is_some()) }
 }
 
-/// Wraps a producer's tensor, whose struct is `dl_tensor`. With no `flags` the result is legacy.
-/// `extra` is held too, with the axes to use in place of the producer's.
+/// A tensor whose struct is `dl_tensor`, and which holds the producer's own `tensor` and `object`. With
+/// no `flags` it is legacy. Any `axes` replace the struct's.
+#[inline]
 pub fn wrap(
-    tensor: Managed,
+    tensor: Option<Managed>,
     dl_tensor: DLTensor,
     flags: Option<u64>,
-    extra: Option<(Bound<'_, PyAny>, Axes)>,
+    object: Option<Py<PyAny>>,
+    axes: Axes,
 ) -> Managed {
-    let (object, axes) =
-        extra.map_or((None, Axes::new()), |(object, axes)| (Some(object.unbind()), axes));
-    managed(dl_tensor, flags, Source { tensor: Some(tensor), object }, axes)
+    managed(dl_tensor, flags, Source { tensor, object }, axes)
 }
 
 /// A versioned tensor in host memory that holds `keep_alive`.

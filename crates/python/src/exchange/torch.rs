@@ -1,5 +1,6 @@
 //! PyTorch's tensors, whose exchange table exports some that it should refuse, and holds too little.
 
+use std::ptr::null_mut;
 use std::slice;
 
 use pyo3::intern;
@@ -9,12 +10,19 @@ use strided_core::Code;
 use strided_core::dlpack::{DLDevice, DLTensor, Managed};
 
 use super::held::{self, Axes};
-use super::table::ExchangeTable;
+use super::method::call_method;
 use super::torch_storage::{self, Extent};
-use super::{call_method, check};
+use crate::interpreter::package::{self, Helper};
+use crate::types::ExchangeTable;
 
 /// No heap lies this low. PyTorch adds a view's offset to NULL when a tensor has no storage.
 const LOWEST_ADDRESS: usize = 1 << 22;
+
+/// Raises if the tensor's memory is not the whole truth about its values.
+#[cold]
+fn check(tensor: &Bound<'_, PyAny>) -> PyResult<()> {
+    package::call(tensor.py(), Helper::CHECK_TENSOR, (tensor,)).map(drop)
+}
 
 /// Raises if the tensor behind `exported` requires grad, is lazily conjugated or negated, or has no
 /// memory. Each question costs as much as the export, so only those that the dtype allows are asked.
@@ -24,7 +32,7 @@ fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()
         INT | UINT | BOOL => (true, false),
         code => (false, matches!(code, COMPLEX | BCOMPLEX)),
     };
-    let holds = |name| call_method(name, [tensor], None)?.is_truthy();
+    let holds = |name| call_method(tensor, name)?.is_truthy();
     let is_suspect = (exported.data as usize) < LOWEST_ADDRESS
         || (!is_exact && tensor.getattr(intern!(py, "requires_grad"))?.is_truthy()?)
         || (is_complex && holds(intern!(py, "is_conj"))?)
@@ -36,7 +44,7 @@ fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()
 /// `.data =` all give it another.
 fn storage_of<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     // Tensors with no storage are refused in better words.
-    call_method(intern!(tensor.py(), "untyped_storage"), [tensor], None)
+    call_method(tensor, intern!(tensor.py(), "untyped_storage"))
         .or_else(|error| check(tensor).and(Err(error)))
 }
 
@@ -47,7 +55,7 @@ pub fn keep_tensor<'py>(tensor: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny
 }
 
 fn address_of(tensor: &Bound<'_, PyAny>) -> PyResult<usize> {
-    call_method(intern!(tensor.py(), "data_ptr"), [tensor], None)?.extract()
+    call_method(tensor, intern!(tensor.py(), "data_ptr"))?.extract()
 }
 
 /// A copy of the shape and strides, which belong to the tensor and change with it.
@@ -65,20 +73,13 @@ pub unsafe fn axes_of(tensor: &DLTensor) -> Axes {
     axes
 }
 
-/// Checks the struct that a tensor has exported, and gives an object that keeps its bytes.
-pub fn keep_exported<'py>(
-    tensor: &Bound<'py, PyAny>,
-    exported: &DLTensor,
-    axes: &Axes,
-) -> PyResult<Bound<'py, PyAny>> {
-    check_exported(tensor, exported)?;
-    let address = address_of(tensor)?;
-    let (keeper, extent) = torch_storage::keep(tensor, storage_of(tensor)?, address)?;
+/// Checks that what a tensor's `__dlpack__` gave lies within its storage.
+pub fn check_bounds(tensor: &Bound<'_, PyAny>, exported: &DLTensor, axes: &Axes) -> PyResult<()> {
     // A copy, or the export of a subclass, may lie elsewhere.
-    if address as u64 == (exported.data as u64).wrapping_add(exported.byte_offset) {
-        check_within(tensor.py(), extent, exported, axes)?;
+    if address_of(tensor)? as u64 != (exported.data as u64).wrapping_add(exported.byte_offset) {
+        return Ok(());
     }
-    Ok(keeper)
+    check_within(tensor.py(), torch_storage::extent_of(&storage_of(tensor)?)?, exported, axes)
 }
 
 /// Raises unless the tensor lies within its storage. A refused `resize_` leaves one that does not.
@@ -99,22 +100,24 @@ fn check_within(py: Python<'_>, storage: Extent, tensor: &DLTensor, axes: &Axes)
         "cannot view a tensor of shape {shape:?}, which reaches outside its storage of {size} \
          bytes; a refused resize_() leaves it so"
     );
-    Err(crate::values::refusal(py, Code::Bounds, message))
+    Err(package::refusal(py, Code::Bounds, message))
 }
 
-/// A versioned tensor that holds the bytes, if they are in host memory. It costs less to make and
-/// to delete than PyTorch's own struct.
-pub fn export(object: &Bound<'_, PyAny>, table: &ExchangeTable) -> PyResult<Option<Managed>> {
-    let is_plain = |tensor: &DLTensor| {
-        tensor.device.device_type == DLDevice::CPU && tensor.ndim > 0 && !tensor.strides.is_null()
-    };
+/// A versioned tensor that holds the bytes, and their device. The table only lends us the facts:
+/// PyTorch's own struct costs more to make and to delete, and would not keep the bytes.
+pub fn export(
+    object: &Bound<'_, PyAny>,
+    table: &ExchangeTable,
+) -> PyResult<Option<(Managed, DLDevice)>> {
+    let has_axes = |tensor: &DLTensor| tensor.ndim == 0 || !tensor.strides.is_null();
     let storage = storage_of(object)?;
-    let Some(tensor) = table.borrow(object).filter(is_plain) else { return Ok(None) };
+    let Some(tensor) = table.borrow(object).filter(has_axes) else { return Ok(None) };
     // SAFETY: the struct has just been lent.
     let axes = unsafe { axes_of(&tensor) };
     check_exported(object, &tensor)?;
-    let data = tensor.data.wrapping_byte_add(tensor.byte_offset as usize);
-    let (keeper, extent) = torch_storage::keep(object, storage, data as usize)?;
+    let address = (tensor.data as usize).wrapping_add(tensor.byte_offset as usize);
+    let (keeper, extent) = torch_storage::keep(object, storage, address)?;
     check_within(object.py(), extent, &tensor, &axes)?;
-    Ok(Some(held::hold(keeper, data, tensor.dtype, axes, false)))
+    let tensor = DLTensor { shape: null_mut(), strides: null_mut(), ..tensor };
+    Ok(Some((held::wrap(None, tensor, Some(0), Some(keeper.unbind()), axes), tensor.device)))
 }

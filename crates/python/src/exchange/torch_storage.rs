@@ -3,15 +3,15 @@
 //! `resize_()` and `share_memory_()` give a storage new bytes, and free the old ones. So the first
 //! view moves the ownership of the bytes to a second storage, the *keeper*, and leaves the first with
 //! a slice of that at the same address. Views hold the keeper. This takes `_swap_data_ptr_`, which is
-//! private, so `guard_storage` in `python/exchange.py` serves where it is missing.
+//! private, so `guard_storage` in `_strided/pytorch.py` serves where it is missing.
 
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PySlice, PyWeakrefReference};
 
-use super::call_method;
-use crate::runtime::helpers;
+use super::method::call_method;
+use crate::interpreter::package::{self, Helper};
 
 /// Where the bytes of a storage lie.
 #[derive(Clone, Copy)]
@@ -20,9 +20,9 @@ pub struct Extent {
     pub size: usize,
 }
 
-fn extent_of(storage: &Bound<'_, PyAny>) -> PyResult<Extent> {
+pub fn extent_of(storage: &Bound<'_, PyAny>) -> PyResult<Extent> {
     let py = storage.py();
-    let ask = |name| call_method(name, [storage], None)?.extract();
+    let ask = |name| call_method(storage, name)?.extract();
     Ok(Extent { start: ask(intern!(py, "data_ptr"))?, size: ask(intern!(py, "nbytes"))? })
 }
 
@@ -38,7 +38,7 @@ fn whole_slice<'py>(storage: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> 
 }
 
 fn is_resizable(storage: &Bound<'_, PyAny>) -> PyResult<bool> {
-    call_method(intern!(storage.py(), "resizable"), [storage], None)?.is_truthy()
+    call_method(storage, intern!(storage.py(), "resizable"))?.is_truthy()
 }
 
 /// The start of a storage's C++ object.
@@ -106,7 +106,7 @@ fn known_keeper<'py>(
 /// Whether the bytes may change hands. Shared and pinned memory, and a GPU's, is tracked by its owner.
 fn can_hand_over(tensor: &Bound<'_, PyAny>, storage: &Bound<'_, PyAny>) -> PyResult<bool> {
     let py = tensor.py();
-    let holds = |object, name| call_method(name, [object], None)?.is_truthy();
+    let holds = |object, name| call_method(object, name)?.is_truthy();
     Ok(tensor.getattr(intern!(py, "is_cpu"))?.is_truthy()?
         && storage.getattr_opt(intern!(py, "_swap_data_ptr_"))?.is_some_and(|it| !it.is_none())
         && !holds(storage, intern!(py, "is_shared"))?
@@ -131,7 +131,7 @@ pub fn keep<'py>(
             (keeper, extent)
         }
         None => {
-            let guard = helpers(py).call_method1(intern!(py, "guard_storage"), (&storage,))?;
+            let guard = package::call(py, Helper::GUARD_STORAGE, (&storage,))?;
             (guard, extent_of(&storage)?)
         }
     };

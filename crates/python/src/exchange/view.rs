@@ -16,7 +16,8 @@ use strided_core::dlpack::{DLDevice, Managed};
 
 use super::capsule;
 use super::loan::{Loan, table};
-use crate::runtime::{Buffer, helpers, symbols};
+use crate::interpreter::package::{self, Helper};
+use crate::interpreter::{Buffer, symbols};
 
 /// A loan, and the facts about it that the table does not give.
 pub struct LentTensor {
@@ -110,7 +111,7 @@ impl View {
         let (facts, (shape, strides)) = (self.lent.loan.facts(), self.lent.loan.axes());
         let strides = (spell_strides || !self.lent.is_contiguous).then_some(strides);
         let arguments = (shape, strides, &self.dtype, facts.address, facts.readonly);
-        Ok(helpers(py).call_method1(intern!(py, "write_interface"), arguments)?.cast_into()?)
+        Ok(package::call(py, Helper::WRITE_INTERFACE, arguments)?.cast_into()?)
     }
 }
 
@@ -147,10 +148,10 @@ impl View {
             unsafe { (table().interface_stream)(loan, &mut stream, failure) }.then_some(stream)
         })?;
         let arguments = (self.interface(py, false)?, (stream != 0).then_some(stream));
-        Ok(helpers(py).call_method1(intern!(py, "as_cuda_interface"), arguments)?.cast_into()?)
+        Ok(package::call(py, Helper::AS_CUDA_INTERFACE, arguments)?.cast_into()?)
     }
 
-    /// The facts alone, for `python/views.py`. It waits for no stream.
+    /// The facts alone, for `_strided/views.py`. It waits for no stream.
     #[getter]
     fn _interface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         self.interface(py, false)

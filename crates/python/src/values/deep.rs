@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use pyo3::exceptions::PyRecursionError;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFrozenSet, PyList, PyMapping, PySet, PyTuple};
 use strided_boundary::limits::{
@@ -13,8 +12,8 @@ use strided_boundary::limits::{
 use strided_boundary::python_tag as tag;
 use strided_core::Code;
 
-use super::{Output, refusal};
-use crate::runtime::helpers;
+use super::{Output, from_python};
+use crate::interpreter::package::{self, Helper, refusal};
 
 /// V8's limit for a `Map` or a `Set`, and about that for the properties of an object.
 const MOST_ENTRIES: usize = 1 << 23;
@@ -115,7 +114,7 @@ impl<'py> Copier<'py> {
     }
 
     fn copy_new(&mut self, value: &Bound<'py, PyAny>, depth: usize) -> PyResult<Output> {
-        if let Some(primitive) = Output::primitive(value)? {
+        if let Some(primitive) = from_python::primitive(value)? {
             match &primitive {
                 Output::BigInt(big) => self.spend_long(8 * big.words.len()),
                 Output::String(text) => self.spend_long(text.len()),
@@ -135,10 +134,9 @@ impl<'py> Copier<'py> {
             self.spend_entries(value.len()?)?;
             return self.copy_items(tag::SET, value, depth);
         }
-        let helpers = helpers(self.py);
         if value.is_instance_of::<PyDict>() || value.cast::<PyMapping>().is_ok() {
             self.spend_entries(value.len()?)?;
-            let items = helpers.call_method1(intern!(self.py, "flat_items"), (value,))?;
+            let items = package::call(self.py, Helper::FLAT_ITEMS, (value,))?;
             return self.copy_items(tag::DICT, &items, depth);
         }
         if let Ok(bytes) = value.cast::<PyBytes>() {
@@ -146,15 +144,15 @@ impl<'py> Copier<'py> {
             return Ok(Output::Tagged(tag::BYTES, vec![Output::Bytes(bytes.as_bytes().to_vec())]));
         }
         // Its plain form is built whole, so the size of that is checked first.
-        let size = helpers.call_method1(intern!(self.py, "plain_size"), (value,))?;
+        let size = package::call(self.py, Helper::PLAIN_SIZE, (value,))?;
         let (count, lists, bytes) = size.extract()?;
         self.check(Cost::of_items(count, lists, bytes))?;
-        let plain = helpers.call_method1(intern!(self.py, "plain"), (value,))?;
+        let plain = package::call(self.py, Helper::PLAIN, (value,))?;
         if !plain.is(value) {
             return self.copy(plain, depth + 1);
         }
         drop(plain);
-        self.spend(HANDLE_BYTES, 0).map(|()| Output::object(value.clone()))
+        self.spend(HANDLE_BYTES, 0).map(|()| from_python::object(value.clone()))
     }
 
     /// Counts a string or a bigint.

@@ -13,12 +13,11 @@ use pyo3::types::{PyDict, PyList, PySet, PyTuple};
 use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
 
-use super::{Text, integer};
+use super::{Text, handles, integer, methods};
 use crate::exchange::loan::Loan;
 use crate::exchange::view::LentTensor;
-use crate::runtime::symbols;
-use crate::threads::{JsValue, Kept};
-use crate::{handles, methods};
+use crate::interpreter::{package, symbols};
+use crate::javascript::{JsValue, Kept};
 
 /// It holds its own references, so it can wait in a queue while JavaScript disposes of its own.
 pub enum Input {
@@ -30,6 +29,8 @@ pub enum Input {
     String(Text),
     /// `None` if the object has been released.
     Object(Option<Arc<Py<PyAny>>>),
+    /// By its number.
+    Helper(usize),
     /// The tag, and what follows it.
     Compound(u32, Vec<Input>),
     /// A tensor, and its dtype as JSON.
@@ -60,6 +61,7 @@ impl Input {
     fn evaluate_any(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         match self {
             Self::Object(_) | Self::Int(_) | Self::None => self.evaluate(py),
+            Self::Helper(number) => package::numbered(py, number).cloned().ok_or_else(released),
             Self::Bool(value) => value.into_bound_py_any(py),
             Self::Float(value) => value.into_bound_py_any(py),
             Self::String(text) => text.to_python(py).map(Bound::into_any),
@@ -172,6 +174,7 @@ impl Reader {
     fn tagged(&mut self, array: &Array<'_>) -> napi::Result<Input> {
         Ok(match item(array, 0)? {
             tag::OBJECT => Input::Object(handles::get(item(array, 1)?)),
+            tag::HELPER => Input::Helper(item::<u32>(array, 1)? as usize),
             tag::KEPT => Input::Kept(item(array, 1)?),
             tag::FLOAT => Input::Float(item(array, 1)?),
             kind => {

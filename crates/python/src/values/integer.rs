@@ -6,7 +6,8 @@ use pyo3::types::{PyBytes, PyInt};
 use pyo3::{IntoPyObjectExt, intern};
 use strided_core::{Code, MAX_SAFE_INTEGER};
 
-use super::{Output, refusal};
+use super::Output;
+use crate::interpreter::package::refusal;
 
 /// The most bits in an integer that comes out. V8 keeps them on its heap.
 const MOST_BITS: usize = 1 << 27;

@@ -6,14 +6,12 @@ use std::sync::Arc;
 use napi::bindgen_prelude::{BigInt, Null, ToNapiValue};
 use napi::{check_status, sys};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
-use pyo3::{ffi, intern};
+use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
-use strided_core::{Code, MAX_SAFE_INTEGER, fork};
+use strided_core::Code;
 
-use super::{integer, text};
-use crate::threads::{JsValue, Kept};
-use crate::{handles, runtime, size};
+use super::handles;
+use crate::javascript::Kept;
 
 /// V8 makes a hash table of an array that is created much longer than this.
 const LONGEST_PRESIZED: usize = 1 << 24;
@@ -55,107 +53,11 @@ impl Function {
 }
 
 impl Output {
-    /// Runs `work` with the GIL.
-    #[inline]
-    pub fn of(work: impl FnOnce(Python<'_>) -> PyResult<Self>) -> Self {
-        Self::or_failure(work).unwrap_or_else(|failure| failure)
-    }
-
-    /// Runs `work` with the GIL, and gives its value or the output for its failure.
-    #[inline(always)]
-    pub fn or_failure<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Self> {
-        let outcome = runtime::attach(|py| {
-            let result = work(py);
-            if fork::is_child() {
-                runtime::end_child(py, result.as_ref().err());
-            }
-            result.map_err(|error| Self::raised(py, error))
-        });
-        outcome.unwrap_or_else(|| {
-            Err(Self::failure(Code::Closed, "Python has shut down, as the process is exiting"))
-        })
-    }
-
     /// A failure that is not a Python exception.
     pub fn failure(code: Code, message: &str) -> Self {
         let parts =
             vec![Self::String(code.name().into()), Self::None, Self::String(message.into())];
         Self::Tagged(tag::ERROR, parts)
-    }
-
-    #[cold]
-    fn raised(py: Python<'_>, error: PyErr) -> Self {
-        let exception = error.into_value(py).into_bound(py);
-        let part = |part: Bound<'_, PyAny>| match part.cast::<JsValue>() {
-            Ok(thrown) => Ok(Self::Tagged(tag::KEPT, vec![Self::Kept(thrown.get().0.clone())])),
-            Err(_) => Self::new(part),
-        };
-        let parts = runtime::helpers(py)
-            .call_method1(intern!(py, "describe_error"), (&exception,))
-            .and_then(|parts| parts.try_iter()?.map(|item| part(item?)).collect());
-        // At the recursion limit no Python function can run.
-        let bare = |_| {
-            let name = exception.get_type().name().map(|name| name.to_string()).unwrap_or_default();
-            let texts = [Code::Python.name(), &name, "", ""].map(|text| Self::String(text.into()));
-            texts.into_iter().chain([Self::object(exception.clone().into_any())]).collect()
-        };
-        Self::Tagged(tag::ERROR, parts.unwrap_or_else(bare))
-    }
-
-    /// A primitive by value, and anything else by reference.
-    pub fn new(value: Bound<'_, PyAny>) -> PyResult<Self> {
-        Ok(Self::primitive(&value)?.unwrap_or_else(|| Self::object(value)))
-    }
-
-    /// Becomes the value if that is a plain number, or else what `convert` makes of it. Writing in
-    /// place is quicker than returning.
-    #[inline(always)]
-    pub fn set<'py>(
-        &mut self,
-        value: Bound<'py, PyAny>,
-        convert: impl FnOnce(Bound<'py, PyAny>) -> PyResult<Self>,
-    ) -> PyResult<()> {
-        match Self::plain_number(&value) {
-            Some(number) => *self = Self::Number(number),
-            None => *self = convert(value)?,
-        }
-        Ok(())
-    }
-
-    /// The value of a `float`, or of an `int` that is a safe integer. Subclasses give `None`.
-    #[inline(always)]
-    fn plain_number(value: &Bound<'_, PyAny>) -> Option<f64> {
-        if !value.is_exact_instance_of::<PyInt>() {
-            return value.cast_exact::<PyFloat>().ok().map(PyFloatMethods::value);
-        }
-        let mut overflow = 0;
-        // SAFETY: the GIL is held, and an `int` sets no exception.
-        let whole = unsafe { ffi::PyLong_AsLongLongAndOverflow(value.as_ptr(), &mut overflow) };
-        (overflow == 0 && whole.unsigned_abs() <= MAX_SAFE_INTEGER as u64).then_some(whole as f64)
-    }
-
-    pub fn object(value: Bound<'_, PyAny>) -> Self {
-        let size = size::of(&value);
-        Self::Object(Arc::new(value.unbind()), size)
-    }
-
-    #[inline]
-    pub fn primitive(value: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
-        Ok(Some(if value.is_none() {
-            Self::None
-        } else if let Ok(flag) = value.cast::<PyBool>() {
-            Self::Bool(flag.is_true())
-        } else if let Ok(number) = value.cast::<PyFloat>() {
-            Self::Number(number.value())
-        } else if value.is_instance_of::<PyInt>() {
-            integer::to_output(value)?
-        } else if let Ok(string) = value.cast::<PyString>() {
-            text::to_output(string)?
-        } else if runtime::is_missing(value) {
-            Self::Missing
-        } else {
-            return Ok(None);
-        }))
     }
 
     /// # Safety
@@ -208,5 +110,25 @@ impl ToNapiValue for Output {
     unsafe fn to_napi_value(env: sys::napi_env, output: Self) -> napi::Result<sys::napi_value> {
         // SAFETY: the caller passes the environment of this thread.
         unsafe { output.to_js(env) }
+    }
+}
+
+/// Calls a JavaScript function.
+///
+/// # Safety
+/// As for [`Kept::call`].
+pub unsafe fn call_javascript(
+    env: sys::napi_env,
+    function: &Kept,
+    first: &Output,
+    rest: &[Output],
+) -> napi::Result<sys::napi_value> {
+    let mut values = SmallVec::<[_; 8]>::new();
+    // SAFETY: the caller's promise.
+    unsafe {
+        for argument in [first].into_iter().chain(rest) {
+            values.push(argument.to_js(env)?);
+        }
+        function.call(env, &values)
     }
 }

@@ -13,7 +13,7 @@ use strided_boundary::python_tag as tag;
 
 use super::input::{Input, Reader};
 use super::output::Output;
-use crate::handles;
+use super::{from_python, handles};
 
 type Cells = [Cell<f64>; LENGTH as usize];
 
@@ -98,6 +98,7 @@ impl Slots {
 
     fn read_other(&mut self, kind: u32, number: f64) -> Result<Input> {
         match kind {
+            tag::HELPER => Ok(Input::Helper(number as usize)),
             tag::FLOAT => Ok(Input::Float(number)),
             tag::LOAN => {
                 let mut parts = [const { Input::None }; 4];
@@ -137,7 +138,7 @@ impl Slots {
     ) -> Result<sys::napi_value> {
         drop(self.reader);
         let mut output = Output::Missing;
-        if let Err(failure) = Output::or_failure(|py| work(py, &mut output)) {
+        if let Err(failure) = from_python::or_failure(|py| work(py, &mut output)) {
             output = failure;
         }
         let (kind, number, value) = match output {

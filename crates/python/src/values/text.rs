@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
 use strided_core::Code;
 
-use super::{Output, refusal};
+use super::Output;
+use crate::interpreter::package::refusal;
 
 /// V8's own limit, in UTF-16 units.
 const LONGEST: usize = (1 << 29) - 24;

@@ -44,7 +44,7 @@ export declare function evaluateAsync(
 export declare function evaluateDeep(expression: Input, room: number): Output;
 
 /** Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor. */
-export declare function exportTensor(object: Input, keywords: Input, versioned: boolean): Output;
+export declare function exportTensor(objectAndKeywords: Input, versioned: boolean): Output;
 
 /** The bytes that this thread's objects are known to hold. */
 export declare function heldBytes(): number;
@@ -87,8 +87,8 @@ export interface Settings {
 /** The buffer of this thread's slots. */
 export declare function slots(): ArrayBuffer;
 
-/** Starts the interpreter unless it runs, joins this thread to it, and returns the helper module. */
-export declare function start(settings: Settings, table: bigint): Output;
+/** Starts the interpreter unless it runs, and joins this thread to it. */
+export declare function start(settings: Settings, table: bigint): void;
 
 /** The same for a coroutine. The expression gives the function that starts it. */
 export declare function startTask(starter: Input, onEnd: Kept): number;

@@ -20,7 +20,7 @@ export const SET = 7;
 export const LOAN = 8;
 /** `[BYTES, ArrayBuffer]` */
 export const BYTES = 9;
-/** `[TENSOR, stream, whether the stream is the producer's]`, of the tensor just deposited */
+/** `[TENSOR, stream]`: the tensor just deposited is ready on this stream, or for `null` on the consumer's */
 export const TENSOR = 10;
 /** `[ERROR, code, type, message, traceback, exception, its frames, what a callback threw]` */
 export const ERROR = 11;
@@ -32,3 +32,5 @@ export const TEXT = 13;
 export const KEPT = 14;
 /** Coming out, a function of the module that was asked, with its handle. */
 export const FUNCTION = 15;
+/** `[HELPER, number]`, one of `python_helper` */
+export const HELPER = 16;

@@ -1,0 +1,124 @@
+//! What Rust and JavaScript use of the Python package in `crates/python/python`. The addon looks
+//! each up as it starts, so a name that Python lacks fails at once.
+
+macro_rules! helpers {
+    ($($module:literal { $($name:ident = $attribute:literal,)* })*) => {
+        #[derive(Clone, Copy)]
+        #[allow(non_camel_case_types, reason = "they are TypeScript's constants too")]
+        pub enum Helper {
+            $($($name,)*)*
+        }
+
+        /// Each helper's module and attribute, in the order of [`Helper`]. A module that starts with a
+        /// dot is the package's.
+        pub const PLACES: &[(&str, &str)] = &[$($(($module, $attribute),)*)*];
+
+        pub const CONSTANTS: &[crate::Constant] = &[$($(
+            crate::Constant { name: stringify!($name), value: Helper::$name as i64, doc: &[] },
+        )*)*];
+    };
+}
+
+helpers! {
+    "builtins" {
+        BOOL = "bool",
+        DELATTR = "delattr",
+        FLOAT = "float",
+        HASATTR = "hasattr",
+        ITER = "iter",
+        SETATTR = "setattr",
+        SLICE = "slice",
+        STR = "str",
+    }
+    "importlib" {
+        IMPORT_MODULE = "import_module",
+    }
+    "operator" {
+        GETITEM = "getitem",
+        SETITEM = "setitem",
+    }
+    "sys" {
+        BASE_PREFIX = "base_prefix",
+        PREFIX = "prefix",
+    }
+    ".blocks" {
+        BLOCK = "Block",
+        ENTER = "enter",
+        LEAVE = "leave",
+    }
+    ".callbacks" {
+        CALLABLE_FOR = "callable_for",
+    }
+    ".classes" {
+        TYPE_NAME = "type_name",
+    }
+    ".code" {
+        DO_NOTHING = "do_nothing",
+        EVALUATE = "evaluate",
+        EXECUTE = "execute",
+        VERSION = "VERSION",
+    }
+    ".coroutines" {
+        ASYNC_ITERATION = "AsyncIteration",
+        DISCARD = "discard",
+        STARTER_OF = "starter_of",
+    }
+    ".display" {
+        SHOW = "show",
+    }
+    ".dlpack" {
+        EXPORT = "export",
+        EXPORT_FOR_VIEW = "export_for_view",
+    }
+    ".errors" {
+        ABORTED = "Aborted",
+        DESCRIBE_ERROR = "describe_error",
+        FRAMES = "Frames",
+        REFUSAL = "Refusal",
+        THROW = "throw",
+    }
+    ".iteration" {
+        IS_ASYNC_ITERABLE = "is_async_iterable",
+        ITERATION = "Iteration",
+        STEP = "step",
+    }
+    ".lifecycle" {
+        CONFIGURE = "configure",
+        END_CHILD = "end_child",
+        RUN_EXIT_HANDLERS = "run_exit_handlers",
+    }
+    ".members" {
+        DELETE_INDEX = "delete_index",
+        GET_INDEX = "get_index",
+        HAS_INDEX = "has_index",
+        LENGTH_OF = "length_of",
+        OWN_ATTRIBUTE = "own_attribute",
+        SET_INDEX = "set_index",
+    }
+    ".memory" {
+        DESCRIBE_MEMORY = "describe_memory",
+    }
+    ".promises" {
+        FULFIL_PROMISE = "fulfil_promise",
+        PROMISE = "Promise",
+        REJECT_PROMISE = "reject_promise",
+    }
+    ".pytorch" {
+        CHECK_TENSOR = "check_tensor",
+        GUARD_STORAGE = "guard_storage",
+    }
+    ".type_info" {
+        TYPE_INFO = "type_info",
+    }
+    ".values" {
+        FLAT_ITEMS = "flat_items",
+        PACK = "pack",
+        PLAIN = "plain",
+        PLAIN_SIZE = "plain_size",
+        PRIMITIVE = "primitive",
+    }
+    ".views" {
+        AS_CUDA_INTERFACE = "as_cuda_interface",
+        WRITE_INTERFACE = "write_interface",
+    }
+}

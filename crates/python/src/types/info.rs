@@ -1,0 +1,49 @@
+//! What is worth remembering about a Python type.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use pyo3::prelude::*;
+
+use super::ExchangeTable;
+use crate::interpreter::package::{self, Helper};
+use crate::lock::lock;
+
+/// The findings of `_strided/type_info.py`.
+#[derive(Clone, Copy, FromPyObject)]
+pub struct TypeInfo {
+    #[pyo3(from_py_with = ExchangeTable::find)]
+    pub table: Option<&'static ExchangeTable>,
+    pub numpy: bool,
+    pub torch: bool,
+    pub sized: bool,
+    pub method: bool,
+    /// Python's functions and NumPy's, which are called often, and seldom hold much.
+    pub function: bool,
+    /// The type of a built-in method as its class holds it.
+    pub descriptor: bool,
+    /// Whether its instances' methods can never be replaced.
+    pub fixed: bool,
+}
+
+/// Programs that make classes without end must not have them all kept alive.
+const MOST_TYPES: usize = 512;
+
+/// Keyed by address, which the reference to the type keeps from being used again.
+static KNOWN: Mutex<BTreeMap<usize, (Py<PyAny>, TypeInfo)>> = Mutex::new(BTreeMap::new());
+
+pub fn info(object: &Bound<'_, PyAny>) -> PyResult<TypeInfo> {
+    let known = || lock(&KNOWN);
+    if let Some(&(_, info)) = known().get(&(object.get_type_ptr() as usize)) {
+        return Ok(info);
+    }
+    let class = object.get_type();
+    let info = package::call(object.py(), Helper::TYPE_INFO, (&class,))?.extract()?;
+    let mut known = known();
+    let forgotten = (known.len() >= MOST_TYPES).then(|| std::mem::take(&mut *known));
+    known.entry(class.as_ptr() as usize).or_insert((class.into_any().unbind(), info));
+    // Dropping a type may run Python code, which may switch threads.
+    drop(known);
+    drop(forgotten);
+    Ok(info)
+}
