@@ -17,7 +17,7 @@ constants! { u32:
     DICT = 6;
     /// `[SET, ...items]`
     SET = 7;
-    /// `[LOAN, loan, dtype as JSON, whether it is C-contiguous, a run of host bytes, a typed array's]`
+    /// `[LOAN, loan, dtype as JSON, whether it is C-contiguous, whether it is a run of host bytes]`
     LOAN = 8;
     /// `[BYTES, ArrayBuffer]`
     BYTES = 9;

@@ -1,5 +1,6 @@
 //! The functions by which JavaScript takes a tensor from Python. Each deposits it with the main addon.
 
+use napi::Env;
 use napi::bindgen_prelude::BigInt;
 use napi_derive::napi;
 use pyo3::prelude::*;
@@ -10,11 +11,13 @@ use crate::exchange::held;
 use crate::exchange::import::{self, Ready, Taken};
 use crate::values::{Input, Output, from_python, handles, released};
 
-/// Deposits an object's versioned tensor, for a consumer on `stream`.
+/// Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
+/// that matters; `undefined` if the object has no DLPack.
+#[napi]
 #[inline]
-pub fn take_tensor(handle: i64, stream: Option<BigInt>) -> Output {
+pub fn take_tensor(_env: &Env, handle: i64, stream: Option<BigInt>) -> napi::Result<Output> {
     let (object, stream) = (handles::get(handle), stream.map(|stream| stream.get_i64().0));
-    depositing(|py| import::take(object.ok_or_else(released)?.bind(py), stream))
+    Ok(depositing(|py| import::take(object.ok_or_else(released)?.bind(py), stream)))
 }
 
 /// Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor.

@@ -8,6 +8,7 @@ import { exceptionOf, type PythonError } from './errors.js';
 import * as helpers from './generated/python-helper.js';
 import { KEPT } from './generated/python-tag.js';
 import { type Reference, referenceOf } from './reference.js';
+import { written } from './slots.js';
 import { isThenable } from './then.js';
 import type { Callback, PyObject } from './types.js';
 import { asCallback } from './waiter.js';
@@ -24,7 +25,7 @@ export function callableOf(callback: Callback): Encoded {
     // The first argument says where the outcome goes: back, to a request, or to a Python `Promise`.
     const invoke = (to: undefined | number | Encoded[], ...args: Encoded[]): Encoded => {
       const run = (): unknown => callback(...args.map(decode));
-      if (to === undefined) return callNow(run);
+      if (to === undefined) return written(callNow(run));
       if (typeof to === 'number') callForThread(run, to);
       else asCallback(undefined, (end) => settle(decode(to), run, end));
       return undefined;
@@ -69,7 +70,7 @@ function callNow(run: () => unknown): Encoded {
 function callForThread(run: () => unknown, request: number): void {
   asCallback(request, (end) => {
     const answer = (outcome: Encoded): void => {
-      addon.answer(request, outcome);
+      addon.answer(request, written(outcome));
       end();
     };
     whenDone(

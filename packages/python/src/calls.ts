@@ -6,6 +6,7 @@ import { callHelper, decode, errorOf, isFailure } from './decode.js';
 import { exceptionOf } from './errors.js';
 import * as helpers from './generated/python-helper.js';
 import { type Reference, referenceOf } from './reference.js';
+import { written } from './slots.js';
 import { resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 import { currentWaiter } from './waiter.js';
@@ -41,7 +42,7 @@ export function outcomeOf(submit: Submit, signal: AbortSignal | undefined): Prom
 /** Queues an expression for an executor, and for the thread that waits for this code, if one does. */
 export function queued(expression: () => Encoded, executor: number | undefined): Submit {
   return (onEnd) => {
-    const call = addon.evaluateAsync(expression(), onEnd, executor);
+    const call = addon.evaluateAsync(written(expression()), onEnd, executor);
     const waiter = currentWaiter();
     // A turn later, so that a callback which does not wait for the call leaves it in its order.
     if (waiter) setImmediate(() => waiter.isWaiting && addon.offer(call, waiter.request));
@@ -54,5 +55,5 @@ export function runAwaitable(awaitable: PyObject, signal?: AbortSignal): Promise
   const { expression } = referenceOf(awaitable) as Reference;
   if (signal?.aborted) callHelper(helpers.DISCARD, [awaitable]);
   const starter = helperCall(helpers.STARTER_OF, expression, currentWaiter() !== undefined);
-  return outcomeOf((onEnd) => addon.startTask(starter, onEnd), signal);
+  return outcomeOf((onEnd) => addon.startTask(written(starter), onEnd), signal);
 }

@@ -9,7 +9,7 @@ import * as helpers from './generated/python-helper.js';
 import { HANDLE, NUMBER, RESULT, SIZE } from './generated/python-slot.js';
 import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
 import { libstdcxxProblem } from './problems.js';
-import { written } from './slots.js';
+import { writtenNow } from './slots.js';
 import type { PyObject, PyValue } from './types.js';
 
 /**
@@ -58,7 +58,7 @@ export function isFailure(result: Encoded): result is [typeof ERROR, ...Encoded[
 
 /** The value of an expression. */
 export function evaluate(expression: Encoded): PyValue {
-  return outcome(addon.evaluate(written(expression)));
+  return outcome(addon.evaluate(writtenNow(expression)));
 }
 
 /** The value of the synchronous call that has just given `result`. */
@@ -70,7 +70,8 @@ export function outcome(result: Encoded): PyValue {
 
 /** The same, with containers as their contents. */
 export function evaluateDeep(expression: Encoded): PyValue {
-  return decode(addon.evaluateDeep(expression, heapRoom() / CROSSING_WEIGHT));
+  const room = heapRoom() / CROSSING_WEIGHT;
+  return decode(addon.evaluateDeep(writtenNow(expression), room));
 }
 
 /** Calls a function of the helper module. */
@@ -115,7 +116,7 @@ export function errorOf(failure: Encoded[]): unknown {
 function remedyFor(traceback: string): string {
   // A regular expression would be compiled here, and with the stack full that is a SyntaxError.
   if (!['`GLIBCXX_', '`CXXABI_'].some((name) => traceback.includes(`version ${name}`))) return '';
-  const prefix = addon.evaluate(written(helper(helpers.BASE_PREFIX)));
+  const prefix = addon.evaluate(writtenNow(helper(helpers.BASE_PREFIX)));
   const found = typeof prefix === 'string' ? libstdcxxProblem(prefix) : undefined;
   return found === undefined ? '' : `\n\n${found.problem}; ${found.fix}`;
 }

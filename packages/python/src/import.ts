@@ -10,6 +10,7 @@ import { addon, type Encoded, helperCall } from './addon.js';
 import { decode, errorOf, evaluate, evaluateDeep, isFailure } from './decode.js';
 import * as helpers from './generated/python-helper.js';
 import { NO_HANDLE, type Reference, referenceOf } from './reference.js';
+import { written } from './slots.js';
 import type { PyObject } from './types.js';
 
 /** A protocol to import by, or the first that the object speaks. */
@@ -113,7 +114,7 @@ function importDescribed(
   const [used, , keepAlive, dtypeName] = description;
   try {
     const { start, size, layout, dtype, readonly, stream: producer } = readDescription(description);
-    decode(addon.holdBytes(referenceOf(keepAlive)?.expression, start, size, readonly));
+    decode(addon.holdBytes(written(referenceOf(keepAlive)?.expression), start, size, readonly));
     const isCuda = used === 'cuda';
     const { storage } = importDeposited(undefined, isCuda);
     const region = { storage, layout, dtype: trueDType(dtypeName, dtype), readonly };

@@ -8,6 +8,7 @@ import { numberOf, ThreadPool } from './executor.js';
 import * as helpers from './generated/python-helper.js';
 import { ATTRIBUTE, CALL } from './generated/python-tag.js';
 import { type Reference, referenceOf } from './reference.js';
+import { written } from './slots.js';
 import type { PyObject, PyValue } from './types.js';
 import { currentWaiter } from './waiter.js';
 
@@ -80,8 +81,8 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
     const { expression } = referenceOf(this.#source) as Reference;
     const bound: Encoded = [ATTRIBUTE, expression, method];
     return this.#executor === undefined
-      ? addon.startTask(bound, onEnd)
-      : addon.evaluateAsync([CALL, bound, null], onEnd, numberOf(this.#executor));
+      ? addon.startTask(written(bound), onEnd)
+      : addon.evaluateAsync(written([CALL, bound, null]), onEnd, numberOf(this.#executor));
   }
 
   #startStep(): void {

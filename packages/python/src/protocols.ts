@@ -11,6 +11,7 @@ import * as helpers from './generated/python-helper.js';
 import { ATTRIBUTE, CALL, DICT, TUPLE } from './generated/python-tag.js';
 import { describeMemory, readDescription } from './import.js';
 import type { Reference } from './reference.js';
+import { written } from './slots.js';
 import type { PyObject } from './types.js';
 
 /**
@@ -65,7 +66,7 @@ function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
   const versioned = (maxVersion?.[0] ?? 0) >= 1;
   makeRoom();
   countWatched(true);
-  decode(addon.exportTensor([TUPLE, reference.expression, keywords], versioned));
+  decode(addon.exportTensor(written([TUPLE, reference.expression, keywords]), versioned));
   return backend().exchange.capsuleFromDeposited() as Capsule;
 }
 

@@ -16,7 +16,7 @@ import { Iteration } from './iteration.js';
 import { jsonOf } from './json.js';
 import { protocolMember } from './protocols.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
-import { written } from './slots.js';
+import { writtenNow } from './slots.js';
 import { isCallByPromise, isThenHidden, resolveWith } from './then.js';
 import type { PyObject, PyValue } from './types.js';
 
@@ -159,7 +159,7 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   #attribute(name: string): PyValue {
     const known = functionsByName.get(name)?.deref();
-    const given = written(this.expression, name);
+    const given = writtenNow(this.expression, name);
     slots[HANDLE] = known?.handle ?? NO_HANDLE;
     const result = addon.attribute(given);
     const kind = slots[RESULT];

@@ -1,11 +1,9 @@
 //! An expression from JavaScript, which has already held it to the limits on size and depth.
 
-use std::collections::BTreeMap;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use napi::bindgen_prelude::{Array, BigInt, FromNapiValue, Unknown};
-use napi::{Error, JsValue as _, ValueType, sys};
+use napi::bindgen_prelude::BigInt;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyReferenceError, PySystemError};
 use pyo3::prelude::*;
@@ -13,8 +11,7 @@ use pyo3::types::{PyDict, PyList, PySet, PyTuple};
 use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
 
-use super::{Text, handles, integer, methods};
-use crate::exchange::loan::Loan;
+use super::{Text, integer, methods};
 use crate::exchange::view::LentTensor;
 use crate::interpreter::{package, symbols};
 use crate::javascript::{JsValue, Kept};
@@ -140,84 +137,4 @@ fn compound<'py>(py: Python<'py>, kind: u32, parts: Parts<'py>) -> PyResult<Boun
         }
         _ => PyList::new(py, parts)?.into_any(),
     })
-}
-
-fn item<T: FromNapiValue>(array: &Array<'_>, index: u32) -> napi::Result<T> {
-    array.get(index)?.ok_or_else(|| Error::from_reason("an expression is cut short"))
-}
-
-/// Reads one expression.
-#[derive(Default)]
-pub(super) struct Reader {
-    /// By number. A part that is used twice names its loans twice, but each is claimed once. The
-    /// last is kept apart, which spares a call with one tensor the heap.
-    loans: BTreeMap<i64, Arc<LentTensor>>,
-    last_loan: Option<(i64, Arc<LentTensor>)>,
-}
-
-impl Reader {
-    fn read(&mut self, value: Unknown<'_>) -> napi::Result<Input> {
-        let (env, raw) = (value.value().env, value.raw());
-        // SAFETY: the value is live, and each conversion is that of its type.
-        unsafe {
-            Ok(match value.get_type()? {
-                ValueType::Boolean => Input::Bool(bool::from_napi_value(env, raw)?),
-                ValueType::Number => Input::number(f64::from_napi_value(env, raw)?),
-                ValueType::BigInt => Input::BigInt(BigInt::from_napi_value(env, raw)?),
-                ValueType::String => Input::String(Text::from_napi_value(env, raw)?),
-                ValueType::Object => self.tagged(&Array::from_napi_value(env, raw)?)?,
-                _ => Input::None,
-            })
-        }
-    }
-
-    fn tagged(&mut self, array: &Array<'_>) -> napi::Result<Input> {
-        Ok(match item(array, 0)? {
-            tag::OBJECT => Input::Object(handles::get(item(array, 1)?)),
-            tag::HELPER => Input::Helper(item::<u32>(array, 1)? as usize),
-            tag::KEPT => Input::Kept(item(array, 1)?),
-            tag::FLOAT => Input::Float(item(array, 1)?),
-            kind => {
-                let mut parts = Vec::with_capacity(array.len() as usize - 1);
-                for index in 1..array.len() {
-                    parts.push(self.read_item(array, index)?);
-                }
-                if kind == tag::LOAN {
-                    self.lent(&mut parts)?
-                } else {
-                    Input::Compound(kind, parts)
-                }
-            }
-        })
-    }
-
-    pub fn read_item(&mut self, array: &Array<'_>, index: u32) -> napi::Result<Input> {
-        self.read(item(array, index)?)
-    }
-
-    /// What the parts of a `LOAN` stand for.
-    #[inline]
-    pub fn lent(&mut self, parts: &mut [Input]) -> napi::Result<Input> {
-        use Input::{Bool, Int};
-        let &mut [Int(number), ref mut dtype, Bool(is_contiguous), Bool(is_bytes)] = parts else {
-            return Err(Error::from_reason("a loan has the wrong parts"));
-        };
-        self.loans.extend(self.last_loan.take());
-        let lent = match self.loans.get(&number) {
-            Some(claimed) => claimed.clone(),
-            None => {
-                let loan = Loan::claim(number as u64).map_err(Error::from_reason)?;
-                Arc::new(LentTensor { loan, is_contiguous, is_bytes })
-            }
-        };
-        self.last_loan = Some((number, lent.clone()));
-        Ok(Input::Lent(lent, Box::new(std::mem::replace(dtype, Input::None))))
-    }
-}
-
-impl FromNapiValue for Input {
-    unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> napi::Result<Self> {
-        // SAFETY: the caller passes a live value of this environment.
-        Reader::default().read(unsafe { Unknown::from_napi_value(env, value) }?)
-    }
 }

@@ -5,6 +5,7 @@ pub mod from_python;
 pub mod handles;
 mod input;
 mod integer;
+mod loans;
 pub mod methods;
 mod output;
 mod size;

@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 use std::ptr::{null, null_mut};
+use std::slice::from_raw_parts;
 
-use napi::bindgen_prelude::{Array, FromNapiValue, ToNapiValue, Unknown};
+use napi::bindgen_prelude::{FromNapiValue, ToNapiValue, Unknown};
 use napi::{Env, Error, Result, check_status, sys};
 use pyo3::{PyResult, Python};
 use strided_boundary::python_slot::{
-    BOOL, GIVEN, HANDLE, LENGTH, NONE, NUMBER, RESULT, SIZE, VALUES,
+    BIGINT, BOOL, ELSEWHERE, HANDLE, LENGTH, NONE, NUMBER, RESULT, RETURNED, SIZE, STRING, VALUES,
 };
 use strided_boundary::python_tag as tag;
 
-use super::input::{Input, Reader};
+use super::input::Input;
+use super::loans::Loans;
 use super::output::Output;
 use super::{from_python, handles};
 
@@ -51,35 +53,64 @@ pub fn clear(env: Env) {
 /// One native call's use of the array. It reads all that it needs before any Python runs.
 pub struct Slots {
     env: sys::napi_env,
-    cells: &'static Cells,
+    own: &'static Cells,
+    /// The part of the expression that is still to be read.
+    unread: &'static [Cell<f64>],
     /// The array of the values that are not numbers, if there are any.
     given: sys::napi_value,
-    next: usize,
-    reader: Reader,
+    loans: Loans,
+}
+
+impl FromNapiValue for Slots {
+    #[inline]
+    unsafe fn from_napi_value(env: sys::napi_env, given: sys::napi_value) -> Result<Self> {
+        // SAFETY: the buffer lives as long as the environment, and is never detached.
+        let own = unsafe { OWN.get().0.as_ref() };
+        let own = own.ok_or_else(|| Error::from_reason("Python has not been started"))?;
+        let unread = &own[VALUES as usize..];
+        let mut slots = Self { env, own, unread, given, loans: Loans::default() };
+        if let Some(index) = slots.enter(ELSEWHERE)? {
+            let numbers = slots.given::<&[f64]>(index as f64)?;
+            // SAFETY: `given` holds the array until the call ends, and no JavaScript runs as it is read.
+            slots.unread = unsafe { from_raw_parts(numbers.as_ptr().cast(), numbers.len()) };
+        }
+        Ok(slots)
+    }
+}
+
+impl FromNapiValue for Input {
+    unsafe fn from_napi_value(env: sys::napi_env, given: sys::napi_value) -> Result<Self> {
+        let mut input = Self::None;
+        // SAFETY: the caller passes a live value of this environment.
+        unsafe { Slots::from_napi_value(env, given) }?.read(&mut input)?;
+        Ok(input)
+    }
+}
+
+#[cold]
+fn cut_short() -> Error {
+    Error::from_reason("an expression is cut short")
 }
 
 impl Slots {
-    /// # Safety
-    /// `given` is an argument of the call under way, which the result does not outlive.
-    #[inline]
-    pub unsafe fn new(env: sys::napi_env, given: sys::napi_value) -> Result<Self> {
-        // SAFETY: the buffer lives as long as the environment, and is never detached.
-        let cells = unsafe { OWN.get().0.as_ref() };
-        let cells = cells.ok_or_else(|| Error::from_reason("Python has not been started"))?;
-        Ok(Self { env, cells, given, next: VALUES as usize, reader: Reader::default() })
-    }
-
     pub fn known_function(&self) -> i64 {
-        self.cells[HANDLE as usize].get() as i64
+        self.own[HANDLE as usize].get() as i64
     }
 
     #[inline(always)]
     fn pair(&mut self) -> Result<(u32, f64)> {
-        let Some([kind, number]) = self.cells.get(self.next..self.next + 2) else {
-            return Err(Error::from_reason("an expression is cut short"));
-        };
-        self.next += 2;
+        let [kind, number, rest @ ..] = self.unread else { return Err(cut_short()) };
+        self.unread = rest;
         Ok((kind.get() as u32, number.get()))
+    }
+
+    fn given<T: FromNapiValue>(&self, index: f64) -> Result<T> {
+        let mut value = null_mut();
+        // SAFETY: the array is a live value of this environment, and the output is writable.
+        unsafe {
+            check_status!(sys::napi_get_element(self.env, self.given, index as u32, &mut value))?;
+            T::from_napi_value(self.env, value)
+        }
     }
 
     /// Reads the next expression. The commonest values cost no call, and are written in place:
@@ -97,36 +128,33 @@ impl Slots {
     }
 
     fn read_other(&mut self, kind: u32, number: f64) -> Result<Input> {
-        match kind {
-            tag::HELPER => Ok(Input::Helper(number as usize)),
-            tag::FLOAT => Ok(Input::Float(number)),
+        Ok(match kind {
+            STRING => Input::String(self.given(number)?),
+            BIGINT => Input::BigInt(self.given(number)?),
+            tag::KEPT => Input::Kept(self.given(number)?),
+            tag::HELPER => Input::Helper(number as usize),
+            tag::FLOAT => Input::Float(number),
             tag::LOAN => {
                 let mut parts = [const { Input::None }; 4];
                 parts.iter_mut().try_for_each(|part| self.read(part))?;
-                self.reader.lent(&mut parts)
-            }
-            GIVEN => {
-                // SAFETY: the value is an argument of this call.
-                let given = unsafe { Array::from_napi_value(self.env, self.given) }?;
-                self.reader.read_item(&given, number as u32)
+                self.loans.claim(parts)?
             }
             _ => {
                 let mut parts = Vec::new();
-                parts.resize_with((number as usize).min(LENGTH as usize), || Input::None);
+                parts.resize_with((number as usize).min(self.unread.len()), || Input::None);
                 parts.iter_mut().try_for_each(|part| self.read(part))?;
-                Ok(Input::Compound(kind, parts))
+                Input::Compound(kind, parts)
             }
-        }
+        })
     }
 
-    /// If the next expression has this tag, moves on to its parts and gives their number.
+    /// If the next expression is of this kind, moves on to its parts and gives their number.
     #[inline(always)]
     pub fn enter(&mut self, wanted: u32) -> Result<Option<usize>> {
-        let (kind, count) = self.pair()?;
-        if kind != wanted {
-            self.next -= 2;
+        match self.unread.first() {
+            Some(kind) if kind.get() == f64::from(wanted) => Ok(Some(self.pair()?.1 as usize)),
+            _ => Ok(None),
         }
-        Ok((kind == wanted).then_some((count as usize).min(LENGTH as usize)))
     }
 
     /// Runs `work`, and gives the call's return value. A number, object or function is left in the
@@ -134,9 +162,10 @@ impl Slots {
     #[inline(always)]
     pub fn answer(
         self,
+        env: &Env,
         work: impl FnOnce(Python<'_>, &mut Output) -> PyResult<()>,
     ) -> Result<sys::napi_value> {
-        drop(self.reader);
+        drop(self.loans);
         let mut output = Output::Missing;
         if let Err(failure) = from_python::or_failure(|py| work(py, &mut output)) {
             output = failure;
@@ -144,15 +173,15 @@ impl Slots {
         let (kind, number, value) = match output {
             Output::Number(number) => (NUMBER, number, null_mut()),
             Output::Object(object, size) => {
-                self.cells[SIZE as usize].set(size as f64);
+                self.own[SIZE as usize].set(size as f64);
                 (tag::OBJECT, handles::insert(object, size) as f64, null_mut())
             }
             Output::Function(kind, function) => (kind, function.into_handle() as f64, null_mut()),
             // SAFETY: the environment is that of the call.
-            other => (GIVEN, 0.0, unsafe { Output::to_napi_value(self.env, other) }?),
+            other => (RETURNED, 0.0, unsafe { Output::to_napi_value(env.raw(), other) }?),
         };
-        self.cells[RESULT as usize].set(kind.into());
-        self.cells[HANDLE as usize].set(number);
+        self.own[RESULT as usize].set(kind.into());
+        self.own[HANDLE as usize].set(number);
         Ok(value)
     }
 }

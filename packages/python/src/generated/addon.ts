@@ -4,25 +4,12 @@
 
 /** A primitive, or an array that starts with a tag. Any other object follows the tag `KEPT`. */
 export type Encoded = undefined | null | boolean | number | bigint | string | object | Encoded[];
+/** An expression that has just been written to the slots, as its values that are not numbers. */
+export type Slots = { readonly given: unique symbol } | undefined;
 export type Text = string;
-export type Input = Encoded;
+export type Input = Slots;
 export type Output = Encoded;
 export type Kept = (result: Encoded) => void;
-
-/** Evaluates the expression in the slots. `given` has its values that are not numbers. */
-export declare function evaluate(given: Encoded[] | undefined): Output;
-
-/** The same for an object and a name: reads that attribute, which may be missing. */
-export declare function attribute(given: Encoded[] | undefined): Output;
-
-/** Releases the object now. */
-export declare function release(handle: number): void;
-
-/**
- * Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
- * that matters; `undefined` if the object has no DLPack.
- */
-export declare function takeTensor(handle: number, stream?: bigint): Output;
 
 /** Stops a call. Its `onEnd` still runs, once it has really ended. */
 export declare function abort(call: number): void;
@@ -30,8 +17,14 @@ export declare function abort(call: number): void;
 /** Gives the thread that waits for a callback the expression for its outcome. */
 export declare function answer(request: number, outcome: Input): void;
 
+/** Reads an attribute, which may be missing. The slots have an object and then a name. */
+export declare function attribute(slots: Slots): Output;
+
 /** Lets an executor's threads end once its queue is empty. */
 export declare function closeExecutor(executor: number): void;
+
+/** Evaluates an expression. */
+export declare function evaluate(slots: Slots): Output;
 
 /** Queues an expression for an executor, or the default one, and gives the number of the call. */
 export declare function evaluateAsync(
@@ -69,6 +62,9 @@ export declare function openExecutor(threads: number): number;
 /** The version of all that passes between this addon and its package. */
 export declare function protocol(): number;
 
+/** Releases the object now. */
+export declare function release(handle: number): void;
+
 /** Releases objects. Stale handles are ignored. */
 export declare function releaseAll(handles: Array<number>): void;
 
@@ -95,6 +91,12 @@ export declare function startTask(starter: Input, onEnd: Kept): number;
 
 /** Shuts the interpreter down, as the process is about to exit. */
 export declare function stop(): void;
+
+/**
+ * Deposits an object's versioned tensor, for a consumer on `stream`. Gives `true`, or the stream
+ * that matters; `undefined` if the object has no DLPack.
+ */
+export declare function takeTensor(handle: number, stream?: bigint | undefined | null): Output;
 
 /** A number that no other caller in the process gets. */
 export declare function uniqueNumber(): number;

@@ -16,7 +16,7 @@ export const TUPLE = 5;
 export const DICT = 6;
 /** `[SET, ...items]` */
 export const SET = 7;
-/** `[LOAN, loan, dtype as JSON, whether it is C-contiguous, a run of host bytes, a typed array's]` */
+/** `[LOAN, loan, dtype as JSON, whether it is C-contiguous, whether it is a run of host bytes]` */
 export const LOAN = 8;
 /** `[BYTES, ArrayBuffer]` */
 export const BYTES = 9;
