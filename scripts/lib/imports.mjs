@@ -24,15 +24,18 @@ const LAYERS = {
   strided: [...UNDER_VIEW, 'native', 'memoryview', 'cuda', 'files', 'python', 'adapters'],
 };
 
-/** The folders of `@strided/buffer`, lowest first. Each imports only the `index.ts` of those below. */
-const PARTS = ['backend', 'memory', 'transfer', 'exchange', 'api'];
+/** The folders of the packages that have layers, lowest first. Each imports only from those below. */
+const PARTS = {
+  '@strided/buffer': ['backend', 'memory', 'transfer', 'exchange', 'api'],
+  '@strided/python': ['generated', 'addon', 'install', 'values', 'arrays', 'calls', 'proxy'],
+};
 
 /** Beside the binding, only these load an addon or ask it about the machine. */
 const USERS_OF_NATIVE = [
   'packages/buffer/src/backend/',
   'packages/cuda/src/compiler/places.ts',
-  'packages/python/src/inspect.ts',
-  'packages/python/src/load.ts',
+  'packages/python/src/install/inspect.ts',
+  'packages/python/src/install/load.ts',
   'packages/python/src/start.ts',
   'src/doctor/examine.ts',
 ];
@@ -42,17 +45,20 @@ function isForbidden(importer, name) {
   return isSibling && !LAYERS[importer].includes(name.replace('@strided/', ''));
 }
 
-/** What is wrong with an import between two files of `@strided/buffer`, if anything. */
-function faultBetweenParts(sources, file, target) {
+/** What is wrong with an import between two files of a package that has parts, if anything. */
+function faultBetweenParts(name, sources, file, target) {
+  const parts = PARTS[name];
   const [[from, ...within], [to, ...rest]] = [file, target].map((path) =>
     relative(sources, path).split(sep),
   );
-  if (within.length > 0 && !PARTS.includes(from))
+  if (within.length > 0 && !parts.includes(from))
     return 'is imported from no part that PARTS lists';
   if (from === to || (within.length === 0 && rest.length === 0)) return undefined;
-  const isBelow = within.length === 0 || PARTS.slice(0, PARTS.indexOf(from)).includes(to);
+  const isBelow = within.length === 0 || parts.slice(0, parts.indexOf(from)).includes(to);
   if (!isBelow) return 'is not below it';
-  return rest.join('/') === 'index.js' ? undefined : `is private to ${to}; import its index`;
+  // Sibling packages use the parts of this one too, so each has a list of what it offers.
+  const isOffered = name !== '@strided/buffer' || rest.join('/') === 'index.js';
+  return isOffered ? undefined : `is private to ${to}; import its index`;
 }
 
 /** What is wrong with `specifier` in `file`, if anything. */
@@ -61,8 +67,8 @@ function faultOf(checkout, { directory, manifest }, file, specifier) {
     const [sources, target] = [join(directory, 'src', sep), resolve(dirname(file), specifier)];
     if (target.startsWith(join(directory, 'include', sep))) return undefined;
     if (!target.startsWith(sources)) return 'is outside the package';
-    return manifest.name === '@strided/buffer'
-      ? faultBetweenParts(sources, file, target)
+    return manifest.name in PARTS
+      ? faultBetweenParts(manifest.name, sources, file, target)
       : undefined;
   }
   if (isBuiltin(specifier)) {

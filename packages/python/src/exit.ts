@@ -1,4 +1,4 @@
-import { addon } from './addon.js';
+import { addon } from './addon/addon.js';
 
 /**
  * Shuts Python down after the program's last `exit` listener, which may still use it.

@@ -7,5 +7,5 @@ function refuse(): never {
   throw new StridedError('ERR_UNAVAILABLE', message);
 }
 
-export { PythonError } from './errors.js';
+export { PythonError } from './values/errors.js';
 export { refuse as inspectPython, refuse as startPython };

@@ -12,14 +12,14 @@
 
 import type { Interpreter } from './python.js';
 
-export { PythonError } from './errors.js';
-export type { Executor, ExecutorOptions } from './executor.js';
-export { inspectPython, type PythonReport } from './inspect.js';
-export type { PythonOptions } from './locate.js';
-export type { PythonProblem } from './problems.js';
+export type { Executor, ExecutorOptions } from './calls/executor.js';
+export { inspectPython, type PythonReport } from './install/inspect.js';
+export type { PythonOptions } from './install/locate.js';
+export type { PythonProblem } from './install/problems.js';
 export type { CallOptions } from './python.js';
 export { startPython } from './start.js';
-export type { AbortOptions, PyObject, PyValue } from './types.js';
+export { PythonError } from './values/errors.js';
+export type { AbortOptions, PyObject, PyValue } from './values/types.js';
 
 /** The interpreter, as {@link startPython} returns it. */
 export type Python = Interpreter;

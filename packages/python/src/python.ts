@@ -5,17 +5,16 @@ import {
   optionNames,
   StridedError,
 } from '@strided/layout/internal';
-import { type Encoded, helper, helperCall } from './addon.js';
-import { outcomeOf, queued, runAwaitable } from './calls.js';
-import { callHelper, evaluate, evaluateDeep } from './decode.js';
-import { encodeCall } from './encode.js';
-import { type Executor, type ExecutorOptions, numberOf, ThreadPool } from './executor.js';
+import { type Encoded, helper, helperCall } from './addon/addon.js';
+import { type Executor, type ExecutorOptions, numberOf, ThreadPool } from './calls/executor.js';
+import { Iteration } from './calls/iteration.js';
+import { outcomeOf, queued, runAwaitable } from './calls/promises.js';
+import { runWith } from './calls/with.js';
 import * as helpers from './generated/python-helper.js';
-import { Iteration } from './iteration.js';
-import { Keywords, PyFloat, plainArgument } from './markers.js';
-import { referenceOf } from './reference.js';
-import type { AbortOptions, PyObject, PyValue } from './types.js';
-import { runWith } from './with.js';
+import { bridge } from './proxy/proxy.js';
+import { Keywords, PyFloat, plainArgument } from './values/markers.js';
+import { referenceOf } from './values/reference.js';
+import type { AbortOptions, PyObject, PyValue } from './values/types.js';
 
 const CALL_OPTIONS = /* @__PURE__ */ optionNames<CallOptions>({ signal: true, executor: true });
 const ABORT_OPTIONS = /* @__PURE__ */ optionNames<AbortOptions>({ signal: true });
@@ -46,7 +45,7 @@ function rejecting(start: () => Promise<PyValue>): Promise<PyValue> {
 
 function queue(expression: () => Encoded, options: CallOptions | undefined): Promise<PyValue> {
   const { signal, executor } = checkedOptions(options, CALL_OPTIONS);
-  return outcomeOf(queued(expression, numberOf(executor)), checkedSignal(signal));
+  return outcomeOf(bridge, queued(expression, numberOf(executor)), checkedSignal(signal));
 }
 
 /** The interpreter, as `startPython` returns it. All threads of the process share its state. */
@@ -59,12 +58,12 @@ export class Interpreter {
   /** @internal */
   constructor(executable: string) {
     this.executable = executable;
-    this.version = evaluate(helper(helpers.VERSION));
+    this.version = bridge.evaluate(helper(helpers.VERSION));
   }
 
   /** Imports a module, such as `numpy` or `PIL.Image`. `T` is what you know of it, unchecked. */
   import<T = PyObject>(name: string): NoInfer<T> {
-    return callHelper(helpers.IMPORT_MODULE, [textArgument(name, "a module's name")]);
+    return bridge.callHelper(helpers.IMPORT_MODULE, [textArgument(name, "a module's name")]);
   }
 
   /**
@@ -75,13 +74,13 @@ export class Interpreter {
    */
   eval<T = PyValue>(source: string, variables: Record<string, unknown> = {}): NoInfer<T> {
     const args = [textArgument(source, 'the source'), plainArgument(variables, 'the variables')];
-    return callHelper(helpers.EVALUATE, args);
+    return bridge.callHelper(helpers.EVALUATE, args);
   }
 
   /** Runs statements in `__main__`, where `variables` and all that they define then stay. */
   exec(source: string, variables: Record<string, unknown> = {}): void {
     const args = [textArgument(source, 'the source'), plainArgument(variables, 'the variables')];
-    callHelper(helpers.EXECUTE, args);
+    bridge.callHelper(helpers.EXECUTE, args);
   }
 
   /**
@@ -100,7 +99,7 @@ export class Interpreter {
       const reference = referenceOf(callee);
       if (reference === undefined) throw wrongKind('the callee', 'a Python object', callee);
       if (!Array.isArray(args)) throw wrongKind('the arguments', 'an array', args);
-      return queue(() => encodeCall(reference.expression, args), options);
+      return queue(() => bridge.encodeCall(reference.expression, args), options);
     });
   }
 
@@ -128,6 +127,7 @@ export class Interpreter {
         throw wrongKind('the awaitable', 'a Python object, such as a coroutine', awaitable);
       }
       return runAwaitable(
+        bridge,
         awaitable as PyObject,
         checkedSignal(checkedOptions(options, ABORT_OPTIONS).signal),
       );
@@ -145,12 +145,16 @@ export class Interpreter {
     iterable: unknown,
     options?: AbortOptions,
   ): AsyncIterableIterator<NoInfer<T>> {
-    return new Iteration(iterable, checkedSignal(checkedOptions(options, ABORT_OPTIONS).signal));
+    return new Iteration(
+      bridge,
+      iterable,
+      checkedSignal(checkedOptions(options, ABORT_OPTIONS).signal),
+    );
   }
 
   /** Python's `bool()`. To JavaScript every proxy is true, even an empty list or `np.False_`. */
   bool(value: unknown): boolean {
-    return callHelper(helpers.BOOL, [value]);
+    return bridge.callHelper(helpers.BOOL, [value]);
   }
 
   /**
@@ -159,17 +163,17 @@ export class Interpreter {
    */
   with<T>(manager: PyObject, use: (value: PyValue) => T): T {
     if (typeof use !== 'function') throw wrongKind("with()'s body", 'a function', use);
-    return runWith(manager, use);
+    return runWith(bridge, manager, use);
   }
 
   /** `object[key]`. A key may be a `slice()`, or a {@link tuple} of keys. */
   getItem<T = PyValue>(object: unknown, key: unknown): NoInfer<T> {
-    return callHelper(helpers.GETITEM, [object, key]);
+    return bridge.callHelper(helpers.GETITEM, [object, key]);
   }
 
   /** `object[key] = value`. */
   setItem(object: unknown, key: unknown, value: unknown): void {
-    callHelper(helpers.SETITEM, [object, key, value]);
+    bridge.callHelper(helpers.SETITEM, [object, key, value]);
   }
 
   /**
@@ -179,7 +183,7 @@ export class Interpreter {
    */
   toJs<T = PyValue>(value: unknown): NoInfer<T> {
     const reference = referenceOf(value);
-    return reference === undefined ? (value as T) : evaluateDeep(reference.expression);
+    return reference === undefined ? (value as T) : bridge.evaluateDeep(reference.expression);
   }
 
   /** Keyword arguments, to pass last in a call. Those that are `undefined` are left out. */
@@ -189,7 +193,7 @@ export class Interpreter {
 
   /** A `tuple`, where an array would become a `list`. */
   tuple(...items: unknown[]): PyObject {
-    return callHelper(helpers.PACK, items);
+    return bridge.callHelper(helpers.PACK, items);
   }
 
   /** A `float`, where a whole number would become an `int`. */

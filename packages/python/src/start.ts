@@ -3,16 +3,18 @@ import { backend } from '@strided/buffer/internal/backend';
 import { addWeight } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
 import { defaultPython } from '@strided/native';
-import { type Addon, connect, helper, type Settings } from './addon.js';
-import { callableOf } from './callbacks.js';
-import { decodeObjectsWith, evaluate } from './decode.js';
-import { encodeFunctionsWith } from './encode.js';
+import { type Addon, connect, helper, type Settings } from './addon/addon.js';
 import { stopAtExit } from './exit.js';
 import * as helpers from './generated/python-helper.js';
-import { loadIfRunning, loadWith } from './load.js';
-import { executableOption, type Installation, type PythonOptions, probe } from './locate.js';
-import { fatalProblem } from './problems.js';
-import { proxyOf } from './proxy.js';
+import { loadIfRunning, loadWith } from './install/load.js';
+import {
+  executableOption,
+  type Installation,
+  type PythonOptions,
+  probe,
+} from './install/locate.js';
+import { fatalProblem } from './install/problems.js';
+import { bridge } from './proxy/proxy.js';
 import { Interpreter } from './python.js';
 
 let python: Interpreter | undefined;
@@ -63,8 +65,6 @@ function join(given: string | undefined): Interpreter {
     const message = `cannot start Python as '${executable}': ${(cause as Error).message}`;
     throw new StridedError('ERR_UNAVAILABLE', message, { cause });
   }
-  decodeObjectsWith(proxyOf);
-  encodeFunctionsWith(callableOf);
   connect(loaded);
   addWeight(loaded.heldBytes);
   if (isMainThread) stopAtExit();
@@ -76,7 +76,7 @@ function join(given: string | undefined): Interpreter {
 
 function checkIsRunning(executable: string, running: Interpreter): void {
   const { prefix, version } = usable(executable);
-  if (prefix !== evaluate(helper(helpers.PREFIX)) || version !== running.version) {
+  if (prefix !== bridge.evaluate(helper(helpers.PREFIX)) || version !== running.version) {
     throw new StridedError(
       'ERR_ARGUMENT',
       `cannot start '${executable}', as this process already runs ${running.executable}; a process ` +

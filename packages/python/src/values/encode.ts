@@ -9,10 +9,10 @@ import {
   typeChecks,
 } from '@strided/buffer/internal/memory';
 import { classOfOtherCopy, describe, Slice, StridedError } from '@strided/layout/internal';
-import { type Encoded, helperCall } from './addon.js';
-import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from './generated/limits.js';
-import * as helpers from './generated/python-helper.js';
-import { CALL, DICT, FLOAT, LIST, SET } from './generated/python-tag.js';
+import { type Encoded, helperCall } from '../addon/addon.js';
+import { MAX_BYTES, MAX_DEPTH, MAX_VALUES } from '../generated/limits.js';
+import * as helpers from '../generated/python-helper.js';
+import { CALL, DICT, FLOAT, LIST, SET } from '../generated/python-tag.js';
 import { isViewable, lend } from './lend.js';
 import { isPlainObject, Keywords, PyFloat } from './markers.js';
 import { referenceOf } from './reference.js';
@@ -34,12 +34,8 @@ interface Part {
   bytes: number;
 }
 
-let callableOf: (callback: Callback) => Encoded;
-
-/** Says how functions go in. A callback encodes its result in turn, so this cannot import it. */
-export function encodeFunctionsWith(encode: typeof callableOf): void {
-  callableOf = encode;
-}
+/** Gives the expression for a function's callable. */
+export type CallableOf = (callback: Callback) => Encoded;
 
 function refusal(value: unknown, remedy: string): StridedError {
   return new StridedError('ERR_ARGUMENT', `cannot pass ${describe(value)} to Python; ${remedy}`);
@@ -56,11 +52,16 @@ function pastLimit(limit: string): StridedError {
 /** Encodes the values of one expression, and holds them to the limits. */
 class Encoder {
   readonly loans: number[] = [];
+  readonly #callableOf: CallableOf;
   #values = 0;
   #bytes = 0;
   #heap = 0;
   #room: number | undefined;
   #parts: Map<object, Part> | undefined;
+
+  constructor(callableOf: CallableOf) {
+    this.#callableOf = callableOf;
+  }
 
   /** Counts what Python will get. */
   #send(values: number, bytes: number): void {
@@ -105,7 +106,7 @@ class Encoder {
       throw refusal(value, 'pass an object that this copy made');
     }
     this.#build(0, 1, reference === undefined ? 1 : 0);
-    return reference === undefined ? callableOf(value) : reference.expression;
+    return reference === undefined ? this.#callableOf(value) : reference.expression;
   }
 
   #remembered(value: object, depth: number): Encoded {
@@ -187,8 +188,8 @@ class Encoder {
   }
 }
 
-function encodeWith(encode: (encoder: Encoder) => Encoded): Encoded {
-  const encoder = new Encoder();
+function encodeWith(callableOf: CallableOf, encode: (encoder: Encoder) => Encoded): Encoded {
+  const encoder = new Encoder(callableOf);
   try {
     return encode(encoder);
   } catch (error) {
@@ -198,11 +199,15 @@ function encodeWith(encode: (encoder: Encoder) => Encoded): Encoded {
 }
 
 /** The expression that calls `callee`. Its tensors are held until it is evaluated. */
-export function encodeCall(callee: Encoded, args: readonly unknown[]): Encoded {
-  return encodeWith((encoder) => encoder.call(callee, args));
+export function encodeCall(
+  callee: Encoded,
+  args: readonly unknown[],
+  callableOf: CallableOf,
+): Encoded {
+  return encodeWith(callableOf, (encoder) => encoder.call(callee, args));
 }
 
 /** The expression for one value. */
-export function encodeValue(value: unknown): Encoded {
-  return encodeWith((encoder) => encoder.encode(value, 0));
+export function encodeValue(value: unknown, callableOf: CallableOf): Encoded {
+  return encodeWith(callableOf, (encoder) => encoder.encode(value, 0));
 }

@@ -1,15 +1,15 @@
 /** `for await` over Python's iterables, off the event loop. An item is read only when it is asked for. */
 
 import { onAbort } from '@strided/layout/internal';
-import { addon, type Encoded } from './addon.js';
-import { discard, type Submit } from './calls.js';
-import { callHelper, decode } from './decode.js';
+import { addon, type Encoded } from '../addon/addon.js';
+import { written } from '../addon/slots.js';
+import * as helpers from '../generated/python-helper.js';
+import { ATTRIBUTE, CALL } from '../generated/python-tag.js';
+import type { Bridge } from '../values/bridge.js';
+import { type Reference, referenceOf } from '../values/reference.js';
+import type { PyObject, PyValue } from '../values/types.js';
 import { numberOf, ThreadPool } from './executor.js';
-import * as helpers from './generated/python-helper.js';
-import { ATTRIBUTE, CALL } from './generated/python-tag.js';
-import { type Reference, referenceOf } from './reference.js';
-import { written } from './slots.js';
-import type { PyObject, PyValue } from './types.js';
+import { discard, type Submit } from './promises.js';
 import { currentWaiter } from './waiter.js';
 
 type Step = IteratorResult<PyValue, undefined>;
@@ -23,7 +23,8 @@ interface Asker {
 
 /** Not an async generator, whose `return()` would wait behind a step that may never end. */
 export class Iteration implements AsyncIterableIterator<PyValue> {
-  /** An `Iteration` or an `AsyncIteration` of the helper module. */
+  readonly #bridge: Bridge;
+  /** An `Iteration` or an `AsyncIteration` of the Python package. */
   readonly #source: PyObject;
   /** The thread of a blocking iterable. */
   readonly #executor: ThreadPool | undefined;
@@ -37,11 +38,13 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
   #owesReason = false;
   #afterStep: (() => void) | undefined;
 
-  constructor(iterable: unknown, signal?: AbortSignal) {
-    const isAsync = referenceOf(iterable) && callHelper(helpers.IS_ASYNC_ITERABLE, [iterable]);
+  constructor(bridge: Bridge, iterable: unknown, signal?: AbortSignal) {
+    this.#bridge = bridge;
+    const isAsync =
+      referenceOf(iterable) && this.#bridge.callHelper(helpers.IS_ASYNC_ITERABLE, [iterable]);
     this.#source = isAsync
-      ? callHelper(helpers.ASYNC_ITERATION, [iterable, currentWaiter() !== undefined])
-      : callHelper(helpers.ITERATION, [iterable]);
+      ? this.#bridge.callHelper(helpers.ASYNC_ITERATION, [iterable, currentWaiter() !== undefined])
+      : this.#bridge.callHelper(helpers.ITERATION, [iterable]);
     this.#executor = isAsync ? undefined : new ThreadPool();
     this.#signal = signal;
     this.#stopListening = onAbort(signal, () => this.#abort());
@@ -90,7 +93,7 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
       this.#step = this.#submit('step', (result) => {
         this.#step = undefined;
         if (!this.#isOver) return this.#answer(result);
-        discard(result);
+        discard(this.#bridge, result);
         this.#afterStep?.();
       });
     } catch (error) {
@@ -101,7 +104,7 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
   #answer(result: Encoded): void {
     let value: PyValue;
     try {
-      value = decode(result);
+      value = this.#bridge.decode(result);
     } catch (error) {
       this.#fail(error);
       return;
@@ -140,7 +143,9 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
         });
       }
       if (mustClose)
-        decode(await new Promise<Encoded>((resolve) => this.#submit('close', resolve)));
+        this.#bridge.decode(
+          await new Promise<Encoded>((resolve) => this.#submit('close', resolve)),
+        );
     } finally {
       this.#executor?.close();
       this.#source[Symbol.dispose]();

@@ -1,13 +1,13 @@
 /** What `JSON.stringify` makes of a proxy. */
 
 import { typeChecks } from '@strided/buffer/internal/memory';
-import { evaluateDeep } from './decode.js';
-import { isPlainObject } from './markers.js';
-import type { Reference } from './reference.js';
+import type { Bridge } from '../values/bridge.js';
+import { isPlainObject } from '../values/markers.js';
+import type { Reference } from '../values/reference.js';
 
 /** The result of `toJs`, with the types that JSON would drop or refuse replaced. */
-export function jsonOf(reference: Reference): unknown {
-  return asJson(evaluateDeep(reference.expression));
+export function jsonOf(bridge: Bridge, reference: Reference): unknown {
+  return asJson(bridge.evaluateDeep(reference.expression));
 }
 
 function asJson(value: unknown): unknown {

@@ -5,8 +5,8 @@ import { isAnyBuffer, regionOf } from '@strided/buffer/internal/api';
 import { isBytes, lendRegion } from '@strided/buffer/internal/exchange';
 import { classOfOtherCopy, type DType, descrOf } from '@strided/layout/internal';
 import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
-import type { Encoded } from './addon.js';
-import { LOAN } from './generated/python-tag.js';
+import type { Encoded } from '../addon/addon.js';
+import { LOAN } from '../generated/python-tag.js';
 
 /** Whether `value` goes to Python as a `strided.View`. */
 export function isViewable(value: object): value is TensorLike {

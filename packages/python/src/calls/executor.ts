@@ -5,7 +5,7 @@ import {
   optionNames,
   StridedError,
 } from '@strided/layout/internal';
-import { addon } from './addon.js';
+import { addon } from '../addon/addon.js';
 
 const EXECUTOR_OPTIONS = /* @__PURE__ */ optionNames<ExecutorOptions>({ threads: true });
 

@@ -3,8 +3,8 @@
 import { delimiter, dirname } from 'node:path';
 import { checkProtocol } from '@strided/buffer/internal/backend';
 import { loadAddon, native } from '@strided/native';
-import type { Addon } from './addon.js';
-import { PROTOCOL } from './generated/protocol.js';
+import type { Addon } from '../addon/addon.js';
+import { PROTOCOL } from '../generated/protocol.js';
 
 function load(): Addon {
   const addon = loadAddon<Addon>('@strided/python', 'strided-python', import.meta.url);

@@ -6,12 +6,13 @@ import { closeOnError, shareStream, streamHandleOf } from '@strided/buffer/inter
 import type { Region } from '@strided/buffer/internal/transfer';
 import { readInterface } from '@strided/cai';
 import { type DType, dtype as dtypeOf, StridedError } from '@strided/layout';
-import { addon, type Encoded, helperCall } from './addon.js';
-import { decode, errorOf, evaluate, evaluateDeep, isFailure } from './decode.js';
-import * as helpers from './generated/python-helper.js';
-import { NO_HANDLE, type Reference, referenceOf } from './reference.js';
-import { written } from './slots.js';
-import type { PyObject } from './types.js';
+import { addon, type Encoded, helperCall } from '../addon/addon.js';
+import { written } from '../addon/slots.js';
+import * as helpers from '../generated/python-helper.js';
+import type { Bridge } from '../values/bridge.js';
+import { isFailure } from '../values/decode.js';
+import { NO_HANDLE, type Reference, referenceOf } from '../values/reference.js';
+import type { PyObject } from '../values/types.js';
 
 /** A protocol to import by, or the first that the object speaks. */
 export type Protocol = 'any' | 'dlpack' | 'cuda' | 'array';
@@ -29,6 +30,7 @@ const CANNOT_CARRY: readonly Encoded[] = ['BufferError', 'TypeError'];
 
 /** What a proxy's `regionHook` does. */
 export function importRegion(
+  bridge: Bridge,
   reference: Reference,
   protocol: Protocol,
   stream?: MaybeStream,
@@ -36,17 +38,17 @@ export function importRegion(
   // Checked before anything is taken.
   const consumer = stream === undefined || stream === null ? undefined : streamHandleOf(stream);
   if (reference.handle === NO_HANDLE || protocol === 'cuda' || protocol === 'array') {
-    return importDescribed(reference, protocol, stream);
+    return importDescribed(bridge, reference, protocol, stream);
   }
   const { handle } = reference;
   const taken =
     consumer === undefined ? addon.takeTensor(handle) : addon.takeTensor(handle, consumer);
   if (taken === true) return importDeposited();
-  if (taken === undefined) return importDescribed(reference, protocol, stream);
+  if (taken === undefined) return importDescribed(bridge, reference, protocol, stream);
   if (!isFailure(taken)) return importOnStream(taken as Encoded[], stream);
-  const error = errorOf(taken);
+  const error = bridge.errorOf(taken);
   if (!CANNOT_CARRY.includes(taken[2])) throw error;
-  return importDescribed(reference, protocol, stream, error);
+  return importDescribed(bridge, reference, protocol, stream, error);
 }
 
 function importOnStream([, producer]: Encoded[], stream: MaybeStream): Region {
@@ -70,9 +72,13 @@ export type Description = [
 ];
 
 /** Reads an object's interface, with its address and stream as `bigint`s. */
-export function describeMemory(reference: Reference, protocol: Protocol): Description | undefined {
+export function describeMemory(
+  bridge: Bridge,
+  reference: Reference,
+  protocol: Protocol,
+): Description | undefined {
   const expression = helperCall(helpers.DESCRIBE_MEMORY, reference.expression, protocol);
-  const description: Description | undefined = evaluateDeep(expression);
+  const description: Description | undefined = bridge.evaluateDeep(expression);
   if (description === undefined) return undefined;
   const dict = description[1];
   const widened = (value: unknown): unknown =>
@@ -104,17 +110,20 @@ export function readDescription([, dict, , , bounds]: Description): ReturnType<
 }
 
 function importDescribed(
+  bridge: Bridge,
   reference: Reference,
   protocol: Protocol,
   stream: MaybeStream,
   dlpackError?: unknown,
 ): Region {
-  const description = describeMemory(reference, protocol);
-  if (description === undefined) throw dlpackError ?? unviewable(reference, protocol);
+  const description = describeMemory(bridge, reference, protocol);
+  if (description === undefined) throw dlpackError ?? unviewable(bridge, reference, protocol);
   const [used, , keepAlive, dtypeName] = description;
   try {
     const { start, size, layout, dtype, readonly, stream: producer } = readDescription(description);
-    decode(addon.holdBytes(written(referenceOf(keepAlive)?.expression), start, size, readonly));
+    bridge.decode(
+      addon.holdBytes(written(referenceOf(keepAlive)?.expression), start, size, readonly),
+    );
     const isCuda = used === 'cuda';
     const { storage } = importDeposited(undefined, isCuda);
     const region = { storage, layout, dtype: trueDType(dtypeName, dtype), readonly };
@@ -135,8 +144,8 @@ function trueDType(name: string | null, opaque: DType): DType {
   }
 }
 
-function unviewable(reference: Reference, protocol: Protocol): StridedError {
-  const type: string = evaluate(helperCall(helpers.TYPE_NAME, reference.expression));
+function unviewable(bridge: Bridge, reference: Reference, protocol: Protocol): StridedError {
+  const type: string = bridge.evaluate(helperCall(helpers.TYPE_NAME, reference.expression));
   return new StridedError(
     'ERR_PROTOCOL',
     `cannot view a Python ${type}, which has no ${WANTED[protocol]}; make it an array first, as ` +

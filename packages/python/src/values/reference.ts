@@ -3,8 +3,8 @@
 import { backend } from '@strided/buffer/internal/backend';
 import { type Holder, unwatch, watch } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
-import { addon, type Encoded } from './addon.js';
-import { ATTRIBUTE, METHOD, OBJECT } from './generated/python-tag.js';
+import { addon, type Encoded } from '../addon/addon.js';
+import { ATTRIBUTE, METHOD, OBJECT } from '../generated/python-tag.js';
 
 /** The key under which a proxy gives its {@link Reference}. */
 export const REFERENCE: unique symbol = Symbol('reference');

@@ -1,23 +1,24 @@
 /** Python's `with`, around a JavaScript body. */
 
 import { messageOf } from '@strided/layout/internal';
-import { callHelper, withBlocks } from './decode.js';
-import { exceptionOf } from './errors.js';
-import * as helpers from './generated/python-helper.js';
+import * as helpers from '../generated/python-helper.js';
+import type { Bridge } from '../values/bridge.js';
+import { withBlocks } from '../values/decode.js';
+import { exceptionOf } from '../values/errors.js';
+import type { PyObject, PyValue } from '../values/types.js';
 import { isThenable } from './then.js';
-import type { PyObject, PyValue } from './types.js';
 
 /** Enters `manager`, and leaves it when `use` has ended or its promise has settled. */
-export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
+export function runWith<T>(bridge: Bridge, manager: PyObject, use: (value: PyValue) => T): T {
   // A reference of its own, so that the body may dispose of the caller's.
-  const held: PyObject = callHelper(helpers.BLOCK, [manager]);
-  const value: PyValue = callHelper(helpers.ENTER, [held]);
+  const held: PyObject = bridge.callHelper(helpers.BLOCK, [manager]);
+  const value: PyValue = bridge.callHelper(helpers.ENTER, [held]);
   withBlocks.open++;
 
   const leave = (cause: PyObject | string | null, frames?: PyObject): boolean => {
     withBlocks.open--;
     try {
-      return callHelper(helpers.LEAVE, [held, cause, frames]);
+      return bridge.callHelper(helpers.LEAVE, [held, cause, frames]);
     } finally {
       held[Symbol.dispose]();
     }
@@ -31,7 +32,7 @@ export function runWith<T>(manager: PyObject, use: (value: PyValue) => T): T {
     const isSwallowed = leave(exceptionOf(error) ?? messageOf(error), frames);
     // Another block may be about to get the same error.
     if (withBlocks.open === 0 && withBlocks.frames.delete(error as object)) {
-      callHelper(helpers.FRAMES, [exceptionOf(error)])[Symbol.dispose]();
+      bridge.callHelper(helpers.FRAMES, [exceptionOf(error)])[Symbol.dispose]();
       frames?.[Symbol.dispose]();
     }
     if (!isSwallowed) throw error;

@@ -1,16 +1,16 @@
-/** JavaScript functions as Python callables. `crates/python/python/callbacks.py` is the other half. */
+/** JavaScript functions as Python callables. `_strided/callbacks.py` is the other half. */
 
 import { describe, messageOf } from '@strided/layout/internal';
-import { addon, type Encoded, helper, helperCall } from './addon.js';
-import { decode, evaluate, type Thrown } from './decode.js';
-import { encodeCall, encodeValue } from './encode.js';
-import { exceptionOf, type PythonError } from './errors.js';
-import * as helpers from './generated/python-helper.js';
-import { KEPT } from './generated/python-tag.js';
-import { type Reference, referenceOf } from './reference.js';
-import { written } from './slots.js';
+import { addon, type Encoded, helper, helperCall } from '../addon/addon.js';
+import { written } from '../addon/slots.js';
+import * as helpers from '../generated/python-helper.js';
+import { KEPT } from '../generated/python-tag.js';
+import type { Bridge } from '../values/bridge.js';
+import type { Thrown } from '../values/decode.js';
+import { exceptionOf, type PythonError } from '../values/errors.js';
+import { type Reference, referenceOf } from '../values/reference.js';
+import type { Callback, PyObject } from '../values/types.js';
 import { isThenable } from './then.js';
-import type { Callback, PyObject } from './types.js';
 import { asCallback } from './waiter.js';
 
 const callables = new WeakMap<Callback, Encoded>();
@@ -19,15 +19,15 @@ const callables = new WeakMap<Callback, Encoded>();
 const STACK_PROBE = new Proxy(Function.prototype, {});
 
 /** The expression for a function's callable. Python holds the function for as long as it has that. */
-export function callableOf(callback: Callback): Encoded {
+export function callableOf(bridge: Bridge, callback: Callback): Encoded {
   let expression = callables.get(callback);
   if (expression === undefined) {
     // The first argument says where the outcome goes: back, to a request, or to a Python `Promise`.
     const invoke = (to: undefined | number | Encoded[], ...args: Encoded[]): Encoded => {
-      const run = (): unknown => callback(...args.map(decode));
-      if (to === undefined) return written(callNow(run));
-      if (typeof to === 'number') callForThread(run, to);
-      else asCallback(undefined, (end) => settle(decode(to), run, end));
+      const run = (): unknown => callback(...args.map((argument) => bridge.decode(argument)));
+      if (to === undefined) return written(callNow(bridge, run));
+      if (typeof to === 'number') callForThread(bridge, run, to);
+      else asCallback(undefined, (end) => settle(bridge, bridge.decode(to), run, end));
       return undefined;
     };
     Object.setPrototypeOf(invoke, STACK_PROBE);
@@ -54,20 +54,20 @@ function whenDone(
 }
 
 /** On the function's own thread, which cannot wait for a promise. */
-function callNow(run: () => unknown): Encoded {
+function callNow(bridge: Bridge, run: () => unknown): Encoded {
   try {
     const result = run();
     if (typeof result === 'number' || result === undefined) return result;
-    if (!isThenable(result)) return encodeValue(result);
-    const promise: PyObject = evaluate(helperCall(helpers.PROMISE, [KEPT, {}]));
-    settle(promise, () => result);
+    if (!isThenable(result)) return bridge.encodeValue(result);
+    const promise: PyObject = bridge.evaluate(helperCall(helpers.PROMISE, [KEPT, {}]));
+    settle(bridge, promise, () => result);
     return expressionOf(promise);
   } catch (error) {
     return helperCall(helpers.THROW, ...partsOf(error));
   }
 }
 
-function callForThread(run: () => unknown, request: number): void {
+function callForThread(bridge: Bridge, run: () => unknown, request: number): void {
   asCallback(request, (end) => {
     const answer = (outcome: Encoded): void => {
       addon.answer(request, written(outcome));
@@ -75,22 +75,22 @@ function callForThread(run: () => unknown, request: number): void {
     };
     whenDone(
       run,
-      (value) => answer(encodeValue(value)),
+      (value) => answer(bridge.encodeValue(value)),
       (error) => answer(helperCall(helpers.THROW, ...partsOf(error))),
     );
   });
 }
 
 /** Gives a Python `Promise` the outcome of `run`, and lets go of it. */
-function settle(promise: PyObject, run: () => unknown, after?: () => void): void {
+function settle(bridge: Bridge, promise: PyObject, run: () => unknown, after?: () => void): void {
   const end = (expression: Encoded): void => {
-    evaluate(expression);
+    bridge.evaluate(expression);
     promise[Symbol.dispose]();
     after?.();
   };
   whenDone(
     run,
-    (value) => end(encodeCall(helper(helpers.FULFIL_PROMISE), [promise, value])),
+    (value) => end(bridge.encodeCall(helper(helpers.FULFIL_PROMISE), [promise, value])),
     (error) => end(helperCall(helpers.REJECT_PROMISE, expressionOf(promise), ...partsOf(error))),
   );
 }

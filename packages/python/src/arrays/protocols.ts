@@ -5,14 +5,14 @@ import { backend } from '@strided/buffer/internal/backend';
 import { DLPACK_OPTIONS } from '@strided/buffer/internal/exchange';
 import { countWatched, makeRoom, protocolStream } from '@strided/buffer/internal/memory';
 import { booleanOption, checkedOptions, describe, StridedError } from '@strided/layout/internal';
-import { addon, type Encoded, helperCall } from './addon.js';
-import { decode, evaluate, evaluateDeep } from './decode.js';
-import * as helpers from './generated/python-helper.js';
-import { ATTRIBUTE, CALL, DICT, TUPLE } from './generated/python-tag.js';
+import { addon, type Encoded, helperCall } from '../addon/addon.js';
+import { written } from '../addon/slots.js';
+import * as helpers from '../generated/python-helper.js';
+import { ATTRIBUTE, CALL, DICT, TUPLE } from '../generated/python-tag.js';
+import type { Bridge } from '../values/bridge.js';
+import type { Reference } from '../values/reference.js';
+import type { PyObject } from '../values/types.js';
 import { describeMemory, readDescription } from './import.js';
-import type { Reference } from './reference.js';
-import { written } from './slots.js';
-import type { PyObject } from './types.js';
 
 /**
  * What keeps the addresses valid that a proxy's interfaces have shown. Whoever imports such a dict
@@ -21,27 +21,27 @@ import type { PyObject } from './types.js';
 const shown = new WeakMap<Reference, Map<bigint, PyObject>>();
 
 /** The member of that name, if it is a protocol's and the object has it. */
-export function protocolMember(reference: Reference, name: string): unknown {
+export function protocolMember(bridge: Bridge, reference: Reference, name: string): unknown {
   switch (name) {
     case '__dlpack__':
-      return has(reference, name)
-        ? (options?: DLPackOptions) => exportCapsule(reference, options)
+      return has(bridge, reference, name)
+        ? (options?: DLPackOptions) => exportCapsule(bridge, reference, options)
         : undefined;
     case '__dlpack_device__':
-      return has(reference, name)
-        ? () => evaluateDeep([CALL, [ATTRIBUTE, reference.expression, name], null])
+      return has(bridge, reference, name)
+        ? () => bridge.evaluateDeep([CALL, [ATTRIBUTE, reference.expression, name], null])
         : undefined;
     case '__array_interface__':
-      return interfaceOf(reference, 'array');
+      return interfaceOf(bridge, reference, 'array');
     case '__cuda_array_interface__':
-      return interfaceOf(reference, 'cuda');
+      return interfaceOf(bridge, reference, 'cuda');
     default:
       return undefined;
   }
 }
 
-function has(reference: Reference, name: string): boolean {
-  return evaluate(helperCall(helpers.HASATTR, reference.expression, name));
+function has(bridge: Bridge, reference: Reference, name: string): boolean {
+  return bridge.evaluate(helperCall(helpers.HASATTR, reference.expression, name));
 }
 
 function pair(name: string, value: unknown): Encoded {
@@ -51,7 +51,7 @@ function pair(name: string, value: unknown): Encoded {
   throw new StridedError('ERR_ARGUMENT', `${name} must be two integers, got ${describe(value)}`);
 }
 
-function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
+function exportCapsule(bridge: Bridge, reference: Reference, options?: DLPackOptions): Capsule {
   const {
     stream,
     maxVersion,
@@ -66,12 +66,16 @@ function exportCapsule(reference: Reference, options?: DLPackOptions): Capsule {
   const versioned = (maxVersion?.[0] ?? 0) >= 1;
   makeRoom();
   countWatched(true);
-  decode(addon.exportTensor(written([TUPLE, reference.expression, keywords]), versioned));
+  bridge.decode(addon.exportTensor(written([TUPLE, reference.expression, keywords]), versioned));
   return backend().exchange.capsuleFromDeposited() as Capsule;
 }
 
-function interfaceOf(reference: Reference, protocol: 'cuda' | 'array'): object | undefined {
-  const description = describeMemory(reference, protocol);
+function interfaceOf(
+  bridge: Bridge,
+  reference: Reference,
+  protocol: 'cuda' | 'array',
+): object | undefined {
+  const description = describeMemory(bridge, reference, protocol);
   if (description === undefined) return undefined;
   const [, dict, keepAlive, , bounds] = description;
   // The dict's address will hide the buffer, so nobody could check this later.

@@ -1,15 +1,13 @@
 /** Python's results as JavaScript values and errors. */
 
-import { heapRoom, newArray } from '@strided/buffer/internal/memory';
+import { newArray } from '@strided/buffer/internal/memory';
 import { type ErrorCode, StridedError } from '@strided/layout';
-import { addon, type Encoded, helper, slots } from './addon.js';
-import { CROSSING_WEIGHT, encodeCall } from './encode.js';
+import { addon, type Encoded, helper } from '../addon/addon.js';
+import { writtenNow } from '../addon/slots.js';
+import * as helpers from '../generated/python-helper.js';
+import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from '../generated/python-tag.js';
+import { libstdcxxProblem } from '../install/problems.js';
 import { PythonError } from './errors.js';
-import * as helpers from './generated/python-helper.js';
-import { HANDLE, NUMBER, RESULT, SIZE } from './generated/python-slot.js';
-import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from './generated/python-tag.js';
-import { libstdcxxProblem } from './problems.js';
-import { writtenNow } from './slots.js';
 import type { PyObject, PyValue } from './types.js';
 
 /**
@@ -21,25 +19,21 @@ export const withBlocks = { open: 0, frames: new WeakMap<object, PyObject>() };
 /** What a callback threw, as Python holds it. */
 export type Thrown = { value: unknown } | WeakRef<PythonError>;
 
-let proxyOf: (handle: number, size: number) => PyObject;
-
-/** Says how objects come out. A proxy's traps decode results in turn, so this cannot import it. */
-export function decodeObjectsWith(make: typeof proxyOf): void {
-  proxyOf = make;
-}
+/** Makes the proxy that takes over a handle, on an object that is known to hold `size` bytes. */
+export type ProxyOf = (handle: number, size: number) => PyObject;
 
 /** The value of a result. A failure is thrown. */
-export function decode(result: Encoded): PyValue {
+export function decode(result: Encoded, proxyOf: ProxyOf): PyValue {
   if (!Array.isArray(result)) return result;
   switch (result[0]) {
     case OBJECT:
       return proxyOf(result[1] as number, result[2] as number);
     case LIST:
-      return contentsOf(result);
+      return contentsOf(result, proxyOf);
     case SET:
-      return new Set(contentsOf(result));
+      return new Set(contentsOf(result, proxyOf));
     case DICT:
-      return mappingOf(contentsOf(result));
+      return mappingOf(contentsOf(result, proxyOf));
     case BYTES:
       return new Uint8Array(result[1] as ArrayBuffer);
     case TEXT:
@@ -47,7 +41,7 @@ export function decode(result: Encoded): PyValue {
     case KEPT:
       return result[1];
     default:
-      throw errorOf(result);
+      throw errorOf(result, proxyOf);
   }
 }
 
@@ -56,32 +50,9 @@ export function isFailure(result: Encoded): result is [typeof ERROR, ...Encoded[
   return Array.isArray(result) && result[0] === ERROR;
 }
 
-/** The value of an expression. */
-export function evaluate(expression: Encoded): PyValue {
-  return outcome(addon.evaluate(writtenNow(expression)));
-}
-
-/** The value of the synchronous call that has just given `result`. */
-export function outcome(result: Encoded): PyValue {
-  const kind = slots[RESULT];
-  if (kind === NUMBER) return slots[HANDLE];
-  return kind === OBJECT ? proxyOf(slots[HANDLE], slots[SIZE]) : decode(result);
-}
-
-/** The same, with containers as their contents. */
-export function evaluateDeep(expression: Encoded): PyValue {
-  const room = heapRoom() / CROSSING_WEIGHT;
-  return decode(addon.evaluateDeep(writtenNow(expression), room));
-}
-
-/** Calls a function of the helper module. */
-export function callHelper(number: number, args: readonly unknown[]): PyValue {
-  return evaluate(encodeCall(helper(number), args));
-}
-
-function contentsOf(container: Encoded[]): PyValue[] {
+function contentsOf(container: Encoded[], proxyOf: ProxyOf): PyValue[] {
   const contents = newArray<PyValue>(container.length - 1);
-  for (let at = 1; at < container.length; at++) contents[at - 1] = decode(container[at]);
+  for (let at = 1; at < container.length; at++) contents[at - 1] = decode(container[at], proxyOf);
   return contents;
 }
 
@@ -95,8 +66,8 @@ function mappingOf(flat: PyValue[]): object {
 }
 
 /** What to throw for a failure. It is what a callback threw, if Python let that pass. */
-export function errorOf(failure: Encoded[]): unknown {
-  const [code, type, text, traceback, exception, frames, thrown] = contentsOf(failure);
+export function errorOf(failure: Encoded[], proxyOf: ProxyOf): unknown {
+  const [code, type, text, traceback, exception, frames, thrown] = contentsOf(failure, proxyOf);
   if (type === null) return new StridedError(code as ErrorCode, text);
   const original: unknown = thrown?.deref?.() ?? thrown?.value;
   if (original !== undefined || (thrown && 'value' in thrown)) {

@@ -1,33 +1,40 @@
 /** Calls that run on other threads, as promises that a signal can abort. */
 
 import { onAbort } from '@strided/layout/internal';
-import { addon, type Encoded, helperCall } from './addon.js';
-import { callHelper, decode, errorOf, isFailure } from './decode.js';
-import { exceptionOf } from './errors.js';
-import * as helpers from './generated/python-helper.js';
-import { type Reference, referenceOf } from './reference.js';
-import { written } from './slots.js';
+import { addon, type Encoded, helperCall } from '../addon/addon.js';
+import { written } from '../addon/slots.js';
+import * as helpers from '../generated/python-helper.js';
+import type { Bridge } from '../values/bridge.js';
+import { isFailure } from '../values/decode.js';
+import { exceptionOf } from '../values/errors.js';
+import { type Reference, referenceOf } from '../values/reference.js';
+import type { PyObject, PyValue } from '../values/types.js';
 import { resolveWith } from './then.js';
-import type { PyObject, PyValue } from './types.js';
 import { currentWaiter } from './waiter.js';
 
 /** Hands a call to the addon, and gives its number. */
 export type Submit = (onEnd: (result: Encoded) => void) => number;
 
 /** Releases the objects of a result that nobody wants. */
-export function discard(result: Encoded): void {
-  referenceOf(isFailure(result) ? exceptionOf(errorOf(result)) : decode(result))?.release();
+export function discard(bridge: Bridge, result: Encoded): void {
+  referenceOf(
+    isFailure(result) ? exceptionOf(bridge.errorOf(result)) : bridge.decode(result),
+  )?.release();
 }
 
 /** The outcome of a call. `submit` may throw, and is not called if `signal` has already aborted. */
-export function outcomeOf(submit: Submit, signal: AbortSignal | undefined): Promise<PyValue> {
+export function outcomeOf(
+  bridge: Bridge,
+  submit: Submit,
+  signal: AbortSignal | undefined,
+): Promise<PyValue> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const call = submit((result) => {
       stopListening();
-      if (signal?.aborted) return discard(result);
+      if (signal?.aborted) return discard(bridge, result);
       try {
-        resolveWith(resolve, decode(result));
+        resolveWith(resolve, bridge.decode(result));
       } catch (error) {
         reject(error);
       }
@@ -51,9 +58,13 @@ export function queued(expression: () => Encoded, executor: number | undefined):
 }
 
 /** Awaits a Python object on the asyncio loop. */
-export function runAwaitable(awaitable: PyObject, signal?: AbortSignal): Promise<PyValue> {
+export function runAwaitable(
+  bridge: Bridge,
+  awaitable: PyObject,
+  signal?: AbortSignal,
+): Promise<PyValue> {
   const { expression } = referenceOf(awaitable) as Reference;
-  if (signal?.aborted) callHelper(helpers.DISCARD, [awaitable]);
+  if (signal?.aborted) bridge.callHelper(helpers.DISCARD, [awaitable]);
   const starter = helperCall(helpers.STARTER_OF, expression, currentWaiter() !== undefined);
-  return outcomeOf((onEnd) => addon.startTask(written(starter), onEnd), signal);
+  return outcomeOf(bridge, (onEnd) => addon.startTask(written(starter), onEnd), signal);
 }

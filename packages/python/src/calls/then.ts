@@ -4,7 +4,7 @@
  */
 
 import { classOfOtherCopy } from '@strided/layout/internal';
-import { referenceOf } from './reference.js';
+import { referenceOf } from '../values/reference.js';
 
 /** Whether proxies now answer that they have no `then`. */
 export let isThenHidden = false;

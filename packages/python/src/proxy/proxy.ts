@@ -5,20 +5,20 @@ import { regionHook } from '@strided/buffer/internal/api';
 import { makeRoom } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
 import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layout/internal';
-import { addon, helperCall, slots } from './addon.js';
-import { callHelper, evaluate, outcome } from './decode.js';
-import { encodeCall } from './encode.js';
-import * as helpers from './generated/python-helper.js';
-import { HANDLE, RESULT } from './generated/python-slot.js';
-import { FUNCTION, METHOD } from './generated/python-tag.js';
-import { importRegion, type Protocol } from './import.js';
-import { Iteration } from './iteration.js';
+import { addon, helperCall, slots } from '../addon/addon.js';
+import { writtenNow } from '../addon/slots.js';
+import { importRegion, type Protocol } from '../arrays/import.js';
+import { protocolMember } from '../arrays/protocols.js';
+import { callableOf } from '../calls/callbacks.js';
+import { Iteration } from '../calls/iteration.js';
+import { isCallByPromise, isThenHidden, resolveWith } from '../calls/then.js';
+import * as helpers from '../generated/python-helper.js';
+import { HANDLE, RESULT } from '../generated/python-slot.js';
+import { FUNCTION, METHOD } from '../generated/python-tag.js';
+import { Bridge } from '../values/bridge.js';
+import { NO_HANDLE, REFERENCE, Reference, referenceOf } from '../values/reference.js';
+import type { PyObject, PyValue } from '../values/types.js';
 import { jsonOf } from './json.js';
-import { protocolMember } from './protocols.js';
-import { NO_HANDLE, REFERENCE, Reference, referenceOf } from './reference.js';
-import { writtenNow } from './slots.js';
-import { isCallByPromise, isThenHidden, resolveWith } from './then.js';
-import type { PyObject, PyValue } from './types.js';
 
 /**
  * The target of every proxy. A bound function can be called and constructed, yet has no property
@@ -27,7 +27,7 @@ import type { PyObject, PyValue } from './types.js';
 const target = Object.assign(Object.bind(null), {
   [Symbol.for('nodejs.util.inspect.custom')](this: PyObject): string {
     try {
-      return callHelper(helpers.SHOW, [this]);
+      return bridge.callHelper(helpers.SHOW, [this]);
     } catch (error) {
       return `<Python object: ${(error as StridedError).code}>`;
     }
@@ -52,10 +52,10 @@ function dispose(this: PyObject): void {
 }
 
 function* iterate(this: PyObject): Generator<PyValue> {
-  const iterator: PyObject = callHelper(helpers.ITER, [this]);
+  const iterator: PyObject = bridge.callHelper(helpers.ITER, [this]);
   try {
     for (;;) {
-      const item: PyValue = callHelper(helpers.STEP, [iterator]);
+      const item: PyValue = bridge.callHelper(helpers.STEP, [iterator]);
       if (item === undefined) return;
       yield item;
     }
@@ -67,11 +67,11 @@ function* iterate(this: PyObject): Generator<PyValue> {
 function toPrimitive(this: PyObject, hint: string): PyValue {
   const name =
     hint === 'string' ? helpers.STR : hint === 'number' ? helpers.FLOAT : helpers.PRIMITIVE;
-  return callHelper(name, [this]);
+  return bridge.callHelper(name, [this]);
 }
 
 function iterateAsync(this: PyObject): AsyncIterator<PyValue> {
-  return new Iteration(this);
+  return new Iteration(bridge, this);
 }
 
 /** The integer that a key spells, as in `proxy[-1]`. */
@@ -98,13 +98,14 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (key === 'then') return this.#then();
     if (key === 'length' || key === 'toJSON') return this.#attributeOrOurs(key);
     const index = indexOf(key);
-    if (index !== undefined) return evaluate(helperCall(helpers.GET_INDEX, this.expression, index));
-    return protocolMember(this, key) ?? this.#attribute(key);
+    if (index !== undefined)
+      return bridge.evaluate(helperCall(helpers.GET_INDEX, this.expression, index));
+    return protocolMember(bridge, this, key) ?? this.#attribute(key);
   }
 
   set(_target: object, key: string | symbol, value: unknown, proxy: PyObject): boolean {
     const index = indexOf(key);
-    callHelper(index === undefined ? helpers.SETATTR : helpers.SET_INDEX, [
+    bridge.callHelper(index === undefined ? helpers.SETATTR : helpers.SET_INDEX, [
       proxy,
       index ?? nameOf(key),
       value,
@@ -116,13 +117,13 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (typeof key !== 'string') return this.#symbolMember(key) !== undefined;
     const index = indexOf(key);
     const name = index === undefined ? helpers.HASATTR : helpers.HAS_INDEX;
-    return evaluate(helperCall(name, this.expression, index ?? key));
+    return bridge.evaluate(helperCall(name, this.expression, index ?? key));
   }
 
   deleteProperty(_target: object, key: string | symbol): boolean {
     const index = indexOf(key);
     const name = index === undefined ? helpers.DELATTR : helpers.DELETE_INDEX;
-    evaluate(helperCall(name, this.expression, index ?? nameOf(key)));
+    bridge.evaluate(helperCall(name, this.expression, index ?? nameOf(key)));
     return true;
   }
 
@@ -130,7 +131,7 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (this.#isThen && isCallByPromise(args)) return resolveWith(args[0], receiver);
     // Before the call, so that Python can use the memory of dropped results again.
     makeRoom();
-    return evaluate(encodeCall(this.expression, args));
+    return bridge.evaluate(bridge.encodeCall(this.expression, args));
   }
 
   construct(_target: object, args: unknown[]): object {
@@ -164,7 +165,7 @@ class Traps extends Reference implements ProxyHandler<object> {
     const result = addon.attribute(given);
     const kind = slots[RESULT];
     const handle = slots[HANDLE];
-    if (kind !== METHOD && kind !== FUNCTION) return outcome(result);
+    if (kind !== METHOD && kind !== FUNCTION) return bridge.outcome(result);
     let found: Reference | string = name;
     if (handle !== NO_HANDLE)
       found = handle === known?.handle ? known : rememberFunction(name, handle);
@@ -173,11 +174,11 @@ class Traps extends Reference implements ProxyHandler<object> {
   }
 
   #attributeOrOurs(name: 'length' | 'toJSON'): PyValue {
-    const own = evaluate(helperCall(helpers.OWN_ATTRIBUTE, this.expression, name));
+    const own = bridge.evaluate(helperCall(helpers.OWN_ATTRIBUTE, this.expression, name));
     if (own !== undefined) return own;
     return name === 'length'
-      ? evaluate(helperCall(helpers.LENGTH_OF, this.expression))
-      : () => jsonOf(this);
+      ? bridge.evaluate(helperCall(helpers.LENGTH_OF, this.expression))
+      : () => jsonOf(bridge, this);
   }
 
   #then(): PyValue {
@@ -200,7 +201,7 @@ class Traps extends Reference implements ProxyHandler<object> {
       if (this.#hook !== undefined) makeRoom();
       // Bound, because finding the reference from the proxy would cost a second trap. V8 would put a
       // function literal here in its old generation, and so keep the object until a full collection.
-      this.#hook ??= importRegion.bind(undefined, this);
+      this.#hook ??= importRegion.bind(undefined, bridge, this);
       return this.#hook;
     }
     if (key === REFERENCE) return this;
@@ -208,7 +209,7 @@ class Traps extends Reference implements ProxyHandler<object> {
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
     if (key === Symbol.asyncIterator) {
-      return evaluate(helperCall(helpers.IS_ASYNC_ITERABLE, this.expression))
+      return bridge.evaluate(helperCall(helpers.IS_ASYNC_ITERABLE, this.expression))
         ? iterateAsync
         : undefined;
     }
@@ -217,7 +218,12 @@ class Traps extends Reference implements ProxyHandler<object> {
 }
 
 /** A proxy that takes over a handle, on an object that is known to hold `size` bytes. */
-export function proxyOf(handle: number, size: number): PyObject {
+function proxyOf(handle: number, size: number): PyObject {
   makeRoom();
   return new Proxy(target, new Traps(handle, size)) as unknown as PyObject;
 }
+
+/** The one bridge, whose objects are these proxies. */
+export const bridge: Bridge = /* @__PURE__ */ new Bridge(proxyOf, (callback) =>
+  callableOf(bridge, callback),
+);

@@ -1,8 +1,8 @@
 /** Writes expressions as numbers, which is how the addon takes them. `python_slot.rs` gives the form. */
 
+import { BIGINT, BOOL, ELSEWHERE, NONE, NUMBER, STRING, VALUES } from '../generated/python-slot.js';
+import { ATTRIBUTE, FLOAT, HELPER, KEPT, LOAN, OBJECT } from '../generated/python-tag.js';
 import { addon, type Encoded, slots, type Written } from './addon.js';
-import { BIGINT, BOOL, ELSEWHERE, NONE, NUMBER, STRING, VALUES } from './generated/python-slot.js';
-import { ATTRIBUTE, FLOAT, HELPER, KEPT, LOAN, OBJECT } from './generated/python-tag.js';
 
 /** The handles of Python's strings for the names that were used lately. */
 const names = new Map<string, number>();
