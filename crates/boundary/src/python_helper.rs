@@ -22,13 +22,10 @@ macro_rules! helpers {
 helpers! {
     "builtins" {
         BOOL = "bool",
-        DELATTR = "delattr",
-        FLOAT = "float",
+        ELLIPSIS = "Ellipsis",
         HASATTR = "hasattr",
         ITER = "iter",
-        SETATTR = "setattr",
         SLICE = "slice",
-        STR = "str",
     }
     "importlib" {
         IMPORT_MODULE = "import_module",
@@ -63,6 +60,10 @@ helpers! {
         DISCARD = "discard",
         STARTER_OF = "starter_of",
     }
+    ".dates" {
+        DATETIME_AT = "datetime_at",
+        MILLISECONDS_OF = "milliseconds_of",
+    }
     ".display" {
         SHOW = "show",
     }
@@ -89,11 +90,21 @@ helpers! {
     }
     ".members" {
         DELETE_INDEX = "delete_index",
+        DELETE_KEY = "delete_key",
+        DELETE_NAME = "delete_name",
         GET_INDEX = "get_index",
+        GET_KEY = "get_key",
         HAS_INDEX = "has_index",
+        HAS_ITEM = "has_item",
+        HAS_KEY = "has_key",
+        HAS_NAME = "has_name",
         LENGTH_OF = "length_of",
         OWN_ATTRIBUTE = "own_attribute",
+        OWN_ITEM = "own_item",
+        OWN_KEYS = "own_keys",
         SET_INDEX = "set_index",
+        SET_KEY = "set_key",
+        SET_NAME = "set_name",
     }
     ".memory" {
         DESCRIBE_MEMORY = "describe_memory",
@@ -107,15 +118,23 @@ helpers! {
         CHECK_TENSOR = "check_tensor",
         GUARD_STORAGE = "guard_storage",
     }
+    ".scalars" {
+        AS_NUMBER = "as_number",
+        AS_OPERAND = "as_operand",
+        AS_TEXT = "as_text",
+        TRUTH_OF = "truth_of",
+    }
     ".type_info" {
         TYPE_INFO = "type_info",
     }
     ".values" {
         FLAT_ITEMS = "flat_items",
+        HAS_ITEMS = "has_items",
+        JSON_FORM = "json_form",
+        KEYWORDS_OF = "keywords_of",
         PACK = "pack",
         PLAIN = "plain",
         PLAIN_SIZE = "plain_size",
-        PRIMITIVE = "primitive",
     }
     ".views" {
         AS_CUDA_INTERFACE = "as_cuda_interface",

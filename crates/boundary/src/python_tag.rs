@@ -36,4 +36,8 @@ constants! { u32:
     FUNCTION = 15;
     /// `[HELPER, number]`, one of `python_helper`
     HELPER = 16;
+    /// `[COROUTINE, handle]`, an object coming out that JavaScript may await
+    COROUTINE = 17;
+    /// `[DATE, milliseconds]`, coming out
+    DATE = 18;
 }

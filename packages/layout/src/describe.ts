@@ -3,6 +3,9 @@ import { classOfOtherCopy } from './installed-copies.js';
 /** The key that Node, Deno and Bun call for `console.log`; using it needs no import. */
 export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
 
+/** The key under which a function, such as a Python proxy, may give better words for itself. */
+export const DESCRIPTION: unique symbol = Symbol('description');
+
 const MAX_TEXT = 80;
 const MAX_ITEMS = 16;
 const MAX_DEPTH = 2;
@@ -35,7 +38,8 @@ function render(value: unknown, depth: number): string {
   if (other !== undefined) {
     return `${withArticle(other)} of another copy of Strided (two copies are loaded; run \`npm dedupe\`)`;
   }
-  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'function')
+    return (value as { [DESCRIPTION]?: string })[DESCRIPTION] ?? 'a function';
   if (typeof value !== 'object' || value === null) return clipped(String(value));
   if (Array.isArray(value)) return renderArray(value, depth);
   const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;

@@ -7,7 +7,7 @@ export {
   checkedShape,
   normalizeAxis,
 } from './checks.js';
-export { describe, messageOf } from './describe.js';
+export { DESCRIPTION, describe, messageOf } from './describe.js';
 export { type Descr, descrOf, dtypeFromInterface } from './dtype/descr.js';
 export {
   type DLPackType,
@@ -60,7 +60,7 @@ export type { Order } from './layout/geometry.js';
 export { piecesOf } from './layout/pieces.js';
 export type { MaxItemsizeOptions, RepackOptions } from './layout/repack.js';
 export type { FlattenOptions } from './layout/reshape.js';
-export { type Index, Slice, slice } from './layout/slice.js';
+export { ELLIPSIS, type Index, parseIndex, Slice, slice, type Term } from './layout/slice.js';
 export { asLayout, StridedLayout } from './layout/strided-layout.js';
 export { checkedOptions, type OptionNames, optionNames, refuseOptions } from './options.js';
 export { checkedSignal, onAbort } from './signal.js';

@@ -12,7 +12,7 @@ import { outcomeOf, queued, runAwaitable } from './calls/promises.js';
 import { runWith } from './calls/with.js';
 import * as helpers from './generated/python-helper.js';
 import { bridge } from './proxy/proxy.js';
-import { Keywords, PyFloat, plainArgument } from './values/markers.js';
+import { isPlainObject, Keywords, PyFloat, plainArgument } from './values/markers.js';
 import { referenceOf } from './values/reference.js';
 import type { AbortOptions, PyObject, PyValue } from './values/types.js';
 
@@ -85,7 +85,8 @@ export class Interpreter {
 
   /**
    * Calls a Python function on another thread, after the calls queued before it. That thread does
-   * not inherit thread-local state, such as `torch.no_grad()`. The call holds its arguments.
+   * not inherit thread-local state, such as `torch.no_grad()`. The call holds its arguments. If it
+   * gives a coroutine, that is awaited too.
    *
    * @example
    * await py.callAsync(model.predict, [batch], { signal: AbortSignal.timeout(5000) });
@@ -123,12 +124,13 @@ export class Interpreter {
   /** Awaits a coroutine, or any awaitable, on a lasting asyncio loop that has its own thread. */
   run<T = PyValue>(awaitable: unknown, options?: AbortOptions): Promise<NoInfer<T>> {
     return rejecting(() => {
-      if (referenceOf(awaitable) === undefined) {
+      const reference = referenceOf(awaitable);
+      if (reference === undefined) {
         throw wrongKind('the awaitable', 'a Python object, such as a coroutine', awaitable);
       }
       return runAwaitable(
         bridge,
-        awaitable as PyObject,
+        reference,
         checkedSignal(checkedOptions(options, ABORT_OPTIONS).signal),
       );
     });
@@ -152,7 +154,7 @@ export class Interpreter {
     );
   }
 
-  /** Python's `bool()`. To JavaScript every proxy is true, even an empty list or `np.False_`. */
+  /** Python's `bool()`. To JavaScript every proxy is true, even an empty list or `torch.tensor(0)`. */
   bool(value: unknown): boolean {
     return bridge.callHelper(helpers.BOOL, [value]);
   }
@@ -178,17 +180,29 @@ export class Interpreter {
 
   /**
    * Copies a value into JavaScript: lists, tuples and arrays as arrays, mappings and dataclasses as
-   * objects (or `Map`s, unless all keys are strings), sets as `Set`s, bytes as `Uint8Array`s, NumPy's
-   * scalars as primitives and complex numbers as `{ re, im }`. What has no such form stays a proxy.
+   * objects (or `Map`s, unless all keys are strings), sets as `Set`s, bytes as `Uint8Array`s, dates
+   * as `Date`s and complex numbers as `{ re, im }`. What has no such form stays a proxy.
    */
   toJs<T = PyValue>(value: unknown): NoInfer<T> {
     const reference = referenceOf(value);
     return reference === undefined ? (value as T) : bridge.evaluateDeep(reference.expression);
   }
 
-  /** Keyword arguments, to pass last in a call. Those that are `undefined` are left out. */
-  kwargs(keywords: Record<string, unknown>): Keywords {
-    return new Keywords(keywords);
+  /**
+   * Keyword arguments, to pass last in a call: a plain object, whose `undefined` values are left
+   * out, or a Python mapping.
+   *
+   * @example
+   * model(py.kwargs(tokenizer('Hello', py.kwargs({ return_tensors: 'pt' }))));
+   */
+  kwargs(keywords: Record<string, unknown> | PyObject): Keywords {
+    if (isPlainObject(keywords)) {
+      return new Keywords(Object.entries(keywords).filter(([, value]) => value !== undefined));
+    }
+    const reference = referenceOf(keywords);
+    if (reference && bridge.callHelper(helpers.HAS_ITEMS, [keywords]))
+      return new Keywords(reference);
+    throw wrongKind('keyword arguments', 'a plain object or a Python mapping', keywords);
   }
 
   /** A `tuple`, where an array would become a `list`. */

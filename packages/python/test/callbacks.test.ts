@@ -51,7 +51,7 @@ describe.each(Object.entries(ROUTES))('a callback from %s', (name, route) => {
   });
 
   test('fails if its result cannot be passed', async () => {
-    expect(await rejection(route(() => new Date()))).toMatchObject({ code: 'ERR_ARGUMENT' });
+    expect(await rejection(route(() => new WeakMap()))).toMatchObject({ code: 'ERR_ARGUMENT' });
   });
 
   test(`nests in ${name}, forty deep`, async () => {

@@ -188,10 +188,10 @@ describe('the array interface', () => {
   });
 
   test("keeps a NumPy scalar's temporary memory", async () => {
-    using view = StridedMemoryView.fromArrayInterface(py.eval('np.float32(2.5)'));
+    using view = StridedMemoryView.fromArrayInterface(py.eval('np.complex64(2.5)'));
     await collect(py);
-    py.eval('[np.full((), 9, "f4") for _ in range(100)]');
-    expect(view.get()).toBe(2.5);
+    py.eval('[np.full((), 9, "c8") for _ in range(100)]');
+    expect(view.get()).toEqual({ re: 2.5, im: 0 });
   });
 
   test("reads Pillow's pixels", () => {

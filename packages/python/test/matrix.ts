@@ -35,12 +35,15 @@ const plain = (value) =>
   Array.isArray(value) ? value.map(plain) : typeof value === 'bigint' ? Number(value) : value;
 const valuesOf = (array) => py.toJs(libraries.values(array));
 
+/** A boolean array with no axes crosses as a primitive, so there is nothing to view. */
+const viewable = (dtype, layouts) => layouts.filter((name) => dtype !== 'bool' || name !== '0-d');
+
 /** Imports each dtype in each layout from a library. `readonly` says which views must be. */
 export function importsFrom(name, dtypes, layouts, readonly = isReadonly) {
   describe(`${name} to Strided`, () => {
     test.each(dtypes)('%s keeps its address and values in every layout', (dtype) => {
       const library = libraries[name]();
-      for (const layout of layouts) {
+      for (const layout of viewable(dtype, layouts)) {
         const before = memoryStats().allocations;
         using expected = libraries.reference(dtype, layout);
         using theirs = library.produce(expected);
@@ -63,7 +66,7 @@ export function exportsTo(name, dtypes, layouts, copied = ['reversed']) {
     test.each(dtypes)('%s keeps its address and values in every layout', (dtype) => {
       const library = libraries[name]();
       using source = StridedMemoryView.from(libraries.reference(dtype, 'dense'));
-      for (const layout of layouts) {
+      for (const layout of viewable(dtype, layouts)) {
         const owner = source.copy();
         const view = DERIVE[layout](owner);
         const { ptr, size } = view;

@@ -45,7 +45,7 @@ describe('going into Python', () => {
     const cycle = [];
     cycle.push(cycle);
     expectError(() => repr([Symbol('s')]), 'ERR_ARGUMENT', /Symbol/);
-    expectError(() => repr(new Date()), 'ERR_ARGUMENT', /a Date/);
+    expectError(() => repr(new WeakMap()), 'ERR_ARGUMENT', /a WeakMap/);
     expectError(() => repr(cycle), 'ERR_ARGUMENT', /holds itself/);
     expectError(() => py.eval('max')(py.kwargs({}), 1), 'ERR_ARGUMENT', /last/);
   });
@@ -60,7 +60,7 @@ describe('going into Python', () => {
         return py.release(doomed);
       },
     };
-    expectError(() => pack(view, [view, new Date()]), 'ERR_ARGUMENT', /a Date/);
+    expectError(() => pack(view, [view, new WeakMap()]), 'ERR_ARGUMENT', /a WeakMap/);
     expect(() => pack(view, new Set([[]]), view)).toThrow(/unhashable/);
     expect(() => pack(view, doomed, disposing, view)).toThrow(/released/);
     view.close();

@@ -91,7 +91,7 @@ const parts = {
     const py = startPython();
     const np = py.import('numpy');
     expectTransposed(StridedMemoryView.from(np.from_dlpack(matrix()).T));
-    assert.equal((await py.callAsync(np.sum, [matrix()])).item(), 21);
+    assert.equal(await py.callAsync(np.sum, [matrix()]), 21);
     assert.throws(() => py.eval('1 / 0'), { code: 'ERR_PYTHON' });
     const call = py.eval('lambda f: f(1)');
     assert.equal(await py.callAsync(call, [async (x) => x + call((y) => y)]), 2);

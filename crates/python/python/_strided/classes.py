@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 
 
 def derives(kind: type, module: str, name: str) -> bool:
@@ -18,6 +19,19 @@ def is_from(kind: type, *packages: str) -> bool:
 def is_view(kind: type) -> bool:
     """It goes by name, since another installed copy of Strided has classes of its own."""
     return any((base.__module__, base.__name__) == ("strided", "View") for base in kind.__mro__)
+
+
+def is_array(kind: type) -> bool:
+    return hasattr(kind, "shape") or hasattr(kind, "ndim")
+
+
+def is_mapping(kind: type) -> bool:
+    """Whether it has items by key. That is what `**` takes, which includes a DataFrame."""
+    if issubclass(kind, Mapping):
+        return True
+    # A `ModuleDict` has its items as attributes already, and takes nothing else as an item.
+    has_keys = callable(getattr(kind, "keys", None)) and not derives(kind, "torch.nn", "Module")
+    return has_keys and hasattr(kind, "__getitem__")
 
 
 def type_name(value: object) -> str:

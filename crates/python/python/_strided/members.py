@@ -1,48 +1,17 @@
-"""The members that a proxy has beside its object's attributes."""
+"""What a proxy's keys mean: an attribute, an item or a subscript.
+
+JavaScript sorts each key into a name, an integer, or any other.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-from ._native import MISSING
-
-
-def get_index(value: Any, index: int) -> object:
-    """Falls back on the attribute of that name, as a PyTorch `ModuleDict` may have."""
-    name = str(index)
-    if hasattr(type(value), "__getitem__"):
-        try:
-            return value[index]
-        except LookupError:
-            pass
-        except TypeError:
-            if own_attribute(value, name) is MISSING:
-                raise
-    return own_attribute(value, name)
-
-
-def has_index(value: Any, index: int) -> bool:
-    # Reading a `defaultdict` would add the key.
-    return index in value if isinstance(value, Mapping) else get_index(value, index) is not MISSING
-
-
-def set_index(value: Any, index: int, item: object) -> None:
-    if is_subscripted(value, "__setitem__"):
-        value[index] = item
-    else:
-        setattr(value, str(index), item)
-
-
-def delete_index(value: Any, index: int) -> None:
-    if is_subscripted(value, "__delitem__"):
-        del value[index]
-    else:
-        delattr(value, str(index))
-
-
-def is_subscripted(value: object, method: str) -> bool:
-    return hasattr(type(value), method) or hasattr(type(value), "__getitem__")
+from ._native import ARGUMENT_CODE, MISSING
+from .classes import is_array, is_mapping, type_name
+from .display import clipped
+from .errors import Refusal
 
 
 def own_attribute(value: object, name: str) -> object:
@@ -53,8 +22,160 @@ def own_attribute(value: object, name: str) -> object:
         return MISSING
 
 
+def has_item(value: Any, key: object) -> bool:
+    if not is_mapping(type(value)):
+        return False
+    try:
+        return key in (value if isinstance(value, Mapping) else value.keys())
+    except TypeError:
+        return False  # Its keys are of another type.
+
+
+def own_item(value: Any, key: object) -> object:
+    """It asks first, since reading a `defaultdict` would add the key."""
+    return value[key] if has_item(value, key) else MISSING
+
+
+def own_keys(value: object) -> list[str]:
+    """What `Object.keys` lists."""
+    keys = value if isinstance(value, Mapping) else ()
+    return [str(key) for key in keys if isinstance(key, str) or type(key) is int]
+
+
 def length_of(value: Any) -> object:
+    for read in (own_attribute, own_item):
+        if (own := read(value, "length")) is not MISSING:
+            return own
     try:
         return len(value)
     except TypeError:
-        return MISSING  # It has none, or is a 0-d array.
+        return MISSING  # It has none, or is an array with no axes.
+
+
+def instance_attributes(value: object) -> Any:
+    return getattr(value, "__dict__", ()) if type(value).__dictoffset__ else ()
+
+
+def is_item_name(value: object, name: str) -> bool:
+    """Whether to write an item. What only `__getattr__` finds is one, or a write would hide it."""
+    if not is_mapping(type(value)) or name in instance_attributes(value):
+        return False
+    return not any(name in vars(base) for base in type(value).__mro__)
+
+
+def has_name(value: object, name: str) -> bool:
+    return has_item(value, name) or own_attribute(value, name) is not MISSING
+
+
+def set_name(value: Any, name: str, item: object) -> None:
+    if is_item_name(value, name):
+        value[name] = item
+    elif is_mapping(type(value)) and hides_method(value, name, item):
+        message = f"{name!r} is a method of a Python {type_name(value)}; use py.setItem()"
+        raise Refusal(message, ARGUMENT_CODE)
+    else:
+        setattr(value, name, item)
+
+
+def hides_method(value: object, name: str, item: object) -> bool:
+    return callable(getattr(type(value), name, None)) and not callable(item)
+
+
+def delete_name(value: Any, name: str) -> None:
+    if is_item_name(value, name):
+        if has_item(value, name):
+            del value[name]
+    else:
+        delattr(value, name)
+
+
+def key_for_index(value: object, index: int) -> int | str:
+    """JSON's keys are all text, and JavaScript cannot tell `p[0]` from `p['0']`."""
+    is_text = isinstance(value, Mapping) and has_item(value, str(index))
+    return str(index) if is_text and not has_item(value, index) else index
+
+
+def get_index(value: Any, index: int) -> object:
+    """Falls back on the attribute of that name, as a PyTorch `ModuleDict` may have."""
+    name = str(index)
+    if hasattr(type(value), "__getitem__"):
+        try:
+            return value[key_for_index(value, index)]
+        except LookupError:
+            pass
+        except TypeError:
+            if own_attribute(value, name) is MISSING:
+                raise
+    return own_attribute(value, name)
+
+
+def has_index(value: Any, index: int) -> bool:
+    if isinstance(value, Mapping):
+        return has_item(value, key_for_index(value, index))
+    return get_index(value, index) is not MISSING
+
+
+def set_index(value: Any, index: int, item: object) -> None:
+    if is_subscripted(value, "__setitem__"):
+        value[key_for_index(value, index)] = item
+    else:
+        setattr(value, str(index), item)
+
+
+def delete_index(value: Any, index: int) -> None:
+    if is_subscripted(value, "__delitem__"):
+        del value[key_for_index(value, index)]
+    else:
+        delattr(value, str(index))
+
+
+def is_subscripted(value: object, method: str) -> bool:
+    return hasattr(type(value), method) or hasattr(type(value), "__getitem__")
+
+
+def is_name(value: object, key: str) -> bool:
+    """An identifier comes here if it may have been a value, as `null` or `true` in `array[…]`."""
+    if key.isidentifier() and (is_mapping(type(value)) or not is_array(type(value))):
+        return True
+    return key in instance_attributes(value) and not has_item(value, key)
+
+
+def subscript_for(value: Any, key: str, index: tuple[object, ...], method: str) -> object:
+    """`index` has the key's meaning as an index string, if it has one."""
+    if has_item(value, key):
+        return key
+    if isinstance(value, Mapping) and isinstance(next(iter(value), ""), str):
+        return key
+    if index and hasattr(type(value), "__getitem__"):
+        return index[0]
+    raise Refusal(
+        f"{clipped(key, 80)!r} is no name, integer or index string of a Python {type_name(value)}; "
+        f"JavaScript makes text of every key, so use {method} for any other",
+        ARGUMENT_CODE,
+    )
+
+
+def get_key(value: Any, key: str, *index: object) -> object:
+    if is_name(value, key):
+        own = own_attribute(value, key)
+        return own_item(value, key) if own is MISSING else own
+    subscript = subscript_for(value, key, index, "py.getItem()")
+    return own_item(value, subscript) if isinstance(value, Mapping) else value[subscript]
+
+
+def has_key(value: object, key: str) -> bool:
+    return has_name(value, key) if is_name(value, key) else has_item(value, key)
+
+
+def set_key(value: Any, key: str, item: object, *index: object) -> None:
+    if is_name(value, key):
+        set_name(value, key, item)
+    else:
+        value[subscript_for(value, key, index, "py.setItem()")] = item
+
+
+def delete_key(value: Any, key: str, *index: object) -> None:
+    if is_name(value, key):
+        delete_name(value, key)
+    else:
+        del value[subscript_for(value, key, index, "its __delitem__()")]

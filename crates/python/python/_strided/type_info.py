@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import sys
 import types
+from collections.abc import Coroutine
 
-from .classes import derives
+from .classes import derives, is_mapping
+from .scalars import may_be_truth, scalar_kind
 
 METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 DESCRIPTOR_TYPES = (types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -45,6 +47,11 @@ def type_info(kind: type) -> types.SimpleNamespace:
         table=exchange_table(kind),
         numpy=is_plain_numpy(kind),
         torch=derives(kind, "torch", "Tensor"),
+        scalar=scalar_kind(kind),
+        truth=may_be_truth(kind),
+        date=derives(kind, "datetime", "date"),
+        mapping=is_mapping(kind),
+        coroutine=issubclass(kind, Coroutine),
         sized=hasattr(kind, "nbytes"),
         method=issubclass(kind, METHOD_TYPES),
         function=kind in FUNCTION_TYPES or (kind.__module__, kind.__name__) in NUMPY_FUNCTION_TYPES,

@@ -7,11 +7,33 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from .classes import derives
+from ._native import ARGUMENT_CODE
+from .classes import derives, is_mapping, type_name
+from .errors import Refusal
+
+# The classes whose `str()` says all that there is to say.
+SAID_BY_TEXT = (
+    ("numbers", "Number"),
+    ("pathlib", "PurePath"),
+    ("uuid", "UUID"),
+    ("datetime", "time"),
+    ("datetime", "timedelta"),
+    ("numpy", "dtype"),
+    ("torch", "dtype"),
+    ("torch", "device"),
+)
 
 
 def pack(*items: object) -> tuple[object, ...]:
     return items
+
+
+def has_items(value: object) -> bool:
+    return is_mapping(type(value))
+
+
+def keywords_of(mapping: Any) -> dict[str, object]:
+    return dict(**mapping)
 
 
 def flat_items(mapping: Mapping[object, object]) -> list[object]:
@@ -23,9 +45,11 @@ def plain_size(value: Any) -> tuple[int, ...]:
     if isinstance(value, bytearray):
         return 0, 0, len(value)
     if isinstance(value, range):
-        shape = [max(-((value.start - value.stop) // value.step), 0)]
+        shape: Any = [max(-((value.start - value.stop) // value.step), 0)]
     elif hasattr(type(value), "tolist"):
-        shape = getattr(value, "shape", [len(value)] if hasattr(type(value), "__len__") else [])
+        shape = getattr(value, "shape", None)
+        if shape is None:
+            shape = [len(value)] if hasattr(type(value), "__len__") else []
     else:
         return 0, 0, 0
     if not isinstance(shape, (tuple, list)) or not all(type(extent) is int for extent in shape):
@@ -61,10 +85,17 @@ def plain(value: Any) -> object:
     return value
 
 
-def primitive(value: Any) -> object:
-    """What JavaScript's operators see: a scalar's number, and any other object's text."""
-    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
-        item = value.item()
-        if isinstance(item, (int, float)):
-            return item
-    return str(value)
+def json_form(value: Any) -> object:
+    """What JSON has for an object that `plain` leaves as it is."""
+    kind = type(value)
+    if derives(kind, "enum", "Enum"):
+        return value.value
+    if any(derives(kind, *base) for base in SAID_BY_TEXT):
+        return str(value)
+    if derives(kind, "pandas.api.typing", "NAType"):
+        return None
+    raise Refusal(
+        f"JSON has no form for a Python {type_name(value)}; convert it first, as with vars() or "
+        "its own to_dict()",
+        ARGUMENT_CODE,
+    )

@@ -70,6 +70,18 @@ pub unsafe fn base_of<'py>(object: &Bound<'py, PyAny>) -> Option<Bound<'py, PyAn
     }
 }
 
+/// Whether the array is boolean, and has no axes.
+///
+/// # Safety
+/// As for [`export`].
+pub unsafe fn is_truth(object: &Bound<'_, PyAny>) -> bool {
+    // SAFETY: the struct is an array's, which keeps its descriptor alive.
+    unsafe {
+        let array = &*object.as_ptr().cast::<Array>();
+        array.ndim == 0 && (*array.descr).kind == b'b'
+    }
+}
+
 /// A versioned tensor that holds the array, if DLPack can carry it and NumPy owns its memory.
 ///
 /// # Safety

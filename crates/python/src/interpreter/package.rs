@@ -18,9 +18,9 @@ macro_rules! sources {
 
 /// Each module's name and text.
 const SOURCES: &[(&str, &str)] = &sources![
-    "__init__" "blocks" "callbacks" "classes" "code" "coroutines" "display" "dlpack" "errors"
+    "__init__" "blocks" "callbacks" "classes" "code" "coroutines" "dates" "display" "dlpack" "errors"
     "iteration" "lifecycle" "loop" "members" "memory" "promises" "pytorch" "quirks" "reader"
-    "signals" "streams" "type_info" "values" "views"
+    "scalars" "signals" "streams" "type_info" "values" "views"
 ];
 
 struct Package {

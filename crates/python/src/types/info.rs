@@ -16,6 +16,14 @@ pub struct TypeInfo {
     pub table: Option<&'static ExchangeTable>,
     pub numpy: bool,
     pub torch: bool,
+    /// For a NumPy scalar, the primitive that it crosses as.
+    #[pyo3(from_py_with = scalar_named)]
+    pub scalar: Option<Scalar>,
+    /// Whether it is an array that crosses as a boolean if it is one, with no axes.
+    pub truth: bool,
+    pub date: bool,
+    pub mapping: bool,
+    pub coroutine: bool,
     pub sized: bool,
     pub method: bool,
     /// Python's functions and NumPy's, which are called often, and seldom hold much.
@@ -24,6 +32,21 @@ pub struct TypeInfo {
     pub descriptor: bool,
     /// Whether its instances' methods can never be replaced.
     pub fixed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Scalar {
+    Bool,
+    Int,
+    Float,
+}
+
+fn scalar_named(name: &Bound<'_, PyAny>) -> PyResult<Option<Scalar>> {
+    Ok(name.extract::<Option<String>>()?.map(|name| match &*name {
+        "bool" => Scalar::Bool,
+        "int" => Scalar::Int,
+        _ => Scalar::Float,
+    }))
 }
 
 /// Programs that make classes without end must not have them all kept alive.

@@ -4,4 +4,4 @@ mod exchange_table;
 mod info;
 
 pub use self::exchange_table::ExchangeTable;
-pub use self::info::{TypeInfo, info};
+pub use self::info::{Scalar, TypeInfo, info};

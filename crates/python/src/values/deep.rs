@@ -14,6 +14,7 @@ use strided_core::Code;
 
 use super::{Output, from_python};
 use crate::interpreter::package::{self, Helper, refusal};
+use crate::types;
 
 /// V8's limit for a `Map` or a `Set`, and about that for the properties of an object.
 const MOST_ENTRIES: usize = 1 << 23;
@@ -143,6 +144,13 @@ impl<'py> Copier<'py> {
             self.spend(HANDLE_BYTES, bytes.as_bytes().len())?;
             return Ok(Output::Tagged(tag::BYTES, vec![Output::Bytes(bytes.as_bytes().to_vec())]));
         }
+        let info = types::info(value)?;
+        if info.date {
+            self.spend(HANDLE_BYTES, 0)?;
+            let time = package::call(self.py, Helper::MILLISECONDS_OF, (value,))?;
+            let date = |time| Output::Tagged(tag::DATE, vec![Output::Number(time)]);
+            return Ok(time.extract::<Option<f64>>()?.map_or(Output::None, date));
+        }
         // Its plain form is built whole, so the size of that is checked first.
         let size = package::call(self.py, Helper::PLAIN_SIZE, (value,))?;
         let (count, lists, bytes) = size.extract()?;
@@ -152,7 +160,8 @@ impl<'py> Copier<'py> {
             return self.copy(plain, depth + 1);
         }
         drop(plain);
-        self.spend(HANDLE_BYTES, 0).map(|()| from_python::object(value.clone()))
+        self.spend(HANDLE_BYTES, 0)?;
+        from_python::of_other_type(info, value.clone())
     }
 
     /// Counts a string or a bigint.

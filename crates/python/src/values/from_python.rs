@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
+use pyo3::{ffi, intern};
 use strided_boundary::python_tag as tag;
 use strided_core::{Code, MAX_SAFE_INTEGER, fork};
 
 use super::{Output, integer, size, text};
+use crate::exchange::numpy;
 use crate::interpreter;
 use crate::interpreter::package::{self, Helper};
 use crate::javascript::JsValue;
+use crate::types::{self, Scalar, TypeInfo};
 
 /// Runs `work` with the GIL.
 #[inline]
@@ -54,7 +56,36 @@ fn raised(py: Python<'_>, error: PyErr) -> Output {
 
 /// A primitive by value, and anything else by reference.
 pub fn value(value: Bound<'_, PyAny>) -> PyResult<Output> {
-    Ok(primitive(&value)?.unwrap_or_else(|| object(value)))
+    match primitive(&value)? {
+        Some(primitive) => Ok(primitive),
+        None => of_other_type(types::info(&value)?, value),
+    }
+}
+
+/// The same for a value that is none of Python's own primitives.
+#[inline]
+pub fn of_other_type(info: TypeInfo, value: Bound<'_, PyAny>) -> PyResult<Output> {
+    Ok(match info.scalar {
+        Some(Scalar::Bool) => Output::Bool(value.is_truthy()?),
+        Some(Scalar::Float) => Output::Number(value.extract()?),
+        Some(Scalar::Int) => integer::to_output(&value.py().get_type::<PyInt>().call1((&value,))?)?,
+        None if info.coroutine => Output::Coroutine(Arc::new(value.unbind())),
+        None => match info.truth.then(|| truth_of(info, &value)).transpose()?.flatten() {
+            Some(truth) => Output::Bool(truth),
+            None => object(value),
+        },
+    })
+}
+
+/// The value of a boolean array with no axes. Most arrays are ruled out without running Python code.
+fn truth_of(info: TypeInfo, array: &Bound<'_, PyAny>) -> PyResult<Option<bool>> {
+    let py = array.py();
+    let has_axes = || array.getattr(intern!(py, "ndim"))?.is_truthy();
+    // SAFETY: the type info says that the type is exactly NumPy's.
+    if (info.numpy && !unsafe { numpy::is_truth(array) }) || (info.torch && has_axes()?) {
+        return Ok(None);
+    }
+    package::call(py, Helper::TRUTH_OF, (array,))?.extract()
 }
 
 /// Sets `output` to a plain number, or else to what `convert` makes of the value. Writing in

@@ -9,9 +9,10 @@ use strided_boundary::python_tag as tag;
 
 use super::output::{Function, Output};
 use super::{from_python, handles};
+use crate::interpreter::package::{self, Helper};
 use crate::types;
 
-/// Reads an attribute, which may be missing. `known` is the handle of a function that JavaScript holds
+/// Reads an attribute, or else a mapping's item. Both may be missing. `known` is the handle of a function that JavaScript holds
 /// already, and need not hold anew.
 #[inline(always)]
 pub fn attribute(
@@ -21,6 +22,10 @@ pub fn attribute(
     output: &mut Output,
 ) -> PyResult<()> {
     match object.getattr_opt(name)? {
+        None if types::info(object)?.mapping => {
+            *output =
+                from_python::value(package::call(name.py(), Helper::OWN_ITEM, (object, name))?)?;
+        }
         None => *output = Output::Missing,
         Some(value) => from_python::set(output, value, |value| member(object, value, known))?,
     }
@@ -48,7 +53,7 @@ fn member(object: &Bound<'_, PyAny>, value: Bound<'_, PyAny>, known: i64) -> PyR
             return Ok(Output::Function(tag::METHOD, held(function)));
         }
     }
-    Ok(from_python::object(value))
+    from_python::of_other_type(info, value)
 }
 
 fn is_bound_to(method: &Bound<'_, PyAny>, object: &Bound<'_, PyAny>) -> PyResult<bool> {

@@ -26,6 +26,7 @@ pub enum Output {
     Bytes(Vec<u8>),
     /// An object, and the bytes that releasing it would free.
     Object(Arc<Py<PyAny>>, i64),
+    Coroutine(Arc<Py<PyAny>>),
     /// A tag, `METHOD` or `FUNCTION`, and its function. Only the slots can carry it.
     Function(u32, Function),
     /// A JavaScript object, which is `undefined` on any thread but its own.
@@ -76,6 +77,10 @@ impl Output {
                 Self::Object(object, size) => {
                     let handle = handles::insert(object.clone(), *size);
                     ToNapiValue::to_napi_value(env, [tag::OBJECT.into(), handle, *size])
+                }
+                Self::Coroutine(object) => {
+                    let handle = handles::insert(object.clone(), 0);
+                    ToNapiValue::to_napi_value(env, [tag::COROUTINE.into(), handle])
                 }
                 Self::Kept(kept) => kept.value().map_or_else(|| <()>::to_napi_value(env, ()), Ok),
                 Self::Tagged(kind, items) => {

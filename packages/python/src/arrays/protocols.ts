@@ -20,7 +20,19 @@ import { describeMemory, readDescription } from './import.js';
  */
 const shown = new WeakMap<Reference, Map<bigint, PyObject>>();
 
-/** The member of that name, if it is a protocol's and the object has it. */
+const PROTOCOLS = [
+  '__dlpack__',
+  '__dlpack_device__',
+  '__array_interface__',
+  '__cuda_array_interface__',
+];
+
+/** Whether a proxy shows the attribute of this name in another form than Python's. */
+export function isProtocol(name: string): boolean {
+  return PROTOCOLS.includes(name);
+}
+
+/** The member of that name, which is a protocol's, if the object has it. */
 export function protocolMember(bridge: Bridge, reference: Reference, name: string): unknown {
   switch (name) {
     case '__dlpack__':
@@ -33,10 +45,8 @@ export function protocolMember(bridge: Bridge, reference: Reference, name: strin
         : undefined;
     case '__array_interface__':
       return interfaceOf(bridge, reference, 'array');
-    case '__cuda_array_interface__':
-      return interfaceOf(bridge, reference, 'cuda');
     default:
-      return undefined;
+      return interfaceOf(bridge, reference, 'cuda');
   }
 }
 

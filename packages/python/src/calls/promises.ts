@@ -8,7 +8,7 @@ import type { Bridge } from '../values/bridge.js';
 import { isFailure } from '../values/decode.js';
 import { exceptionOf } from '../values/errors.js';
 import { type Reference, referenceOf } from '../values/reference.js';
-import type { PyObject, PyValue } from '../values/types.js';
+import type { PyValue } from '../values/types.js';
 import { resolveWith } from './then.js';
 import { currentWaiter } from './waiter.js';
 
@@ -34,7 +34,11 @@ export function outcomeOf(
       stopListening();
       if (signal?.aborted) return discard(bridge, result);
       try {
-        resolveWith(resolve, bridge.decode(result));
+        const value: unknown = bridge.decode(result);
+        const reference = referenceOf(value);
+        if (!reference?.isCoroutine) return resolveWith(resolve, value);
+        resolve(runAwaitable(bridge, reference, signal));
+        reference.release();
       } catch (error) {
         reject(error);
       }
@@ -60,11 +64,11 @@ export function queued(expression: () => Encoded, executor: number | undefined):
 /** Awaits a Python object on the asyncio loop. */
 export function runAwaitable(
   bridge: Bridge,
-  awaitable: PyObject,
+  awaitable: Reference,
   signal?: AbortSignal,
 ): Promise<PyValue> {
-  const { expression } = referenceOf(awaitable) as Reference;
-  if (signal?.aborted) bridge.callHelper(helpers.DISCARD, [awaitable]);
+  const { expression } = awaitable;
+  if (signal?.aborted) bridge.evaluate(helperCall(helpers.DISCARD, expression));
   const starter = helperCall(helpers.STARTER_OF, expression, currentWaiter() !== undefined);
   return outcomeOf(bridge, (onEnd) => addon.startTask(written(starter), onEnd), signal);
 }

@@ -6,7 +6,7 @@
 import { classOfOtherCopy } from '@strided/layout/internal';
 import { referenceOf } from '../values/reference.js';
 
-/** Whether proxies now answer that they have no `then`. */
+/** Whether proxies, other than coroutines, now answer that they have no `then`. */
 export let isThenHidden = false;
 
 /** Resolves a promise with `value` itself. */

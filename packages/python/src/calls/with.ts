@@ -5,6 +5,7 @@ import * as helpers from '../generated/python-helper.js';
 import type { Bridge } from '../values/bridge.js';
 import { withBlocks } from '../values/decode.js';
 import { exceptionOf } from '../values/errors.js';
+import { referenceOf } from '../values/reference.js';
 import type { PyObject, PyValue } from '../values/types.js';
 import { isThenable } from './then.js';
 
@@ -41,7 +42,8 @@ export function runWith<T>(bridge: Bridge, manager: PyObject, use: (value: PyVal
   let result: T;
   try {
     result = use(value);
-    if (isThenable(result)) return Promise.resolve(result).then(succeed, fail) as T;
+    if (isThenable(result) || referenceOf(result)?.isCoroutine)
+      return Promise.resolve(result).then(succeed, fail) as T;
   } catch (error) {
     return fail(error) as T;
   }

@@ -34,3 +34,7 @@ export const KEPT = 14;
 export const FUNCTION = 15;
 /** `[HELPER, number]`, one of `python_helper` */
 export const HELPER = 16;
+/** `[COROUTINE, handle]`, an object coming out that JavaScript may await */
+export const COROUTINE = 17;
+/** `[DATE, milliseconds]`, coming out */
+export const DATE = 18;

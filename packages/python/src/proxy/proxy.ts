@@ -4,13 +4,20 @@ import type { StreamLike } from '@strided/buffer';
 import { regionHook } from '@strided/buffer/internal/api';
 import { makeRoom } from '@strided/buffer/internal/memory';
 import type { Region } from '@strided/buffer/internal/transfer';
-import { CLASS_MARK, describe, newClassMark, StridedError } from '@strided/layout/internal';
-import { addon, helperCall, slots } from '../addon/addon.js';
+import {
+  CLASS_MARK,
+  DESCRIPTION,
+  describe,
+  newClassMark,
+  StridedError,
+} from '@strided/layout/internal';
+import { addon, type Encoded, helperCall, slots } from '../addon/addon.js';
 import { writtenNow } from '../addon/slots.js';
 import { importRegion, type Protocol } from '../arrays/import.js';
-import { protocolMember } from '../arrays/protocols.js';
+import { isProtocol, protocolMember } from '../arrays/protocols.js';
 import { callableOf } from '../calls/callbacks.js';
 import { Iteration } from '../calls/iteration.js';
+import { runAwaitable } from '../calls/promises.js';
 import { isCallByPromise, isThenHidden, resolveWith } from '../calls/then.js';
 import * as helpers from '../generated/python-helper.js';
 import { HANDLE, RESULT } from '../generated/python-slot.js';
@@ -19,6 +26,7 @@ import { Bridge } from '../values/bridge.js';
 import { NO_HANDLE, REFERENCE, Reference, referenceOf } from '../values/reference.js';
 import type { PyObject, PyValue } from '../values/types.js';
 import { jsonOf } from './json.js';
+import { isProbe, keyOf } from './keys.js';
 
 /**
  * The target of every proxy. A bound function can be called and constructed, yet has no property
@@ -39,6 +47,9 @@ const MARK = newClassMark('Python object');
 /** The function last found under each name. Holding it anew would double a call's cost. */
 const functionsByName = new Map<string, WeakRef<Reference>>();
 const MOST_NAMES = 1024;
+
+/** The keys lately read that mean nothing but an attribute. Looking here is quicker than sorting them. */
+const plainNames = new Set<string>();
 
 function rememberFunction(name: string, handle: number): Reference {
   const reference = new Reference(handle, 0);
@@ -65,20 +76,17 @@ function* iterate(this: PyObject): Generator<PyValue> {
 }
 
 function toPrimitive(this: PyObject, hint: string): PyValue {
-  const name =
-    hint === 'string' ? helpers.STR : hint === 'number' ? helpers.FLOAT : helpers.PRIMITIVE;
-  return bridge.callHelper(name, [this]);
+  const number =
+    hint === 'string'
+      ? helpers.AS_TEXT
+      : hint === 'number'
+        ? helpers.AS_NUMBER
+        : helpers.AS_OPERAND;
+  return bridge.callHelper(number, [this]);
 }
 
 function iterateAsync(this: PyObject): AsyncIterator<PyValue> {
   return new Iteration(bridge, this);
-}
-
-/** The integer that a key spells, as in `proxy[-1]`. */
-function indexOf(key: string | symbol): number | bigint | undefined {
-  // No letter or underscore comes before the digits, so attributes skip the pattern.
-  if (typeof key !== 'string' || key >= ':' || !/^(?:0|-?[1-9]\d*)$/.test(key)) return undefined;
-  return key.length < 16 ? Number(key) : BigInt(key);
 }
 
 function nameOf(key: string | symbol): string {
@@ -95,35 +103,43 @@ class Traps extends Reference implements ProxyHandler<object> {
 
   get(_target: object, key: string | symbol): PyValue {
     if (typeof key !== 'string') return this.#symbolMember(key);
+    if (plainNames.has(key)) return this.#attribute(key);
     if (key === 'then') return this.#then();
-    if (key === 'length' || key === 'toJSON') return this.#attributeOrOurs(key);
-    const index = indexOf(key);
-    if (index !== undefined)
-      return bridge.evaluate(helperCall(helpers.GET_INDEX, this.expression, index));
-    return protocolMember(bridge, this, key) ?? this.#attribute(key);
+    if (key === 'length') return this.#ask(helpers.LENGTH_OF);
+    if (key === 'toJSON') return this.#toJson();
+    if (isProtocol(key)) return protocolMember(bridge, this, key) ?? this.#attribute(key);
+    const other = keyOf(key);
+    if (other === undefined) {
+      if (plainNames.size >= MOST_NAMES) plainNames.clear();
+      plainNames.add(key);
+      return this.#attribute(key);
+    }
+    if (isProbe(key)) return this.#ask(helpers.OWN_ITEM, key);
+    return this.#ask(other.helpers.get, other.key, ...other.index);
   }
 
-  set(_target: object, key: string | symbol, value: unknown, proxy: PyObject): boolean {
-    const index = indexOf(key);
-    bridge.callHelper(index === undefined ? helpers.SETATTR : helpers.SET_INDEX, [
-      proxy,
-      index ?? nameOf(key),
-      value,
-    ]);
+  set(_target: object, key: string | symbol, value: unknown): boolean {
+    const other = keyOf(nameOf(key));
+    const { expression } = this;
+    const operands = [
+      other?.key ?? (key as string),
+      bridge.encodeValue(value),
+      ...(other?.index ?? []),
+    ];
+    bridge.evaluate(helperCall(other?.helpers.set ?? helpers.SET_NAME, expression, ...operands));
     return true;
   }
 
   has(_target: object, key: string | symbol): boolean {
     if (typeof key !== 'string') return this.#symbolMember(key) !== undefined;
-    const index = indexOf(key);
-    const name = index === undefined ? helpers.HASATTR : helpers.HAS_INDEX;
-    return bridge.evaluate(helperCall(name, this.expression, index ?? key));
+    const other = keyOf(key);
+    return this.#ask(other?.helpers.has ?? helpers.HAS_NAME, other?.key ?? key);
   }
 
   deleteProperty(_target: object, key: string | symbol): boolean {
-    const index = indexOf(key);
-    const name = index === undefined ? helpers.DELATTR : helpers.DELETE_INDEX;
-    bridge.evaluate(helperCall(name, this.expression, index ?? nameOf(key)));
+    const other = keyOf(nameOf(key));
+    if (other === undefined) this.#ask(helpers.DELETE_NAME, key as string);
+    else this.#ask(other.helpers.delete, other.key, ...other.index);
     return true;
   }
 
@@ -154,8 +170,21 @@ class Traps extends Reference implements ProxyHandler<object> {
     return false;
   }
 
+  /** A mapping's keys are its proxy's own, so that it can be spread. */
   ownKeys(): string[] {
-    return [];
+    return [...new Set<string>(bridge.evaluateDeep(helperCall(helpers.OWN_KEYS, this.expression)))];
+  }
+
+  getOwnPropertyDescriptor(_target: object, key: string | symbol): PropertyDescriptor | undefined {
+    const isItem = (as: Encoded): boolean => this.#ask(helpers.HAS_ITEM, as);
+    return typeof key === 'string' && (isItem(key) || isItem(keyOf(key)?.key ?? key))
+      ? { get: () => this.get(target, key), enumerable: true, configurable: true }
+      : Reflect.getOwnPropertyDescriptor(target, key);
+  }
+
+  /** Calls a helper on the object and these operands. */
+  #ask(number: number, ...operands: Encoded[]): PyValue {
+    return bridge.evaluate(helperCall(number, this.expression, ...operands));
   }
 
   #attribute(name: string): PyValue {
@@ -173,12 +202,9 @@ class Traps extends Reference implements ProxyHandler<object> {
     return new Proxy(target, new Traps(NO_HANDLE, 0, { object, function: found }));
   }
 
-  #attributeOrOurs(name: 'length' | 'toJSON'): PyValue {
-    const own = bridge.evaluate(helperCall(helpers.OWN_ATTRIBUTE, this.expression, name));
-    if (own !== undefined) return own;
-    return name === 'length'
-      ? bridge.evaluate(helperCall(helpers.LENGTH_OF, this.expression))
-      : () => jsonOf(bridge, this);
+  #toJson(): unknown {
+    const own: unknown = this.#ask(helpers.OWN_ATTRIBUTE, 'toJSON');
+    return typeof own === 'function' ? own : () => jsonOf(bridge, this.expression);
   }
 
   #then(): PyValue {
@@ -195,6 +221,11 @@ class Traps extends Reference implements ProxyHandler<object> {
     }
   }
 
+  #description(): string {
+    const isReleased = this.handle === NO_HANDLE && this.method === null;
+    return isReleased ? 'a released Python object' : `a Python ${this.#ask(helpers.TYPE_NAME)}`;
+  }
+
   #symbolMember(key: symbol): unknown {
     if (key === regionHook) {
       // For the first view, room was made along with this proxy.
@@ -206,21 +237,37 @@ class Traps extends Reference implements ProxyHandler<object> {
     }
     if (key === REFERENCE) return this;
     if (key === CLASS_MARK) return MARK;
+    if (key === DESCRIPTION) return this.#description();
     if (key === Symbol.dispose) return dispose;
     if (key === Symbol.iterator) return iterate;
     if (key === Symbol.asyncIterator) {
-      return bridge.evaluate(helperCall(helpers.IS_ASYNC_ITERABLE, this.expression))
-        ? iterateAsync
-        : undefined;
+      return this.#ask(helpers.IS_ASYNC_ITERABLE) ? iterateAsync : undefined;
     }
     return key === Symbol.toPrimitive ? toPrimitive : undefined;
   }
 }
 
-/** A proxy that takes over a handle, on an object that is known to hold `size` bytes. */
-function proxyOf(handle: number, size: number): PyObject {
+/** A coroutine's proxy has a promise's methods. The first call of one starts the coroutine. */
+class CoroutineTraps extends Traps {
+  #outcome: Promise<PyValue> | undefined;
+
+  override get isCoroutine(): boolean {
+    return true;
+  }
+
+  override get(target: object, key: string | symbol): PyValue {
+    if (key !== 'then' && key !== 'catch' && key !== 'finally') return super.get(target, key);
+    return (...handlers: unknown[]) => {
+      this.#outcome ??= runAwaitable(bridge, this);
+      return Reflect.apply(this.#outcome[key], this.#outcome, handlers);
+    };
+  }
+}
+
+function proxyOf(handle: number, size: number, isCoroutine = false): PyObject {
   makeRoom();
-  return new Proxy(target, new Traps(handle, size)) as unknown as PyObject;
+  const traps = isCoroutine ? new CoroutineTraps(handle, size) : new Traps(handle, size);
+  return new Proxy(target, traps) as unknown as PyObject;
 }
 
 /** The one bridge, whose objects are these proxies. */

@@ -5,7 +5,18 @@ import { type ErrorCode, StridedError } from '@strided/layout';
 import { addon, type Encoded, helper } from '../addon/addon.js';
 import { writtenNow } from '../addon/slots.js';
 import * as helpers from '../generated/python-helper.js';
-import { BYTES, DICT, ERROR, KEPT, LIST, OBJECT, SET, TEXT } from '../generated/python-tag.js';
+import {
+  BYTES,
+  COROUTINE,
+  DATE,
+  DICT,
+  ERROR,
+  KEPT,
+  LIST,
+  OBJECT,
+  SET,
+  TEXT,
+} from '../generated/python-tag.js';
 import { libstdcxxProblem } from '../install/problems.js';
 import { PythonError } from './errors.js';
 import type { PyObject, PyValue } from './types.js';
@@ -20,7 +31,7 @@ export const withBlocks = { open: 0, frames: new WeakMap<object, PyObject>() };
 export type Thrown = { value: unknown } | WeakRef<PythonError>;
 
 /** Makes the proxy that takes over a handle, on an object that is known to hold `size` bytes. */
-export type ProxyOf = (handle: number, size: number) => PyObject;
+export type ProxyOf = (handle: number, size: number, isCoroutine?: boolean) => PyObject;
 
 /** The value of a result. A failure is thrown. */
 export function decode(result: Encoded, proxyOf: ProxyOf): PyValue {
@@ -28,6 +39,10 @@ export function decode(result: Encoded, proxyOf: ProxyOf): PyValue {
   switch (result[0]) {
     case OBJECT:
       return proxyOf(result[1] as number, result[2] as number);
+    case COROUTINE:
+      return proxyOf(result[1] as number, 0, true);
+    case DATE:
+      return new Date(result[1] as number);
     case LIST:
       return contentsOf(result, proxyOf);
     case SET:

@@ -15,7 +15,7 @@ import * as helpers from '../generated/python-helper.js';
 import { CALL, DICT, FLOAT, LIST, SET } from '../generated/python-tag.js';
 import { isViewable, lend } from './lend.js';
 import { isPlainObject, Keywords, PyFloat } from './markers.js';
-import { referenceOf } from './reference.js';
+import { Reference, referenceOf } from './reference.js';
 import type { Callback } from './types.js';
 
 /**
@@ -47,6 +47,15 @@ function pastLimit(limit: string): StridedError {
     `these arguments are past the limit of ${limit}, with a part counted at each use; pass numbers ` +
       'in a typed array',
   );
+}
+
+/** The years 1 to 9999, which are all that `datetime` has. */
+const [FIRST_TIME, LAST_TIME] = [-62_135_596_800_000, 253_402_300_799_999];
+
+function dateOf(date: Date): Encoded {
+  const time = date.getTime();
+  if (time >= FIRST_TIME && time <= LAST_TIME) return helperCall(helpers.DATETIME_AT, time);
+  throw refusal(date, Number.isNaN(time) ? 'it is invalid' : 'its year must be from 1 to 9999');
 }
 
 /** Encodes the values of one expression, and holds them to the limits. */
@@ -142,6 +151,7 @@ class Encoder {
     if (typeChecks().isSet(value)) return this.#items(SET, value, value.size, depth);
     if (typeChecks().isMap(value)) return this.entries(value, value.size, depth);
     this.#build(0, 2);
+    if (typeChecks().isDate(value)) return dateOf(value);
     if (value instanceof PyFloat) return [FLOAT, value.value];
     if (value instanceof Slice)
       return helperCall(helpers.SLICE, value.start, value.stop, value.step);
@@ -149,7 +159,7 @@ class Encoder {
       value,
       value instanceof Keywords
         ? 'py.kwargs() must be the last argument of a call'
-        : 'pass a primitive, array, plain object, function, typed array or StridedMemoryView',
+        : 'pass a primitive, array, plain object, Date, function, typed array or StridedMemoryView',
     );
   }
 
@@ -175,7 +185,7 @@ class Encoder {
 
   call(callee: Encoded, args: readonly unknown[]): Encoded {
     const last = args.length === 0 ? undefined : args[args.length - 1];
-    const keywords = typeof last === 'object' && last instanceof Keywords ? last.entries : null;
+    const keywords = typeof last === 'object' && last instanceof Keywords ? last : null;
     const count = keywords === null ? args.length : args.length - 1;
     this.#build(count);
     const call = newArray<Encoded>(3 + count);
@@ -183,8 +193,14 @@ class Encoder {
     call[1] = callee;
     call[2] = null;
     for (let i = 0; i < count; i++) call[3 + i] = this.encode(args[i], 0);
-    if (keywords !== null) call[2] = this.entries(keywords, keywords.length, 0);
+    if (keywords !== null) call[2] = this.#keywords(keywords);
     return call;
+  }
+
+  #keywords({ source }: Keywords): Encoded {
+    return source instanceof Reference
+      ? helperCall(helpers.KEYWORDS_OF, source.expression)
+      : this.entries(source, source.length, 0);
   }
 }
 

@@ -1,4 +1,5 @@
 import { describe, markClass, StridedError } from '@strided/layout/internal';
+import type { Reference } from './reference.js';
 
 /** Whether a value is an object literal, from any realm. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -15,16 +16,15 @@ export function plainArgument(value: unknown, what: string): Record<string, unkn
 
 /** Keyword arguments, from `py.kwargs`. They go last in a call. */
 export class Keywords {
-  /** The keywords whose values are not `undefined`. */
-  readonly entries: readonly [name: string, value: unknown][];
+  /** The keywords whose values are not `undefined`, or else a Python mapping. */
+  readonly source: readonly [name: string, value: unknown][] | Reference;
 
   static {
     markClass(Keywords, 'py.kwargs() result');
   }
 
-  constructor(keywords: Record<string, unknown>) {
-    const entries = Object.entries(plainArgument(keywords, 'keyword arguments'));
-    this.entries = entries.filter(([, value]) => value !== undefined);
+  constructor(source: Keywords['source']) {
+    this.source = source;
   }
 }
 

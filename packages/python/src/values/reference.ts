@@ -33,6 +33,11 @@ export class Reference implements Holder {
     if (handle !== NO_HANDLE) watch(this);
   }
 
+  /** Whether its proxy is a thenable. */
+  get isCoroutine(): boolean {
+    return false;
+  }
+
   /** Any object may hold more than it tells. */
   register(): boolean {
     backend().collector.watchOther(this, this.handle, addon.releaseAll);

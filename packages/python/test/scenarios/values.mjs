@@ -29,9 +29,9 @@ for (const text of [
   assert.equal(same(text), text);
   assert.equal(await py.callAsync(same, [text]), text);
   assert.deepEqual(py.toJs(same({ [text]: [text] })), { [text]: [text] });
-  const box = py.eval('types.SimpleNamespace()');
-  box[text] = 1;
-  assert.deepEqual([box[text], Object.keys(py.toJs(box.__dict__))], [1, [text]]);
+  const dict = py.eval('{}');
+  dict[text] = 1;
+  assert.deepEqual([dict[text], Object.keys(py.toJs(dict))], [1, [text]]);
 }
 const names = py.toJs(
   py.eval('{os.fsdecode(name): list(name) for name in (b"caf\\xe9", b"caf\\xe8")}'),
