@@ -29,7 +29,7 @@ const LAYERS = {
     ['javascript', 'types'],
     ['exchange'],
     ['values'],
-    ['calls', 'tensors'],
+    ['calls', 'tensors', 'collection'],
     ['lifecycle', 'bare_calls'],
   ],
 };

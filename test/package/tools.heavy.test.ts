@@ -90,7 +90,7 @@ const TEST = `test('it works', async () => {
   expect(() => view.copyFrom(new Int8Array(3))).toThrow(StridedError);
   await expect(view.copyAsync()).resolves.toEqual(StridedMemoryView.fromArray([3, 3], 'int8'));
   saveNpz('b.npz', { view }, { compress: true });
-  expect(startPython().import('numpy').sum(openNpz('b.npz').get('view')).item()).toBe(6);
+  expect(startPython().import('numpy').sum(openNpz('b.npz').get('view'))).toBe(6);
 });`;
 const NAMES = '{ openNpz, StridedError, StridedMemoryView, saveNpz, startPython }';
 

@@ -27,6 +27,9 @@ helpers! {
         ITER = "iter",
         SLICE = "slice",
     }
+    "gc" {
+        COLLECT = "collect",
+    }
     "importlib" {
         IMPORT_MODULE = "import_module",
     }
@@ -45,6 +48,7 @@ helpers! {
     }
     ".callbacks" {
         CALLABLE_FOR = "callable_for",
+        CALLABLE_IN_CONTEXT = "CallableInContext",
     }
     ".classes" {
         TYPE_NAME = "type_name",
@@ -77,6 +81,9 @@ helpers! {
         FRAMES = "Frames",
         REFUSAL = "Refusal",
         THROW = "throw",
+    }
+    ".interrupts" {
+        RAISE_ON_LEAVING = "raise_on_leaving",
     }
     ".iteration" {
         IS_ASYNC_ITERABLE = "is_async_iterable",
@@ -123,6 +130,9 @@ helpers! {
         AS_OPERAND = "as_operand",
         AS_TEXT = "as_text",
         TRUTH_OF = "truth_of",
+    }
+    ".streams" {
+        FLUSH_FILES = "flush_files",
     }
     ".type_info" {
         TYPE_INFO = "type_info",

@@ -46,6 +46,14 @@ pub fn watch_other(
     })
 }
 
+/// The living holders that `watchOther` was given with this `release`.
+#[napi(ts_args_type = "release: (numbers: number[]) => void", ts_return_type = "object[]")]
+pub fn watched_with(env: &Env, release: AnyValue) -> napi::Result<Vec<AnyValue>> {
+    call(env, |state| {
+        Ok(state.holders.released_by(&state.holders.releaser(state.env, &state.thread, release)?))
+    })
+}
+
 /// Lets go for the young holders that have been collected, or for all of them.
 #[napi]
 pub fn sweep(env: &Env, includes_old: bool) -> napi::Result<()> {

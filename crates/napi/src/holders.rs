@@ -95,6 +95,15 @@ impl Holders {
         Ok(new)
     }
 
+    /// The living holders that `releaser` lets go for.
+    pub fn released_by(&self, releaser: &Rc<Reference>) -> Vec<AnyValue> {
+        let target = |holder: &Holder| match holder {
+            Holder::Other(weak, own, _) if Rc::ptr_eq(own, releaser) => weak.target(),
+            _ => None,
+        };
+        self.ages.borrow().iter().flatten().filter_map(target).collect()
+    }
+
     /// Takes out the holders that are gone, oldest first. The others grow older.
     fn take_gone(&self, handles: &Handles, includes_old: bool) -> Vec<Holder> {
         let (ages, mut gone) = (&mut *self.ages.borrow_mut(), Vec::new());

@@ -6,6 +6,7 @@
 
 mod bare_calls;
 mod calls;
+mod collection;
 mod exchange;
 mod interpreter;
 mod javascript;
@@ -51,6 +52,12 @@ pub fn start(env: Env, settings: lifecycle::Settings, table: BigInt) -> Result<(
 #[napi(catch_unwind)]
 pub fn stop() {
     lifecycle::stop();
+}
+
+/// Has Ctrl-C flush Python's files again, now that JavaScript has stopped listening for it.
+#[napi(catch_unwind)]
+pub fn flush_on_ctrl_c() {
+    lifecycle::flush_on_ctrl_c();
 }
 
 /// The buffer of this thread's slots.
@@ -112,6 +119,12 @@ pub fn answer(request: i64, outcome: Input) {
 #[napi(catch_unwind)]
 pub fn offer(call: i64, request: Option<i64>) {
     request::offer(request, call);
+}
+
+/// Says whether the thread that waits for a callback should meanwhile go on with its executor's queue.
+#[napi(catch_unwind)]
+pub fn serve_queue(request: i64, must_serve: bool) {
+    request::serve_queue(request, must_serve);
 }
 
 /// A number that no other caller in the process gets.

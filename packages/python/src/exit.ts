@@ -20,6 +20,9 @@ export function stopAtExit(): void {
     };
   });
 
+  // Node resets a signal whose last listener has gone.
+  process.on('removeListener', (event) => event === 'SIGINT' && addon.flushOnCtrlC());
+
   // An uncaught exception only runs the listeners, so one is put last just before.
   process.on('uncaughtExceptionMonitor', () => {
     process.off('exit', stop).on('exit', stop);

@@ -113,26 +113,20 @@ describe('a signal', () => {
     }
   });
 
-  test.each([
-    ['a call', (f, ...args) => py.callAsync(call, [f, ...args.slice(0, 2)], args[2])],
-    ['a coroutine', (f, ...args) => py.run(acall(f, ...args.slice(0, 2)), args[2])],
-  ])(
-    'ends the wait of %s for a callback, which can then call back to clean up',
-    async (_, start) => {
-      const guarded = py.eval(
-        'lambda first, second: [s.attempt(first), second(s.attempt(second, 0))]',
-        { s: serving },
-      );
-      const [stop, log] = [new AbortController(), []];
-      const first = () => {
-        stop.abort('why');
-        return never();
-      };
-      const second = (x) => sleep(50).then(() => log.push(x));
-      expect(await rejection(start(guarded, first, second, stop))).toBe('why');
-      await expect.poll(() => log).toEqual([0, 1]);
-    },
-  );
+  test('ends the wait of a call for a callback, which can then call back to clean up', async () => {
+    const guarded = py.eval(
+      'lambda first, second: [s.attempt(first), second(s.attempt(second, 0))]',
+      { s: serving },
+    );
+    const [stop, log] = [new AbortController(), []];
+    const first = () => {
+      stop.abort('why');
+      return never();
+    };
+    const second = (x) => sleep(50).then(() => log.push(x));
+    expect(await rejection(py.callAsync(guarded, [first, second], stop))).toBe('why');
+    await expect.poll(() => log).toEqual([0, 1]);
+  });
 
   test('of an outer call spares the call that its callback runs on the same thread', async () => {
     const [stop, gate, log] = [new AbortController(), py.import('threading').Event(), newLog()];

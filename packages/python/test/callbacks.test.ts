@@ -16,7 +16,8 @@ const ROUTES = {
   'a synchronous call': async (...args) => call(...args),
   'an executor': (...args) => py.callAsync(call, args),
   'a coroutine': (...args) => py.run(acall(...args)),
-  'a coroutine that awaits it': (...args) => py.run(awaitCall(...args)),
+  'a coroutine that awaits it': (callback, ...args) =>
+    py.run(awaitCall(async (...given) => callback(...given), ...args)),
 };
 
 describe.each(Object.entries(ROUTES))('a callback from %s', (name, route) => {

@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import { StridedMemoryView } from '@strided/memoryview';
 import { inspectPython, startPython } from '@strided/python';
+import { abortLoops } from './locks.mjs';
 
-/** These lean on bytecode, frames and asyncio, which change from one Python to the next. */
+/** These lean on frames, profiling and asyncio, which change from one Python to the next. */
 async function exerciseThreads(py) {
   py.exec(`
     async def doubled(function):
         for number in range(50):
-            yield function(number) + await function(number=number)
+            yield await function(number) + await function(number=number)
     def spin():
         while True:
             pass
@@ -21,6 +22,7 @@ async function exerciseThreads(py) {
   const calls = [py.callAsync(py.eval('spin'), [], { signal }), sleeping];
   await Promise.all(calls.map((call) => assert.rejects(call, { name: 'TimeoutError' })));
   assert.equal(await py.callAsync(py.eval('lambda f: f()'), [() => 1]), 1);
+  await abortLoops(py, 60);
 }
 
 async function exercise(py) {

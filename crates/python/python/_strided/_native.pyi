@@ -1,6 +1,7 @@
 """What the addon gives the package. `lifecycle/boot.rs` builds this module."""
 
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from .promises import Promise
@@ -29,12 +30,10 @@ def keep_tensor(tensor: object) -> object: ...
 # javascript/
 class JsValue:
     def is_here(self) -> bool: ...
-    def can_call(self) -> bool: ...
 
 # calls/
 class Task:
     def start(self, cancel: Callable[[], object]) -> bool: ...
-    def note_cancelled(self) -> None: ...
     def resolve(self, value: object) -> None: ...
     def reject(self, error: BaseException) -> None: ...
 
@@ -46,11 +45,22 @@ def call_now(
     function: JsValue, arguments: tuple[object, ...], keywords: dict[str, object]
 ) -> object: ...
 def call_and_wait(
-    function: JsValue, arguments: tuple[object, ...], keywords: dict[str, object], task: Task | None
+    function: JsValue,
+    arguments: tuple[object, ...],
+    keywords: dict[str, object],
+    is_on_loop: bool,
 ) -> object: ...
 def call_later(
     function: JsValue, arguments: tuple[object, ...], keywords: dict[str, object], promise: Promise
 ) -> None: ...
+
+# interpreter/
+class Interrupt:
+    thread: int
+    def is_wanted(self) -> bool: ...
+    def raise_here(self, frame: FrameType) -> None: ...
+
+def is_locking(frame: FrameType | None) -> bool: ...
 
 # interpreter/, on POSIX only
 class NodesSignals:

@@ -12,13 +12,18 @@ def derives(kind: type, module: str, name: str) -> bool:
     return isinstance(base, type) and issubclass(kind, base)
 
 
+def module_of(kind: type) -> str:
+    """A class that JavaScript made by calling `type` has none."""
+    return str(getattr(kind, "__module__", "__main__"))
+
+
 def is_from(kind: type, *packages: str) -> bool:
-    return any(str(base.__module__).partition(".")[0] in packages for base in kind.__mro__)
+    return any(module_of(base).partition(".")[0] in packages for base in kind.__mro__)
 
 
 def is_view(kind: type) -> bool:
     """It goes by name, since another installed copy of Strided has classes of its own."""
-    return any((base.__module__, base.__name__) == ("strided", "View") for base in kind.__mro__)
+    return any((module_of(base), base.__name__) == ("strided", "View") for base in kind.__mro__)
 
 
 def is_array(kind: type) -> bool:
@@ -36,6 +41,6 @@ def is_mapping(kind: type) -> bool:
 
 def type_name(value: object) -> str:
     kind = type(value)
-    if kind.__module__ in ("builtins", "__main__"):
+    if module_of(kind) in ("builtins", "__main__"):
         return kind.__qualname__
     return f"{kind.__module__}.{kind.__qualname__}"

@@ -5,6 +5,7 @@ A `Task` takes one outcome to JavaScript. Only one thread starts them.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING
 
@@ -14,18 +15,12 @@ if TYPE_CHECKING:
     from .loop import Loop
     from .reader import Reader
 
-LOOPS: list[Loop] = []
 
-
-def loop_for(is_callbacks: bool) -> Loop:
-    """The first loop. But a callback's coroutine avoids one that may be waiting for it."""
-    for loop in LOOPS:
-        if not (is_callbacks and loop.is_waiting):
-            return loop
+@functools.cache
+def the_loop() -> Loop:
     from .loop import Loop
 
-    LOOPS.append(Loop())
-    return LOOPS[-1]
+    return Loop()
 
 
 def discard(awaitable: object) -> None:
@@ -34,22 +29,22 @@ def discard(awaitable: object) -> None:
         awaitable.close()
 
 
-def starter_of(awaitable: Awaitable[object], is_callbacks: bool) -> Callable[[Task], None]:
-    return lambda task: loop_for(is_callbacks).run(task, awaitable)
+def starter_of(awaitable: Awaitable[object]) -> Callable[[Task], None]:
+    return lambda task: the_loop().run(task, awaitable)
 
 
 class AsyncIteration:
     """Holds an async iterable for JavaScript, which asks for one thing at a time."""
 
-    def __init__(self, iterable: object, is_callbacks: bool) -> None:
-        self.iterable, self.is_callbacks = iterable, is_callbacks
+    def __init__(self, iterable: object) -> None:
+        self.iterable = iterable
         self.reader: Reader | None = None
 
     def started(self) -> Reader:
         if self.reader is None:
             from .reader import Reader
 
-            self.reader = Reader(loop_for(self.is_callbacks), self.iterable)
+            self.reader = Reader(the_loop(), self.iterable)
             self.iterable = None
         return self.reader
 

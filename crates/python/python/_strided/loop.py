@@ -13,7 +13,6 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 from ._native import Task
-from .callbacks import TASK, THIS_THREAD
 
 # Seconds that cancelled coroutines get as the process exits.
 EXIT_TIMEOUT = 2
@@ -23,8 +22,6 @@ class Loop:
     def __init__(self) -> None:
         self.loop = asyncio.new_event_loop()
         self.soon = self.loop.call_soon_threadsafe
-        # Whether its thread is waiting for a callback.
-        self.is_waiting = False
         self.is_stopped = False
         # asyncio holds its tasks only weakly.
         self.tasks: set[asyncio.Task[object]] = set()
@@ -33,7 +30,6 @@ class Loop:
         atexit.register(self.stop)
 
     def serve(self) -> None:
-        THIS_THREAD.loop = self
         asyncio.set_event_loop(self.loop)
         while not self.is_stopped:
             try:
@@ -73,11 +69,9 @@ async def complete(task: Task, awaitable: Awaitable[object]) -> bool:
 
     def cancel() -> None:
         if running is not None:
-            task.note_cancelled()
             running.cancel()
 
     try:
-        TASK.set(task)
         soon = asyncio.get_running_loop().call_soon_threadsafe
         if not task.start(functools.partial(soon, cancel)):
             # This spares a coroutine that never starts Python's warning.

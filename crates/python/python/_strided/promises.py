@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Coroutine, Generator
 from typing import Any
 
 from ._native import JsValue, Patience
@@ -12,8 +12,11 @@ from .errors import exception_for
 PROMISE_TICK = 0.1
 
 
-class Promise:
-    """An outcome that JavaScript gives later. `home` is any object of the giving thread."""
+class Promise(Coroutine[Any, Any, object]):
+    """An outcome that JavaScript gives later. `home` is any object of the giving thread.
+
+    It is a coroutine, as `create_task` demands, but can be awaited any number of times.
+    """
 
     def __init__(self, home: JsValue) -> None:
         from concurrent.futures import Future
@@ -21,11 +24,31 @@ class Promise:
         self.home = home
         self.outcome: Future[tuple[Any, BaseException | None]] = Future()
         self.unseen: BaseException | None = None
+        # The waits under way, by the asyncio task that drives each.
+        self.waits: dict[object, Coroutine[Any, Any, object]] = {}
         # From now on, a waiter that is cancelled cannot cancel it for the others.
         self.outcome.set_running_or_notify_cancel()
 
     def __await__(self) -> Generator[Any, None, object]:
         return self.wait().__await__()
+
+    def send(self, value: object) -> object:
+        return self.advance("send", value)
+
+    def throw(self, *error: Any) -> object:
+        return self.advance("throw", *error)
+
+    def close(self) -> None:
+        """JavaScript's work cannot be stopped, and others may still wait for it."""
+
+    def advance(self, method: str, *arguments: object) -> object:
+        import asyncio
+
+        task = asyncio.current_task()
+        wait = self.waits.pop(task, None) or self.wait()
+        awaited = getattr(wait, method)(*arguments)
+        self.waits[task] = wait
+        return awaited
 
     async def wait(self) -> object:
         import asyncio

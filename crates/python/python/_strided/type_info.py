@@ -6,7 +6,7 @@ import sys
 import types
 from collections.abc import Coroutine
 
-from .classes import derives, is_mapping
+from .classes import derives, is_mapping, module_of
 from .scalars import may_be_truth, scalar_kind
 
 METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
@@ -54,7 +54,7 @@ def type_info(kind: type) -> types.SimpleNamespace:
         coroutine=issubclass(kind, Coroutine),
         sized=hasattr(kind, "nbytes"),
         method=issubclass(kind, METHOD_TYPES),
-        function=kind in FUNCTION_TYPES or (kind.__module__, kind.__name__) in NUMPY_FUNCTION_TYPES,
+        function=kind in FUNCTION_TYPES or (module_of(kind), kind.__name__) in NUMPY_FUNCTION_TYPES,
         descriptor=issubclass(kind, DESCRIPTOR_TYPES),
         fixed=has_fixed_methods(kind),
     )

@@ -6,15 +6,16 @@ use std::ptr::null_mut;
 use napi::Env;
 use napi::bindgen_prelude::FromNapiValue;
 use napi::sys::{self, napi_env};
-use pyo3::exceptions::{PyRecursionError, PyRuntimeError, PySystemExit, PyTypeError};
+use pyo3::exceptions::{
+    PyRecursionError, PyReferenceError, PyRuntimeError, PySystemExit, PyTypeError,
+};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use strided_boundary::python_tag as tag;
 
 use super::patience;
-use super::task::Task;
 use super::{request, run};
-use crate::interpreter::Permit;
+use crate::interpreter::{Permit, package};
 use crate::javascript::{JsValue, Kept};
 use crate::values::{Input, Output, call_javascript, from_python};
 
@@ -42,6 +43,11 @@ impl Level {
     fn enter(function: &Kept) -> PyResult<Self> {
         let permit = Permit::take().filter(|_| !function.thread.has_ended());
         let _permit = permit.ok_or_else(|| patience::ended(&function.thread))?;
+        if function.is_collected() {
+            return Err(PyReferenceError::new_err(
+                "this JavaScript callback was freed, with the object that it referred back to",
+            ));
+        }
         let (outermost, here) = (OUTERMOST.get(), &raw const function as usize);
         if outermost == 0 {
             OUTERMOST.set(here);
@@ -62,7 +68,7 @@ fn too_deep() -> PyErr {
     PyRecursionError::new_err("calls between Python and JavaScript have filled the stack")
 }
 
-/// Calls the function on this thread, which is its own.
+/// Calls the function, if this is its thread and JavaScript may run now. Otherwise gives `MISSING`.
 #[pyfunction]
 pub fn call_now<'py>(
     function: &JsValue,
@@ -70,23 +76,27 @@ pub fn call_now<'py>(
     keywords: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = arguments.py();
+    if !function.can_call() {
+        return Ok(package::missing(py).clone());
+    }
     let _level = Level::enter(&function.0)?;
     let arguments = pack(arguments, keywords)?;
     py.detach(|| call_here(&function.0, &arguments))?.evaluate(py)
 }
 
-/// Has the event loop call the function, and waits. `task` is the coroutine that calls.
+/// Has the event loop call the function, and waits. A thread that runs an asyncio loop
+/// gets an awaitable for a promise, and any other waits for that too.
 #[pyfunction]
 pub fn call_and_wait<'py>(
     function: &JsValue,
     arguments: &Bound<'py, PyTuple>,
     keywords: &Bound<'py, PyDict>,
-    task: Option<&Bound<'py, Task>>,
+    is_on_loop: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = arguments.py();
     let _level = Level::enter(&function.0)?;
-    let caller = run::current().or_else(|| Some(task?.get().0.clone()));
-    request::ask(py, &function.0, pack(arguments, keywords)?, caller)?.evaluate(py)
+    request::ask(py, &function.0, pack(arguments, keywords)?, run::current(), is_on_loop)?
+        .evaluate(py)
 }
 
 /// Has the event loop call the function, and then settle `promise`.

@@ -1,6 +1,6 @@
 //! Threads that start work in the order in which it was queued.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
@@ -25,6 +25,8 @@ pub(super) static INTERRUPTS: LazyLock<Arc<Executor>> = LazyLock::new(|| Executo
 thread_local! {
     /// The executors that this JavaScript thread has made.
     static OPEN: RefCell<BTreeMap<i64, Arc<Executor>>> = RefCell::default();
+    /// The executor that this thread belongs to.
+    static SERVED: OnceCell<Arc<Executor>> = const { OnceCell::new() };
 }
 
 /// The queue is searched for needless work when it is this long, or twice what the last search left.
@@ -88,7 +90,8 @@ impl Executor {
         Ok(must_wait)
     }
 
-    fn serve(&self) {
+    fn serve(self: &Arc<Self>) {
+        SERVED.with(|served| _ = served.set(self.clone()));
         let _python = ThreadState::join();
         while let Some(work) = self.next() {
             let _ = catch_unwind(AssertUnwindSafe(|| work.perform()));
@@ -107,6 +110,13 @@ impl Executor {
     fn close(&self) {
         lock(&self.state).is_closed = true;
         self.changed.notify_all();
+    }
+}
+
+/// Runs the next work of this thread's executor, if it has one, in the middle of other work.
+pub(super) fn perform_next_here() {
+    if let Some(work) = SERVED.with(|served| lock(&served.get()?.state).queue.pop_front()) {
+        work.perform();
     }
 }
 

@@ -10,9 +10,9 @@ use std::{mem, thread};
 use pyo3::prelude::*;
 
 use super::executor::{CHORES, INTERRUPTS};
-use super::interrupt;
 use super::number::unique_number;
 use crate::interpreter;
+use crate::interpreter::interrupt::{self, Interrupt};
 use crate::interpreter::package::{self, Helper};
 use crate::javascript::{JsThread, Kept};
 use crate::lock::lock;
@@ -44,7 +44,7 @@ pub struct Job {
     was_queued_behind: AtomicBool,
     is_aborted: AtomicBool,
     /// Whether the call has been told of the abort, which happens once.
-    pub(super) is_interrupted: AtomicBool,
+    is_interrupted: Arc<AtomicBool>,
     has_ended: AtomicBool,
 }
 
@@ -77,7 +77,7 @@ impl Job {
             target: Mutex::default(),
             was_queued_behind: false.into(),
             is_aborted: false.into(),
-            is_interrupted: false.into(),
+            is_interrupted: Arc::default(),
             has_ended: false.into(),
         })
     }
@@ -145,7 +145,9 @@ impl Job {
 
     fn queue_interrupt(self: Arc<Self>) {
         let _ = INTERRUPTS.queue(move || {
-            if let Some(Ok(false)) = interpreter::attach(|py| self.interrupt(py)) {
+            // Looking at a running thread can fail, which must not lose the abort.
+            let is_done = |py: Python<'_>| self.interrupt(py).unwrap_or(self.is_coroutine);
+            if interpreter::attach(is_done) == Some(false) {
                 thread::sleep(INTERRUPT_RETRY);
                 self.queue_interrupt();
             }
@@ -153,23 +155,26 @@ impl Job {
     }
 
     /// Returns false if it must be tried again.
-    fn interrupt(&self, py: Python<'_>) -> PyResult<bool> {
-        let running_on = || match *lock(&self.target) {
-            Target::Thread(thread) => Some(thread),
-            _ => None,
-        };
-        if running_on().is_some_and(|thread| interrupt::must_wait(py, thread).unwrap_or(false)) {
-            return Ok(false);
-        }
-        let target = mem::take(&mut *lock(&self.target));
-        match target {
-            Target::Thread(thread) if !self.is_interrupted.swap(true, SeqCst) => {
-                interrupt::send(py, thread)?;
+    fn interrupt(self: &Arc<Self>, py: Python<'_>) -> PyResult<bool> {
+        let mut target = lock(&self.target);
+        let Target::Thread(thread) = *target else {
+            let taken = mem::take(&mut *target);
+            drop(target);
+            if let Target::Task(cancel) = taken {
+                cancel.call0(py)?;
             }
-            Target::Task(cancel) => drop(cancel.call0(py)?),
-            _ => {}
-        }
-        Ok(true)
+            return Ok(true);
+        };
+        drop(target);
+        let job = self.clone();
+        let abort = Interrupt {
+            thread,
+            exception: package::get(py, Helper::ABORTED).extract()?,
+            waits_for_imports: true,
+            is_raised: self.is_interrupted.clone(),
+            is_at_work: Box::new(move || matches!(*lock(&job.target), Target::Thread(_))),
+        };
+        interrupt::try_raise(&Bound::new(py, abort)?)
     }
 }
 
@@ -181,15 +186,13 @@ pub(super) fn uninterrupted<T: Send>(
     wait: impl FnOnce() -> T + Send,
 ) -> PyResult<T> {
     let Some(job) = caller else { return Ok(py.detach(wait)) };
-    let target = (!job.is_coroutine).then(|| mem::take(&mut *lock(&job.target)));
+    let target = mem::take(&mut *lock(&job.target));
     if job.is_aborted() {
         // Raises an interrupt that was sent just before.
         interrupt::receive(py)?;
     }
     let outcome = py.detach(wait);
-    if let Some(target) = target {
-        *lock(&job.target) = target;
-    }
+    *lock(&job.target) = target;
     if interpreter::is_closed() {
         // So that the exit is raised once, and not again in the call's clean-up.
         interrupt::receive(py)?;

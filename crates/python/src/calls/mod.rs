@@ -2,7 +2,6 @@
 
 mod callback;
 pub mod executor;
-mod interrupt;
 pub mod job;
 pub mod number;
 mod patience;

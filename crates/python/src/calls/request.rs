@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use pyo3::prelude::*;
+use strided_boundary::python_tag as tag;
 
 use super::job::{self, Job};
 use super::number::unique_number;
@@ -29,6 +30,9 @@ enum Answer {
 struct Request {
     answers: Sender<Answer>,
     is_taken: AtomicBool,
+    is_on_loop: bool,
+    /// Whether the thread should go on with its queue, for which the callback may be waiting.
+    must_serve: AtomicBool,
 }
 
 thread_local! {
@@ -42,9 +46,11 @@ pub fn ask(
     function: &Arc<Kept>,
     arguments: Vec<Output>,
     caller: Option<Arc<Job>>,
+    is_on_loop: bool,
 ) -> PyResult<Input> {
     let (answers, received) = channel();
-    let request = Arc::new(Request { answers, is_taken: false.into() });
+    let request =
+        Arc::new(Request { answers, is_taken: false.into(), is_on_loop, must_serve: false.into() });
     let mut patience = Patience::new(function.thread.clone());
     let wait = || {
         let (posted, weak) = (function.clone(), Arc::downgrade(&request));
@@ -72,6 +78,9 @@ fn wait(
             Ok(Answer::Offer(job)) => run::run(&job),
             Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {
                 patience.poll(request.is_taken.load(SeqCst))?;
+                if request.must_serve.load(SeqCst) {
+                    executor::perform_next_here();
+                }
             }
         }
         if caller.is_some_and(Job::is_abort_pending) {
@@ -88,12 +97,16 @@ unsafe fn take(
     arguments: Vec<Output>,
     weak: Weak<Request>,
 ) {
-    let Some(request) = weak.upgrade() else {
+    let Some(request) = weak.upgrade().filter(|_| !function.is_collected()) else {
         return job::discard(arguments);
     };
     request.is_taken.store(true, SeqCst);
-    drop(request);
     let number = unique_number();
+    let to = match request.is_on_loop {
+        true => Output::Tagged(tag::LIST, vec![Output::Number(number as f64)]),
+        false => Output::Number(number as f64),
+    };
+    drop(request);
     TAKEN.with_borrow_mut(|taken| {
         // Promises that never settle leave theirs behind.
         if taken.len().is_power_of_two() {
@@ -102,7 +115,7 @@ unsafe fn take(
         taken.insert(number, weak);
     });
     // SAFETY: the caller's promise. It fails only as the thread ends, which the waiting one sees.
-    let _ = unsafe { call_javascript(env, function, &Output::Number(number as f64), &arguments) };
+    let _ = unsafe { call_javascript(env, function, &to, &arguments) };
 }
 
 fn send(request: Option<Weak<Request>>, answer: Answer) {
@@ -128,6 +141,13 @@ pub fn offer(number: Option<i64>, job: i64) {
             send(TAKEN.with_borrow(|taken| taken.get(&number).cloned()), Answer::Offer(job));
         }
         None => executor::on_spare_thread(move || run::run(&job)),
+    }
+}
+
+/// Says whether the thread that waits for a request should meanwhile run the calls queued behind it.
+pub fn serve_queue(number: i64, must_serve: bool) {
+    if let Some(request) = TAKEN.with_borrow(|taken| taken.get(&number)?.upgrade()) {
+        request.must_serve.store(must_serve, SeqCst);
     }
 }
 

@@ -9,10 +9,9 @@ use pyo3::prelude::*;
 use strided_core::Code;
 
 use super::executor::{CHORES, Executor, Work};
-use super::interrupt;
 use super::job::{Job, Target};
 use super::task::Task;
-use crate::interpreter;
+use crate::interpreter::{self, interrupt};
 use crate::javascript::Kept;
 use crate::lock::lock;
 use crate::values::{Input, Output, from_python};

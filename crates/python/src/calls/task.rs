@@ -2,7 +2,6 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
 use pyo3::prelude::*;
 
@@ -17,7 +16,6 @@ impl Task {
     fn end(&self, outcome: PyResult<Bound<'_, PyAny>>) {
         let target = mem::take(&mut *lock(&self.0.target));
         drop(target);
-        self.note_cancelled();
         self.0.end(from_python::run(|_| match self.0.is_aborted() {
             true => Ok(Output::Missing),
             false => from_python::value(outcome?),
@@ -31,11 +29,6 @@ impl Task {
     fn start(&self, cancel: Py<PyAny>) -> bool {
         *lock(&self.0.target) = Target::Task(cancel);
         !self.0.is_aborted()
-    }
-
-    /// From now on the coroutine's callbacks run again, so that it can clean up.
-    fn note_cancelled(&self) {
-        self.0.is_interrupted.store(true, SeqCst);
     }
 
     fn resolve(&self, value: Bound<'_, PyAny>) {

@@ -9,16 +9,18 @@
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::marker::PhantomData;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use pyo3::exceptions::PySystemExit;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PySet;
 
 use super::activity;
+use super::interrupt::{Interrupt, try_raise};
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
@@ -111,24 +113,31 @@ pub fn is_closed() -> bool {
 /// left in time, not even one that this thread is exiting from. Access must be closed.
 pub fn drain(timeout: Duration) -> bool {
     let is_empty = || records().permits.load(SeqCst) == CLOSED + activity::depth();
-    if !is_empty() {
-        with_gil(|py| {
-            let own = identifier(py);
-            // Threads come and go meanwhile, since PyO3 may let go of the GIL as it walks a set.
-            let snapshot = records().threads.bind(py).call_method0("copy");
-            let threads =
-                snapshot.and_then(|set| set.extract::<HashSet<u64>>()).unwrap_or_default();
-            for other in threads.into_iter().filter(|&other| other != own) {
-                // SAFETY: the GIL is held; an unknown identifier is ignored.
-                unsafe { ffi::PyThreadState_SetAsyncExc(other as _, ffi::PyExc_SystemExit) };
-            }
-        });
-    }
+    let mut exits = if is_empty() { Vec::new() } else { with_gil(exits_of_others) };
     let deadline = Instant::now() + timeout;
     while !is_empty() && Instant::now() < deadline {
+        if !exits.is_empty() {
+            with_gil(|py| exits.retain(|exit| matches!(try_raise(exit.bind(py)), Ok(false))));
+        }
         thread::sleep(Duration::from_millis(1));
     }
     is_empty() && activity::depth() == 0
+}
+
+fn exits_of_others(py: Python<'_>) -> Vec<Py<Interrupt>> {
+    let own = identifier(py);
+    // Threads come and go meanwhile, since PyO3 may let go of the GIL as it walks a set.
+    let snapshot = records().threads.bind(py).call_method0("copy");
+    let threads = snapshot.and_then(|set| set.extract::<HashSet<u64>>()).unwrap_or_default();
+    let exit_of = |thread| Interrupt {
+        thread,
+        exception: py.get_type::<PySystemExit>().unbind(),
+        waits_for_imports: false,
+        is_raised: Arc::default(),
+        is_at_work: Box::new(|| true),
+    };
+    let others = threads.into_iter().filter(|&other| other != own);
+    others.filter_map(|other| Py::new(py, exit_of(other)).ok()).collect()
 }
 
 /// What Python calls this thread.

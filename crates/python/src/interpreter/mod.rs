@@ -3,6 +3,9 @@
 
 pub mod access;
 mod activity;
+#[cfg(unix)]
+pub mod ctrl_c;
+pub mod interrupt;
 pub mod package;
 #[cfg(unix)]
 pub mod signals;

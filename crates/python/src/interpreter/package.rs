@@ -19,7 +19,7 @@ macro_rules! sources {
 /// Each module's name and text.
 const SOURCES: &[(&str, &str)] = &sources![
     "__init__" "blocks" "callbacks" "classes" "code" "coroutines" "dates" "display" "dlpack" "errors"
-    "iteration" "lifecycle" "loop" "members" "memory" "promises" "pytorch" "quirks" "reader"
+    "interrupts" "iteration" "lifecycle" "loop" "members" "memory" "promises" "pytorch" "quirks" "reader"
     "scalars" "signals" "streams" "type_info" "values" "views"
 ];
 
@@ -76,9 +76,13 @@ pub fn call<'py>(
     get(py, helper).call1(arguments)
 }
 
-/// Whether this is the object by which the package says `undefined`.
+/// The object by which the package says `undefined`.
+pub fn missing(py: Python<'_>) -> &Bound<'_, PyAny> {
+    loaded(py).missing.bind(py)
+}
+
 pub fn is_missing(object: &Bound<'_, PyAny>) -> bool {
-    object.is(&loaded(object.py()).missing)
+    object.is(missing(object.py()))
 }
 
 /// The exception that becomes a plain `StridedError`.

@@ -21,7 +21,7 @@ fn signals() -> impl Iterator<Item = c_int> {
     (1..=64).filter(|signal| !FAULTS.contains(signal))
 }
 
-fn action_of(signal: c_int) -> sigaction {
+pub(super) fn action_of(signal: c_int) -> sigaction {
     // SAFETY: all zeros is the default action, which is what an unknown signal is left with.
     unsafe {
         let mut action = zeroed();
@@ -42,7 +42,7 @@ fn library_of(address: *const c_void) -> Option<usize> {
     }
 }
 
-/// Whether the handler is code of Node or of libuv. Finding that out is slow, so it is remembered.
+/// Whether the handler is code of Node, of libuv, or ours that stands in for them. Finding that out is slow, so it is remembered.
 fn is_in_node(handler: sighandler_t) -> bool {
     static KNOWN: Mutex<Vec<(sighandler_t, bool)>> = Mutex::new(Vec::new());
     let mut known = KNOWN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -53,8 +53,9 @@ fn is_in_node(handler: sighandler_t) -> bool {
     let holding =
         |name: &CStr| library_of(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) });
     let own = library_of(handler as *const c_void);
-    let answer =
-        own.is_some() && [c"napi_create_function", c"uv_signal_start"].map(holding).contains(&own);
+    let ours = library_of(is_in_node as *const c_void);
+    let libraries = [holding(c"napi_create_function"), holding(c"uv_signal_start"), ours];
+    let answer = own.is_some() && libraries.contains(&own);
     known.push((handler, answer));
     answer
 }

@@ -2,10 +2,11 @@
 
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use napi::bindgen_prelude::FromNapiValue;
 use napi::sys::{self, napi_env, napi_ref, napi_value};
-use napi::{Result, check_status};
+use napi::{Env, Result, check_status};
 
 use super::JsThread;
 
@@ -13,6 +14,7 @@ pub struct Kept {
     pub thread: Arc<JsThread>,
     /// A `napi_ref`, which is used only on `thread`.
     reference: usize,
+    is_collected: AtomicBool,
 }
 
 impl FromNapiValue for Kept {
@@ -20,7 +22,7 @@ impl FromNapiValue for Kept {
         let (thread, mut reference) = (JsThread::current()?, null_mut());
         // SAFETY: the caller passes a live value of this environment.
         check_status!(unsafe { sys::napi_create_reference(env, value, 1, &mut reference) })?;
-        Ok(Self { thread, reference: reference as usize })
+        Ok(Self { thread, reference: reference as usize, is_collected: false.into() })
     }
 }
 
@@ -33,7 +35,26 @@ impl Kept {
         let (env, mut value) = (self.thread.env_if_here()?, null_mut());
         // SAFETY: the reference is of this environment, and lasts as long as `self`.
         unsafe { sys::napi_get_reference_value(env, self.reference as napi_ref, &mut value) };
-        Some(value)
+        (!value.is_null()).then_some(value)
+    }
+
+    /// Lets the collector take the object, until [`Self::hold_again`]. It is for the object's thread.
+    pub fn hold_weakly(&self, env: &Env) {
+        // SAFETY: the reference is of this environment, and the output is writable.
+        unsafe { sys::napi_reference_unref(env.raw(), self.reference as napi_ref, &mut 0) };
+    }
+
+    pub fn hold_again(&self, env: &Env) {
+        // SAFETY: as above, and an `Env` stands for a call, which has a scope.
+        unsafe {
+            sys::napi_reference_ref(env.raw(), self.reference as napi_ref, &mut 0);
+            self.is_collected.store(self.value().is_none(), SeqCst);
+        }
+    }
+
+    /// Whether the collector took the object while it was held weakly.
+    pub fn is_collected(&self) -> bool {
+        self.is_collected.load(SeqCst)
     }
 
     /// Calls the object, which is a function.

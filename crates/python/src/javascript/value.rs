@@ -31,13 +31,15 @@ impl JsValue {
         self.0.thread.env_if_here().is_some()
     }
 
-    /// Whether JavaScript may also run now.
-    fn can_call(&self) -> bool {
-        self.is_here() && !IS_DEFERRING.get()
-    }
-
     /// An exception may carry one, and must still pickle. It comes back as `None`.
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyAny>, Bound<'py, PyTuple>) {
         (py.None().bind(py).get_type().into_any(), PyTuple::empty(py))
+    }
+}
+
+impl JsValue {
+    /// Whether this is the object's thread, and JavaScript may run now.
+    pub fn can_call(&self) -> bool {
+        self.is_here() && !IS_DEFERRING.get()
     }
 }

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use crate::interpreter::access::{self, with_gil};
 use crate::interpreter::package::{self, Helper};
-use crate::interpreter::symbols;
+use crate::interpreter::{interrupt, symbols};
 use crate::{calls, exchange, javascript};
 
 /// How long an exit waits for calls on other threads.
@@ -88,6 +88,8 @@ fn wide(text: &str) -> Vec<wchar_t> {
 
 fn load_package(py: Python<'_>, fresh: bool) -> PyResult<()> {
     let native = PyModule::new(py, "strided")?;
+    native.add_function(wrap_pyfunction!(interrupt::is_locking, &native)?)?;
+    native.add_class::<interrupt::Interrupt>()?;
     javascript::add_to(&native)?;
     exchange::add_to(&native)?;
     calls::add_to(&native)?;

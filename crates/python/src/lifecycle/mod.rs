@@ -68,7 +68,16 @@ fn start_once(settings: Settings) -> Result<(), String> {
         false => boot_on_lasting_thread(settings)?,
     };
     STARTED.get_or_init(|| (executable, starter));
+    flush_on_ctrl_c();
     Ok(())
+}
+
+/// Has Ctrl-C flush Python's files first, unless JavaScript listens for it.
+pub fn flush_on_ctrl_c() {
+    #[cfg(unix)]
+    if let Some((_, Starter::MainThread | Starter::Worker)) = STARTED.get() {
+        crate::interpreter::ctrl_c::install();
+    }
 }
 
 /// Python's main thread must outlive the worker that asked for it.

@@ -1,5 +1,6 @@
 //! Values on their way between the languages, as plain Rust data.
 
+pub mod cycles;
 mod deep;
 pub mod from_python;
 pub mod handles;

@@ -155,6 +155,8 @@ export interface Backend {
 export interface Collector {
   /** Has `number` passed to `release` once `holder` has been collected. */
   watchOther(holder: object, number: number, release: (numbers: number[]) => void): void;
+  /** The living holders that are watched with this `release`. Only the addon can list them. */
+  watchedWith(release: (numbers: number[]) => void): object[];
   /** Looks at the holders that may be in V8's young generation, or at all. */
   sweep(includesOld: boolean): void;
   /** The weight of the process's allocations, and of the holders that are watched. */

@@ -74,14 +74,29 @@ function collectYoung(): void {
   sweep(false);
 }
 
-/** Frees all that has been dropped. */
-export function collectAll(): void {
+/** One full collection. `beforeSweep` runs before any of the program's code can. */
+export function collectOnce(beforeSweep?: () => void): void {
   registerHolders();
   collectGarbage('major');
+  beforeSweep?.();
   sweep(true);
   // This one also waits for V8 to let go of the bytes of the `ArrayBuffer`s that have just died.
   collectGarbage('minor');
   sweep(true);
+}
+
+/** Each frees the garbage that V8 cannot tell by itself. */
+const cycleCollectors: (() => void)[] = [];
+
+/** Has `collect` run after each full collection. */
+export function addCycleCollector(collect: () => void): void {
+  cycleCollectors.push(collect);
+}
+
+/** Frees all that has been dropped. */
+export function collectAll(): void {
+  collectOnce();
+  if (!isSweeping) for (const collect of cycleCollectors) collect();
   for (const gauge of processSinceFull) gauge.reset();
 }
 

@@ -3,8 +3,10 @@
 export { allocateHost, allocateIn, allocateLike, memoryStats } from './allocate.js';
 export {
   acquiring,
+  addCycleCollector,
   addWeight,
   collectAll,
+  collectOnce,
   countWatched,
   makeRoom,
   retrying,

@@ -406,6 +406,9 @@ export declare function transferFileAsync(
   array: AnyValue,
 ): Promise<Error | null>;
 
+/** The living holders that `watchOther` was given with this `release`. */
+export declare function watchedWith(release: (numbers: number[]) => void): object[];
+
 /** Has a sweep pass `number` to `release` once `holder` has been collected. */
 export declare function watchOther(
   holder: object,

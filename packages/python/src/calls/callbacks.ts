@@ -1,7 +1,8 @@
 /** JavaScript functions as Python callables. `_strided/callbacks.py` is the other half. */
 
+import { typeChecks } from '@strided/buffer/internal/memory';
 import { describe, messageOf } from '@strided/layout/internal';
-import { addon, type Encoded, helper, helperCall } from '../addon/addon.js';
+import { addon, type Encoded, helper, helperCall, type Written } from '../addon/addon.js';
 import { written } from '../addon/slots.js';
 import * as helpers from '../generated/python-helper.js';
 import { KEPT } from '../generated/python-tag.js';
@@ -10,32 +11,88 @@ import type { Thrown } from '../values/decode.js';
 import { exceptionOf, type PythonError } from '../values/errors.js';
 import { type Reference, referenceOf } from '../values/reference.js';
 import type { Callback, PyObject } from '../values/types.js';
+import { type Context, captureContext, isEmpty } from './context.js';
+import { collectCyclesOf } from './cycles.js';
 import { isThenable } from './then.js';
-import { asCallback } from './waiter.js';
+import { currentWaiter, endWait, runFor, startWait, type Waiter } from './waiter.js';
 
-const callables = new WeakMap<Callback, Encoded>();
+/**
+ * What `has_stack_for` in `callback.rs` looks through. It throws unless 64 KiB of stack are left,
+ * because Node aborts if the stack runs out while it enters or leaves a context.
+ */
+const STACK_PROBE = new Proxy(Function.prototype, {
+  has: () => Reflect.apply(() => false, undefined, { length: 8192 }),
+});
 
-/** What `has_stack_for` in `callback.rs` looks through. */
-const STACK_PROBE = new Proxy(Function.prototype, {});
+/** A function, and the context that it runs in. */
+interface Passed {
+  readonly callback: Callback;
+  context: Context | undefined;
+}
+
+/** Each function's plain callable, which stands for it wherever no `AsyncLocalStorage` has a store. */
+const callables = new WeakMap<Callback, Passed & { expression: Encoded }>();
 
 /** The expression for a function's callable. Python holds the function for as long as it has that. */
 export function callableOf(bridge: Bridge, callback: Callback): Encoded {
-  let expression = callables.get(callback);
-  if (expression === undefined) {
-    // The first argument says where the outcome goes: back, to a request, or to a Python `Promise`.
-    const invoke = (to: undefined | number | Encoded[], ...args: Encoded[]): Encoded => {
-      const run = (): unknown => callback(...args.map((argument) => bridge.decode(argument)));
-      if (to === undefined) return written(callNow(bridge, run));
-      if (typeof to === 'number') callForThread(bridge, run, to);
-      else asCallback(undefined, (end) => settle(bridge, bridge.decode(to), run, end));
-      return undefined;
-    };
-    Object.setPrototypeOf(invoke, STACK_PROBE);
+  const isAsync =
+    typeChecks().isAsyncFunction(callback) && !typeChecks().isGeneratorFunction(callback);
+  let plain = callables.get(callback);
+  if (plain === undefined) {
+    plain = { callback, context: undefined, expression: undefined };
     const name = (typeof callback.name === 'string' && callback.name) || 'callback';
-    expression = helperCall(helpers.CALLABLE_FOR, [KEPT, invoke], addon.uniqueNumber(), name);
-    callables.set(callback, expression);
+    const number = addon.uniqueNumber();
+    plain.expression = helperCall(
+      helpers.CALLABLE_FOR,
+      invokerOf(bridge, plain),
+      number,
+      name,
+      isAsync,
+    );
+    callables.set(callback, plain);
+    collectCyclesOf(bridge);
   }
-  return expression;
+  const context = captureContext();
+  if (!isEmpty(context)) {
+    const invoker = invokerOf(bridge, { callback, context });
+    return helperCall(helpers.CALLABLE_IN_CONTEXT, plain.expression, invoker, isAsync);
+  }
+  plain.context = context;
+  return plain.expression;
+}
+
+/**
+ * Where a call's outcome goes: back to this thread, to another thread's request, to the request of an
+ * asyncio loop, which is in a list, or to a Python `Promise`.
+ */
+type Destination = undefined | number | Encoded[];
+
+/** The function that the addon calls. */
+function invokerOf(bridge: Bridge, passed: Passed): Encoded {
+  const { callback } = passed;
+  const invoke = (to: Destination, ...args: Encoded[]): Written => {
+    const context = passed.context as Context;
+    const run = (): unknown => callback(...args.map((argument) => bridge.decode(argument)));
+    if (to !== undefined) {
+      context.runInAsyncScope(callForOther, undefined, bridge, run, to);
+      return undefined;
+    }
+    // Whoever waits for the code that called Python waits for this too.
+    const waiter = currentWaiter();
+    const call = waiter === undefined ? run : () => runFor(waiter, run);
+    return written(callNow(bridge, () => context.runInAsyncScope(call)));
+  };
+  return [KEPT, Object.setPrototypeOf(invoke, STACK_PROBE)];
+}
+
+function callForOther(bridge: Bridge, run: () => unknown, to: number | Encoded[]): void {
+  const target: number | [number] | PyObject = bridge.decode(to);
+  const waiter = startWait(typeof target === 'number' ? target : undefined);
+  runFor(waiter, () => {
+    if (typeof target === 'function') settle(bridge, target, run, () => endWait(waiter));
+    else if (typeof target === 'number') callForThread(bridge, run, waiter, target);
+    else callForLoop(bridge, run, waiter, target[0]);
+  });
 }
 
 /** Calls `use` on what `run` gives or promises, and `fail` on what either of them throws. */
@@ -53,32 +110,42 @@ function whenDone(
   }
 }
 
-/** On the function's own thread, which cannot wait for a promise. */
-function callNow(bridge: Bridge, run: () => unknown): Encoded {
+/** For a caller that cannot wait for a promise, and so gets an awaitable. `after` follows the outcome. */
+function callNow(bridge: Bridge, run: () => unknown, after?: () => void): Encoded {
+  let outcome: Encoded;
   try {
     const result = run();
-    if (typeof result === 'number' || result === undefined) return result;
-    if (!isThenable(result)) return bridge.encodeValue(result);
-    const promise: PyObject = bridge.evaluate(helperCall(helpers.PROMISE, [KEPT, {}]));
-    settle(bridge, promise, () => result);
-    return expressionOf(promise);
+    if (typeof result === 'number' || result === undefined) outcome = result;
+    else if (isThenable(result)) return awaitableOf(bridge, result, after);
+    else outcome = bridge.encodeValue(result);
   } catch (error) {
-    return helperCall(helpers.THROW, ...partsOf(error));
+    outcome = helperCall(helpers.THROW, ...partsOf(error));
   }
+  after?.();
+  return outcome;
 }
 
-function callForThread(bridge: Bridge, run: () => unknown, request: number): void {
-  asCallback(request, (end) => {
-    const answer = (outcome: Encoded): void => {
-      addon.answer(request, written(outcome));
-      end();
-    };
-    whenDone(
-      run,
-      (value) => answer(bridge.encodeValue(value)),
-      (error) => answer(helperCall(helpers.THROW, ...partsOf(error))),
-    );
-  });
+function awaitableOf(bridge: Bridge, result: PromiseLike<unknown>, after?: () => void): Encoded {
+  const promise: PyObject = bridge.evaluate(helperCall(helpers.PROMISE, [KEPT, {}]));
+  settle(bridge, promise, () => result, after);
+  return expressionOf(promise);
+}
+
+function callForLoop(bridge: Bridge, run: () => unknown, waiter: Waiter, request: number): void {
+  const outcome = callNow(bridge, run, () => endWait(waiter));
+  addon.answer(request, written(outcome));
+}
+
+function callForThread(bridge: Bridge, run: () => unknown, waiter: Waiter, request: number): void {
+  const answer = (outcome: Encoded): void => {
+    addon.answer(request, written(outcome));
+    endWait(waiter);
+  };
+  whenDone(
+    run,
+    (value) => answer(bridge.encodeValue(value)),
+    (error) => answer(helperCall(helpers.THROW, ...partsOf(error))),
+  );
 }
 
 /** Gives a Python `Promise` the outcome of `run`, and lets go of it. */

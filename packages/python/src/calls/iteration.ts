@@ -8,9 +8,9 @@ import { ATTRIBUTE, CALL } from '../generated/python-tag.js';
 import type { Bridge } from '../values/bridge.js';
 import { type Reference, referenceOf } from '../values/reference.js';
 import type { PyObject, PyValue } from '../values/types.js';
+import { isThreadToSpare, noteAbandoned, threadToSpare } from './abandoned.js';
 import { numberOf, ThreadPool } from './executor.js';
 import { discard, type Submit } from './promises.js';
-import { currentWaiter } from './waiter.js';
 
 type Step = IteratorResult<PyValue, undefined>;
 
@@ -33,6 +33,7 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
   /** The calls of `next()` that have no answer yet. The first one's step is running. */
   readonly #askers: Asker[] = [];
   #step: number | undefined;
+  #hasThread = false;
   #isOver = false;
   /** Whether the next call of `next()` must still report the abort. */
   #owesReason = false;
@@ -43,7 +44,7 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
     const isAsync =
       referenceOf(iterable) && this.#bridge.callHelper(helpers.IS_ASYNC_ITERABLE, [iterable]);
     this.#source = isAsync
-      ? this.#bridge.callHelper(helpers.ASYNC_ITERATION, [iterable, currentWaiter() !== undefined])
+      ? this.#bridge.callHelper(helpers.ASYNC_ITERATION, [iterable])
       : this.#bridge.callHelper(helpers.ITERATION, [iterable]);
     this.#executor = isAsync ? undefined : new ThreadPool();
     this.#signal = signal;
@@ -58,7 +59,7 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
     return new Promise((resolve, reject) => {
       if (this.#owesReason) reject(this.#signal?.reason);
       else if (this.#isOver) resolve(done());
-      else if (this.#askers.push({ resolve, reject }) === 1) this.#startStep();
+      else if (this.#askers.push({ resolve, reject }) === 1) this.#startWhenPossible();
       this.#owesReason = false;
     });
   }
@@ -88,7 +89,17 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
       : addon.evaluateAsync(written([CALL, bound, null]), onEnd, numberOf(this.#executor));
   }
 
+  #startWhenPossible(): void {
+    if (this.#executor === undefined || this.#hasThread || isThreadToSpare()) this.#startStep();
+    else
+      threadToSpare().then(
+        () => this.#isOver || this.#startStep(),
+        (error) => this.#fail(error),
+      );
+  }
+
   #startStep(): void {
+    this.#hasThread = true;
     try {
       this.#step = this.#submit('step', (result) => {
         this.#step = undefined;
@@ -138,9 +149,11 @@ export class Iteration implements AsyncIterableIterator<PyValue> {
     try {
       if (this.#step !== undefined) {
         addon.abort(this.#step);
-        await new Promise<void>((resolve) => {
+        const ended = new Promise<void>((resolve) => {
           this.#afterStep = resolve;
         });
+        if (this.#executor !== undefined) noteAbandoned(ended);
+        await ended;
       }
       if (mustClose)
         this.#bridge.decode(

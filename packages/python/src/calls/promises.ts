@@ -10,7 +10,7 @@ import { exceptionOf } from '../values/errors.js';
 import { type Reference, referenceOf } from '../values/reference.js';
 import type { PyValue } from '../values/types.js';
 import { resolveWith } from './then.js';
-import { currentWaiter } from './waiter.js';
+import { currentWaiter, noteCall } from './waiter.js';
 
 /** Hands a call to the addon, and gives its number. */
 export type Submit = (onEnd: (result: Encoded) => void) => number;
@@ -28,9 +28,10 @@ export function outcomeOf(
   submit: Submit,
   signal: AbortSignal | undefined,
 ): Promise<PyValue> {
-  return new Promise((resolve, reject) => {
+  let call = -1;
+  const outcome = new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const call = submit((result) => {
+    call = submit((result) => {
       stopListening();
       if (signal?.aborted) return discard(bridge, result);
       try {
@@ -48,15 +49,15 @@ export function outcomeOf(
       reject(signal?.reason);
     });
   });
+  noteCall(outcome, call);
+  return outcome;
 }
 
 /** Queues an expression for an executor, and for the thread that waits for this code, if one does. */
 export function queued(expression: () => Encoded, executor: number | undefined): Submit {
   return (onEnd) => {
     const call = addon.evaluateAsync(written(expression()), onEnd, executor);
-    const waiter = currentWaiter();
-    // A turn later, so that a callback which does not wait for the call leaves it in its order.
-    if (waiter) setImmediate(() => waiter.isWaiting && addon.offer(call, waiter.request));
+    currentWaiter()?.offer(call);
     return call;
   };
 }
@@ -69,6 +70,6 @@ export function runAwaitable(
 ): Promise<PyValue> {
   const { expression } = awaitable;
   if (signal?.aborted) bridge.evaluate(helperCall(helpers.DISCARD, expression));
-  const starter = helperCall(helpers.STARTER_OF, expression, currentWaiter() !== undefined);
+  const starter = helperCall(helpers.STARTER_OF, expression);
   return outcomeOf(bridge, (onEnd) => addon.startTask(written(starter), onEnd), signal);
 }

@@ -39,6 +39,15 @@ export declare function evaluateDeep(expression: Input, room: number): Output;
 /** Calls an object's `__dlpack__` with the caller's own keywords, and deposits the tensor. */
 export declare function exportTensor(objectAndKeywords: Input, versioned: boolean): Output;
 
+/**
+ * Three lists of pairs, laid flat: an object and one that it holds; a position in `handles` and its
+ * object; an object and the callback that it is.
+ */
+export declare function findCycles(handles: Array<number>): Output;
+
+/** Has Ctrl-C flush Python's files again, now that JavaScript has stopped listening for it. */
+export declare function flushOnCtrlC(): void;
+
 /** The bytes that this thread's objects are known to hold. */
 export declare function heldBytes(): number;
 
@@ -52,6 +61,9 @@ export declare function holdBytes(
 
 /** A handle on Python's own string for a name; `null` if Python has shut down. */
 export declare function intern(name: Text): number | null;
+
+/** Leaves the callbacks that were just found to the mirror. */
+export declare function loosenCallbacks(): void;
 
 /** Lets the thread that waits for a callback, or a spare one, run a call that is queued behind others. */
 export declare function offer(call: number, request?: number | undefined | null): void;
@@ -70,6 +82,9 @@ export declare function releaseAll(handles: Array<number>): void;
 
 /** The executable of the interpreter that some thread has started. */
 export declare function running(): string | null;
+
+/** Says whether the thread that waits for a callback should meanwhile go on with its executor's queue. */
+export declare function serveQueue(request: number, mustServe: boolean): void;
 
 /** What the executable said about itself. */
 export interface Settings {
@@ -97,6 +112,9 @@ export declare function stop(): void;
  * that matters; `undefined` if the object has no DLPack.
  */
 export declare function takeTensor(handle: number, stream?: bigint | undefined | null): Output;
+
+/** Holds those that are left again, and returns whether any has been collected. */
+export declare function tightenCallbacks(): boolean;
 
 /** A number that no other caller in the process gets. */
 export declare function uniqueNumber(): number;

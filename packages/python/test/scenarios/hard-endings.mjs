@@ -29,7 +29,7 @@ const SETUP = `
 /** Each starts work that never ends, and calls `during` in the middle of it. */
 function worksOf(py, during, signal) {
   const serving = py.import('serving');
-  const [log, noting] = [py.eval('log'), py.eval('noting')];
+  const [log, noting, awaiting] = py.eval('log, noting, awaiting');
   const held = StridedMemoryView.zeros([64], 'int8');
   const hanging = () => {
     during();
@@ -45,8 +45,12 @@ function worksOf(py, during, signal) {
   return {
     'a synchronous callback': async () => noting(() => during(true), held),
     'a callback from an executor': () => py.callAsync(noting, [hanging, held], { signal }),
-    'a callback from a coroutine': () => py.run(serving.acall(noting, hanging, held), { signal }),
-    'an awaited callback': () => py.run(py.eval('awaiting')(hanging, held), { signal }),
+    'an awaited async callback': () =>
+      py.run(
+        awaiting(async () => hanging(), held),
+        { signal },
+      ),
+    'an awaited callback': () => py.run(awaiting(hanging, held), { signal }),
     'a nested call': () => {
       const nested = () => once(py.callAsync(serving.spin, [log, held], { signal }));
       return py.callAsync(serving.call, [nested], { signal });
@@ -57,16 +61,14 @@ function worksOf(py, during, signal) {
   };
 }
 
+const AWAITED = [/(CancelledError|SystemExit)$/, /(Cancelled|Runtime)Error$/, /CancelledError$/];
+
 /** What Python's side logs last: on an exit, on a termination and on an abort. */
 const EXPECTED = {
   'a synchronous callback': [/^$/, /SystemExit$/],
   'a callback from an executor': [/SystemExit$/, /(Aborted|RuntimeError)$/, /Aborted$/],
-  'a callback from a coroutine': [/SystemExit$/, /(Aborted|RuntimeError)$/, /Aborted$/],
-  'an awaited callback': [
-    /(CancelledError|SystemExit)$/,
-    /(Cancelled|Runtime)Error$/,
-    /CancelledError$/,
-  ],
+  'an awaited async callback': AWAITED,
+  'an awaited callback': AWAITED,
   'a nested call': [/SystemExit$/, /Aborted$/, /Aborted$/],
   'a coroutine': [/CancelledError$/, /CancelledError$/, /CancelledError$/],
   'an iteration': [/SystemExit,closed$/, /Aborted,closed$/, /Aborted,closed$/],

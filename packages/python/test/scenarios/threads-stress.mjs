@@ -39,14 +39,18 @@ const ROUTES = [
   (inner, options) => py.callAsync(serving.call, [inner], options),
   (inner, options) => py.callAsync(serving.call, [inner], { ...options, executor }),
   (inner, options) => py.run(serving.acall(inner), options),
-  (inner, options) => py.run(serving.await_call(inner), options),
+  (inner, options) =>
+    py.run(
+      serving.await_call(async () => inner()),
+      options,
+    ),
   (inner, options) =>
     py.run(
       serving.call(async () => inner()),
       options,
     ),
   (inner, options) => firstOf(mapped, inner, options),
-  (inner, options) => firstOf(amapped, inner, options),
+  (inner, options) => firstOf(amapped, () => Promise.resolve().then(inner), options),
   async (inner, options) => (await py.callAsync(serving.in_threads, [inner, 2], options))[1],
 ];
 

@@ -6,6 +6,7 @@ let dropped: FinalizationRegistry<() => void> | undefined;
 
 /** See {@link Collector}. */
 export const collector: Collector = {
+  watchedWith: () => [],
   watchOther(holder, number, release) {
     dropped ??= new FinalizationRegistry((close) => close());
     dropped.register(holder, release.bind(undefined, [number]));
