@@ -8,6 +8,7 @@ pub mod loan;
 mod method;
 pub mod numpy;
 mod torch;
+mod torch_flags;
 mod torch_storage;
 pub mod view;
 

@@ -11,6 +11,7 @@ use strided_core::dlpack::{DLDevice, DLTensor, Managed};
 
 use super::held::{self, Axes};
 use super::method::call_method;
+use super::torch_flags;
 use super::torch_storage::{self, Extent};
 use crate::interpreter::package::{self, Helper};
 use crate::types::ExchangeTable;
@@ -25,18 +26,16 @@ fn check(tensor: &Bound<'_, PyAny>) -> PyResult<()> {
 }
 
 /// Raises if the tensor behind `exported` requires grad, is lazily conjugated or negated, or has no
-/// memory. Each question costs as much as the export, so only those that the dtype allows are asked.
+/// memory. Only the questions that the dtype allows are asked.
 fn check_exported(tensor: &Bound<'_, PyAny>, exported: &DLTensor) -> PyResult<()> {
     let py = tensor.py();
     let (is_exact, is_complex) = match exported.dtype.code {
         INT | UINT | BOOL => (true, false),
         code => (false, matches!(code, COMPLEX | BCOMPLEX)),
     };
-    let holds = |name| call_method(tensor, name)?.is_truthy();
     let is_suspect = (exported.data as usize) < LOWEST_ADDRESS
         || (!is_exact && tensor.getattr(intern!(py, "requires_grad"))?.is_truthy()?)
-        || (is_complex && holds(intern!(py, "is_conj"))?)
-        || holds(intern!(py, "is_neg"))?;
+        || torch_flags::is_lazy(tensor, is_complex)?;
     if is_suspect { check(tensor) } else { Ok(()) }
 }
 
@@ -110,13 +109,23 @@ pub fn export(
     table: &ExchangeTable,
 ) -> PyResult<Option<(Managed, DLDevice)>> {
     let has_axes = |tensor: &DLTensor| tensor.ndim == 0 || !tensor.strides.is_null();
-    let storage = storage_of(object)?;
     let Some(tensor) = table.borrow(object).filter(has_axes) else { return Ok(None) };
     // SAFETY: the struct has just been lent.
     let axes = unsafe { axes_of(&tensor) };
     check_exported(object, &tensor)?;
     let address = (tensor.data as usize).wrapping_add(tensor.byte_offset as usize);
-    let (keeper, extent) = torch_storage::keep(object, storage, address)?;
+    let is_on_cpu = tensor.device.device_type == DLDevice::CPU;
+    let (keeper, extent) = match torch_storage::recent_keeper(object.py(), address) {
+        Some(recent) if is_on_cpu => recent,
+        _ => {
+            let kept = torch_storage::keep(object, storage_of(object)?, address)?;
+            // Python code has run since the struct was lent, and so may another thread have.
+            if address_of(object)? != address && !axes[..axes.len() / 2].contains(&0) {
+                return Ok(None);
+            }
+            kept
+        }
+    };
     check_within(object.py(), extent, &tensor, &axes)?;
     let tensor = DLTensor { shape: null_mut(), strides: null_mut(), ..tensor };
     Ok(Some((held::wrap(None, tensor, Some(0), Some(keeper.unbind()), axes), tensor.device)))

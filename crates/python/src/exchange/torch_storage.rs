@@ -5,6 +5,9 @@
 //! a slice of that at the same address. Views hold the keeper. This takes `_swap_data_ptr_`, which is
 //! private, so `guard_storage` in `_strided/pytorch.py` serves where it is missing.
 
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -12,6 +15,7 @@ use pyo3::types::{PySlice, PyWeakrefReference};
 
 use super::method::call_method;
 use crate::interpreter::package::{self, Helper};
+use crate::lock::lock;
 
 /// Where the bytes of a storage lie.
 #[derive(Clone, Copy)]
@@ -132,8 +136,26 @@ pub fn keep<'py>(
         }
         None => {
             let guard = package::call(py, Helper::GUARD_STORAGE, (&storage,))?;
-            (guard, extent_of(&storage)?)
+            let extent = extent_of(&storage)?;
+            return Ok(((storage, guard).into_pyobject(py)?.into_any(), extent));
         }
     };
-    Ok(((storage, keeper).into_pyobject(py)?.into_any(), extent))
+    let weak = PyWeakrefReference::new(&keeper)?.unbind();
+    let mut recent = lock(&RECENT);
+    recent.truncate(MOST_RECENT - 1);
+    recent.push_front((extent, weak));
+    Ok((keeper, extent))
+}
+
+/// The keepers that were used last. Fetching a tensor's storage costs half as much as all of a view.
+static RECENT: Mutex<VecDeque<(Extent, Py<PyWeakrefReference>)>> = Mutex::new(VecDeque::new());
+const MOST_RECENT: usize = 16;
+
+/// A keeper that has the host memory at `address`. While it lives, no other bytes have that address.
+#[inline]
+pub fn recent_keeper(py: Python<'_>, address: usize) -> Option<(Bound<'_, PyAny>, Extent)> {
+    lock(&RECENT).iter().find_map(|(extent, keeper)| {
+        let is_within = address.wrapping_sub(extent.start) < extent.size;
+        Some((is_within.then(|| keeper.bind(py).upgrade())??, *extent))
+    })
 }

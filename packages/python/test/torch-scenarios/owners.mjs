@@ -105,17 +105,27 @@ py.exec('t = torch.ones(4, requires_grad=True)');
 assert.throws(() => View.from(py.eval('t')), /detach/);
 assert.equal(py.eval('t.untyped_storage().resizable()'), true);
 
-// Closing the view lets go of the storage.
-py.exec(
-  't = torch.ones(4); gone = torch.multiprocessing.reductions.StorageWeakRef(t.untyped_storage())',
-);
+// Closing the view lets go of the bytes, and no sooner.
+py.exec(`
+  import weakref, numpy as np
+  array = np.ones(4)
+  t, gone = torch.from_numpy(array), weakref.ref(array)
+  del array
+`);
 const tensor = py.eval('t');
 const view = View.from(tensor);
 py.release(tensor);
 py.exec('del t');
-assert.equal(py.eval('gone.expired()'), false);
+assert.equal(py.eval('gone() is None'), false);
 view.close();
-assert.equal(py.eval('gone.expired()'), true);
+assert.equal(py.eval('gone() is None'), true);
+
+// Parts of a viewed tensor share its keeper, and so outlive a change too.
+py.exec('t = torch.arange(1 << 20, dtype=torch.int32)');
+View.from(py.eval('t')).close();
+const part = View.from(py.eval('t[-2:]'));
+py.exec('t.share_memory_().zero_(); del t');
+assert.deepEqual(part.toArray(), [2 ** 20 - 2, 2 ** 20 - 1]);
 
 // Where a storage cannot hand its bytes over, as in older versions, it is made to keep them.
 py.exec('torch.UntypedStorage._swap_data_ptr_ = None; t = torch.ones(4)');
