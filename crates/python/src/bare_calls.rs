@@ -9,7 +9,7 @@ use strided_bare_calls::{callback, replace};
 use strided_boundary::python_tag as tag;
 
 use crate::tensors;
-use crate::values::{self, Input, Slots, from_python, handles, methods};
+use crate::values::{self, Given, Input, Slots, from_python, handles, methods};
 
 #[napi(module_exports)]
 pub fn replace_with_bare_calls(exports: Object, env: Env) -> Result<()> {
@@ -17,8 +17,8 @@ pub fn replace_with_bare_calls(exports: Object, env: Env) -> Result<()> {
         env,
         exports,
         &[
-            ("evaluate", callback!(evaluate: slots)),
-            ("attribute", callback!(attribute: slots)),
+            ("evaluate", callback!(evaluate: given)),
+            ("attribute", callback!(attribute: given)),
             ("release", callback!(release: handle)),
             ("takeTensor", callback!(tensors::take_tensor: handle, stream)),
         ],
@@ -27,12 +27,13 @@ pub fn replace_with_bare_calls(exports: Object, env: Env) -> Result<()> {
 
 /// Evaluates an expression.
 #[napi(ts_return_type = "Output")]
-#[inline]
-pub fn evaluate(env: &Env, mut slots: Slots) -> Result<napi_value> {
+#[inline(always)]
+pub fn evaluate(_env: &Env, given: Given) -> Result<napi_value> {
+    let mut slots = Slots::new(given)?;
     let Some(count) = slots.enter(tag::CALL)? else {
         let mut expression = Input::None;
         slots.read(&mut expression)?;
-        return slots.answer(env, |py, output| {
+        return slots.answer(|py, output| {
             from_python::set(output, expression.take(py)?, from_python::value)
         });
     };
@@ -43,7 +44,7 @@ pub fn evaluate(env: &Env, mut slots: Slots) -> Result<napi_value> {
         parts.push(Input::None);
         slots.read(&mut parts[at])?;
     }
-    slots.answer(env, |py, output| {
+    slots.answer(|py, output| {
         let (callee, rest) = parts.split_at_mut(callee_parts);
         // What a failure leaves unused must go before the answer is written.
         let value = values::call(py, callee, rest).inspect_err(|_| parts.clear())?;
@@ -53,12 +54,13 @@ pub fn evaluate(env: &Env, mut slots: Slots) -> Result<napi_value> {
 
 /// Reads an attribute, which may be missing. The slots have an object and then a name.
 #[napi(ts_return_type = "Output")]
-#[inline]
-pub fn attribute(env: &Env, mut slots: Slots) -> Result<napi_value> {
+#[inline(always)]
+pub fn attribute(_env: &Env, given: Given) -> Result<napi_value> {
+    let mut slots = Slots::new(given)?;
     let (known, mut object, mut name) = (slots.known_function(), Input::None, Input::None);
     slots.read(&mut object)?;
     slots.read(&mut name)?;
-    slots.answer(env, |py, output| {
+    slots.answer(|py, output| {
         methods::attribute(&object.take(py)?, name.take(py)?.cast()?, known, output)
     })
 }

@@ -11,6 +11,7 @@ use pyo3::exceptions::{
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+use smallvec::SmallVec;
 use strided_boundary::python_tag as tag;
 
 use super::patience;
@@ -95,8 +96,14 @@ pub fn call_and_wait<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = arguments.py();
     let _level = Level::enter(&function.0)?;
-    request::ask(py, &function.0, pack(arguments, keywords)?, run::current(), is_on_loop)?
-        .evaluate(py)
+    request::ask(
+        py,
+        &function.0,
+        pack(arguments, keywords)?.into_vec(),
+        run::current(),
+        is_on_loop,
+    )?
+    .evaluate(py)
 }
 
 /// Has the event loop call the function, and then settle `promise`.
@@ -115,13 +122,20 @@ pub fn call_later(
     Ok(())
 }
 
+type Arguments = SmallVec<[Output; 3]>;
+
 /// The arguments, with any keywords as a last dict.
-fn pack(arguments: &Bound<'_, PyTuple>, keywords: &Bound<'_, PyDict>) -> PyResult<Vec<Output>> {
+#[inline(always)]
+fn pack(arguments: &Bound<'_, PyTuple>, keywords: &Bound<'_, PyDict>) -> PyResult<Arguments> {
     if arguments.len() > MOST_ARGUMENTS {
         let message = format!("a callback takes at most {MOST_ARGUMENTS} arguments; pass a list");
         return Err(PyTypeError::new_err(message));
     }
-    let mut items = arguments.iter().map(from_python::value).collect::<PyResult<Vec<_>>>()?;
+    let mut items = Arguments::new();
+    for (at, argument) in arguments.iter().enumerate() {
+        items.push(Output::Missing);
+        from_python::set(&mut items[at], argument, from_python::value)?;
+    }
     if !keywords.is_empty() {
         let entries = keywords.iter().flat_map(|(name, value)| [name, value]);
         items.push(Output::Tagged(

@@ -1,6 +1,6 @@
 //! The tensors that one expression lends to Python.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use napi::{Error, Result};
@@ -12,12 +12,19 @@ use crate::exchange::view::LentTensor;
 /// By number. A part that is used twice names its loans twice, but each is claimed once.
 #[derive(Default)]
 pub struct Loans {
-    earlier: BTreeMap<i64, Arc<LentTensor>>,
+    earlier: Option<HashMap<i64, Arc<LentTensor>>>,
     /// It is kept apart, which spares a call with one tensor the heap.
     last: Option<(i64, Arc<LentTensor>)>,
 }
 
 impl Loans {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        if self.last.is_some() {
+            *self = Self::default();
+        }
+    }
+
     /// What the parts of a `LOAN` stand for.
     #[inline]
     pub fn claim(&mut self, parts: [Input; 4]) -> Result<Input> {
@@ -25,8 +32,10 @@ impl Loans {
         let [Int(number), dtype, Bool(is_contiguous), Bool(is_bytes)] = parts else {
             return Err(Error::from_reason("a loan has the wrong parts"));
         };
-        self.earlier.extend(self.last.take());
-        let lent = match self.earlier.get(&number) {
+        if let Some(last) = self.last.take() {
+            self.earlier.get_or_insert_default().extend([last]);
+        }
+        let lent = match self.earlier.as_ref().and_then(|earlier| earlier.get(&number)) {
             Some(claimed) => claimed.clone(),
             None => {
                 let loan = Loan::claim(number as u64).map_err(Error::from_reason)?;

@@ -16,5 +16,5 @@ mod text;
 pub use self::deep::deep;
 pub use self::input::{Input, call, released};
 pub use self::output::{Output, call_javascript};
-pub use self::slots::Slots;
+pub use self::slots::{Given, Slots};
 pub use self::text::Text;

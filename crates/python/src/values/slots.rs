@@ -52,37 +52,46 @@ pub fn clear(env: Env) {
 
 /// One native call's use of the array. It reads all that it needs before any Python runs.
 pub struct Slots {
-    env: sys::napi_env,
     own: &'static Cells,
     /// The part of the expression that is still to be read.
     unread: &'static [Cell<f64>],
-    /// The array of the values that are not numbers, if there are any.
-    given: sys::napi_value,
+    given: Given,
     loans: Loans,
 }
 
-impl FromNapiValue for Slots {
-    #[inline]
+/// The argument that comes with an expression in the slots: its values that are not numbers.
+pub struct Given(sys::napi_env, sys::napi_value);
+
+impl FromNapiValue for Given {
+    #[inline(always)]
     unsafe fn from_napi_value(env: sys::napi_env, given: sys::napi_value) -> Result<Self> {
-        // SAFETY: the buffer lives as long as the environment, and is never detached.
-        let own = unsafe { OWN.get().0.as_ref() };
-        let own = own.ok_or_else(|| Error::from_reason("Python has not been started"))?;
-        let unread = &own[VALUES as usize..];
-        let mut slots = Self { env, own, unread, given, loans: Loans::default() };
-        if let Some(index) = slots.enter(ELSEWHERE)? {
-            let numbers = slots.given::<&[f64]>(index as f64)?;
-            // SAFETY: `given` holds the array until the call ends, and no JavaScript runs as it is read.
-            slots.unread = unsafe { from_raw_parts(numbers.as_ptr().cast(), numbers.len()) };
+        Ok(Self(env, given))
+    }
+}
+
+impl Given {
+    fn get<T: FromNapiValue>(&self, index: f64) -> Result<T> {
+        let mut value = null_mut();
+        // SAFETY: the array is a live value of this environment, and the output is writable.
+        unsafe {
+            check_status!(sys::napi_get_element(self.0, self.1, index as u32, &mut value))?;
+            T::from_napi_value(self.0, value)
         }
-        Ok(slots)
+    }
+
+    #[cold]
+    fn numbers(&self, index: f64) -> Result<&'static [Cell<f64>]> {
+        let numbers = self.get::<&[f64]>(index)?;
+        // SAFETY: the argument holds them until the call ends, and no JavaScript runs as they are read.
+        Ok(unsafe { from_raw_parts(numbers.as_ptr().cast(), numbers.len()) })
     }
 }
 
 impl FromNapiValue for Input {
+    #[inline]
     unsafe fn from_napi_value(env: sys::napi_env, given: sys::napi_value) -> Result<Self> {
         let mut input = Self::None;
-        // SAFETY: the caller passes a live value of this environment.
-        unsafe { Slots::from_napi_value(env, given) }?.read(&mut input)?;
+        Slots::new(Given(env, given))?.read(&mut input)?;
         Ok(input)
     }
 }
@@ -93,6 +102,20 @@ fn cut_short() -> Error {
 }
 
 impl Slots {
+    #[inline(always)]
+    pub fn new(given: Given) -> Result<Self> {
+        // SAFETY: the buffer lives as long as the environment, and is never detached.
+        let own = unsafe { OWN.get().0.as_ref() };
+        let own = own.ok_or_else(|| Error::from_reason("Python has not been started"))?;
+        let unread = match &own[VALUES as usize..] {
+            [kind, index, ..] if kind.get() == f64::from(ELSEWHERE) => {
+                given.numbers(index.get())?
+            }
+            here => here,
+        };
+        Ok(Self { own, unread, given, loans: Loans::default() })
+    }
+
     pub fn known_function(&self) -> i64 {
         self.own[HANDLE as usize].get() as i64
     }
@@ -102,15 +125,6 @@ impl Slots {
         let [kind, number, rest @ ..] = self.unread else { return Err(cut_short()) };
         self.unread = rest;
         Ok((kind.get() as u32, number.get()))
-    }
-
-    fn given<T: FromNapiValue>(&self, index: f64) -> Result<T> {
-        let mut value = null_mut();
-        // SAFETY: the array is a live value of this environment, and the output is writable.
-        unsafe {
-            check_status!(sys::napi_get_element(self.env, self.given, index as u32, &mut value))?;
-            T::from_napi_value(self.env, value)
-        }
     }
 
     /// Reads the next expression. The commonest values cost no call, and are written in place:
@@ -129,9 +143,9 @@ impl Slots {
 
     fn read_other(&mut self, kind: u32, number: f64) -> Result<Input> {
         Ok(match kind {
-            STRING => Input::String(self.given(number)?),
-            BIGINT => Input::BigInt(self.given(number)?),
-            tag::KEPT => Input::Kept(self.given(number)?),
+            STRING => Input::String(self.given.get(number)?),
+            BIGINT => Input::BigInt(self.given.get(number)?),
+            tag::KEPT => Input::Kept(self.given.get(number)?),
             tag::HELPER => Input::Helper(number as usize),
             tag::FLOAT => Input::Float(number),
             tag::LOAN => {
@@ -161,11 +175,10 @@ impl Slots {
     /// array instead, last of all, since `work` and whatever is dropped here may use the array too.
     #[inline(always)]
     pub fn answer(
-        self,
-        env: &Env,
+        &mut self,
         work: impl FnOnce(Python<'_>, &mut Output) -> PyResult<()>,
     ) -> Result<sys::napi_value> {
-        drop(self.loans);
+        self.loans.clear();
         let mut output = Output::Missing;
         if let Err(failure) = from_python::or_failure(|py| work(py, &mut output)) {
             output = failure;
@@ -178,7 +191,7 @@ impl Slots {
             }
             Output::Function(kind, function) => (kind, function.into_handle() as f64, null_mut()),
             // SAFETY: the environment is that of the call.
-            other => (RETURNED, 0.0, unsafe { Output::to_napi_value(env.raw(), other) }?),
+            other => (RETURNED, 0.0, unsafe { Output::to_napi_value(self.given.0, other) }?),
         };
         self.own[RESULT as usize].set(kind.into());
         self.own[HANDLE as usize].set(number);

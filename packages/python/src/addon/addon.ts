@@ -2,7 +2,7 @@ import type * as Functions from '../generated/addon.js';
 import type { Encoded } from '../generated/addon.js';
 import { CALL, HELPER } from '../generated/python-tag.js';
 
-export type { Encoded, Settings, Slots as Written } from '../generated/addon.js';
+export type { Encoded, Given as Written, Settings } from '../generated/addon.js';
 
 /** The exports of `crates/python`. */
 export type Addon = typeof Functions;

@@ -1,6 +1,15 @@
 /** Writes expressions as numbers, which is how the addon takes them. `python_slot.rs` gives the form. */
 
-import { BIGINT, BOOL, ELSEWHERE, NONE, NUMBER, STRING, VALUES } from '../generated/python-slot.js';
+import {
+  BIGINT,
+  BOOL,
+  ELSEWHERE,
+  LENGTH,
+  NONE,
+  NUMBER,
+  STRING,
+  VALUES,
+} from '../generated/python-slot.js';
 import { ATTRIBUTE, FLOAT, HELPER, KEPT, LOAN, OBJECT } from '../generated/python-tag.js';
 import { addon, type Encoded, slots, type Written } from './addon.js';
 
@@ -14,20 +23,23 @@ let missing: string | undefined;
 /** A part that fills this many slots is remembered, so that using it again adds nothing to the heap. */
 const WORTH_REMEMBERING = 128;
 
-/** The expression being written: its numbers, its other values, and where its large parts lie. */
-let cells: Float64Array;
+/** The expression being written: its numbers if they outgrow the slots, its other values, and where its large parts lie. */
+let long: Float64Array | undefined;
 let given: Encoded[] | undefined;
 let parts: Map<Encoded[], [start: number, end: number]> | undefined;
 
-function grow(length: number): void {
-  const larger = new Float64Array(Math.max(length, 2 * cells.length));
-  larger.set(cells);
-  cells = larger;
+/** The expression's numbers, with room for this many. */
+function cellsFor(length: number): Float64Array {
+  const cells = long ?? slots;
+  if (length <= cells.length) return cells;
+  long = new Float64Array(Math.max(length, 2 * cells.length));
+  long.set(cells);
+  return long;
 }
 
 /** Like all that follow, it writes from slot `at`, and gives the slot after. */
 function put(at: number, kind: number, number: number): number {
-  if (at + 2 > cells.length) grow(at + 2);
+  const cells = at + 2 <= LENGTH ? slots : cellsFor(at + 2);
   cells[at] = kind;
   cells[at + 1] = number;
   return at + 2;
@@ -47,8 +59,7 @@ function putName(at: number, name: string): number {
 
 function putAgain(at: number, [start, end]: [number, number]): number {
   const after = at + end - start;
-  if (after > cells.length) grow(after);
-  cells.copyWithin(at, start, end);
+  cellsFor(after).copyWithin(at, start, end);
   return after;
 }
 
@@ -82,17 +93,16 @@ function putValue(at: number, value: Encoded): number {
 
 /** Writes an expression, and then a name. Gives the argument of the native call, which must come next. */
 export function written(expression: Encoded, name?: string): Written {
-  cells = slots;
-  given = parts = undefined;
+  given = parts = long = undefined;
   const end = putValue(VALUES, expression);
   if (name !== undefined) putName(end, name);
-  if (cells !== slots) {
-    const long = cells.subarray(VALUES);
-    cells = slots;
-    putGiven(VALUES, ELSEWHERE, long);
-  }
+  return given === undefined && parts === undefined && long === undefined ? undefined : finish();
+}
+
+function finish(): Written {
+  if (long !== undefined) putGiven(VALUES, ELSEWHERE, long.subarray(VALUES));
   const others = given;
-  given = parts = undefined;
+  given = parts = long = undefined;
   return others as Written;
 }
 

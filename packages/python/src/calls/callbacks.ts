@@ -10,7 +10,7 @@ import type { Bridge } from '../values/bridge.js';
 import type { Thrown } from '../values/decode.js';
 import { exceptionOf, type PythonError } from '../values/errors.js';
 import { type Reference, referenceOf } from '../values/reference.js';
-import type { Callback, PyObject } from '../values/types.js';
+import type { Callback, PyObject, PyValue } from '../values/types.js';
 import { type Context, captureContext, isEmpty } from './context.js';
 import { collectCyclesOf } from './cycles.js';
 import { isThenable } from './then.js';
@@ -72,17 +72,26 @@ function invokerOf(bridge: Bridge, passed: Passed): Encoded {
   const { callback } = passed;
   const invoke = (to: Destination, ...args: Encoded[]): Written => {
     const context = passed.context as Context;
-    const run = (): unknown => callback(...args.map((argument) => bridge.decode(argument)));
     if (to !== undefined) {
+      const run = (): unknown => callback(...decodeAll(bridge, args));
       context.runInAsyncScope(callForOther, undefined, bridge, run, to);
       return undefined;
     }
     // Whoever waits for the code that called Python waits for this too.
     const waiter = currentWaiter();
-    const call = waiter === undefined ? run : () => runFor(waiter, run);
-    return written(callNow(bridge, () => context.runInAsyncScope(call)));
+    const run = (): unknown => {
+      const values = decodeAll(bridge, args);
+      if (waiter === undefined) return context.runInAsyncScope(callback, undefined, ...values);
+      return context.runInAsyncScope(() => runFor(waiter, () => callback(...values)));
+    };
+    return written(callNow(bridge, run));
   };
   return [KEPT, Object.setPrototypeOf(invoke, STACK_PROBE)];
+}
+
+function decodeAll(bridge: Bridge, args: Encoded[]): PyValue[] {
+  for (let at = 0; at < args.length; at++) args[at] = bridge.decode(args[at]);
+  return args;
 }
 
 function callForOther(bridge: Bridge, run: () => unknown, to: number | Encoded[]): void {

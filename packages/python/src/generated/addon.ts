@@ -5,9 +5,9 @@
 /** A primitive, or an array that starts with a tag. Any other object follows the tag `KEPT`. */
 export type Encoded = undefined | null | boolean | number | bigint | string | object | Encoded[];
 /** An expression that has just been written to the slots, as its values that are not numbers. */
-export type Slots = { readonly given: unique symbol } | undefined;
+export type Given = { readonly given: unique symbol } | undefined;
 export type Text = string;
-export type Input = Slots;
+export type Input = Given;
 export type Output = Encoded;
 export type Kept = (result: Encoded) => void;
 
@@ -18,13 +18,13 @@ export declare function abort(call: number): void;
 export declare function answer(request: number, outcome: Input): void;
 
 /** Reads an attribute, which may be missing. The slots have an object and then a name. */
-export declare function attribute(slots: Slots): Output;
+export declare function attribute(given: Given): Output;
 
 /** Lets an executor's threads end once its queue is empty. */
 export declare function closeExecutor(executor: number): void;
 
 /** Evaluates an expression. */
-export declare function evaluate(slots: Slots): Output;
+export declare function evaluate(given: Given): Output;
 
 /** Queues an expression for an executor, or the default one, and gives the number of the call. */
 export declare function evaluateAsync(
