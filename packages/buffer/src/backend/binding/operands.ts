@@ -61,9 +61,30 @@ export function writeTensor(tensor: Operand, isMovable: boolean): void {
   scratch[Slot.IS_MOVABLE] = isMovable ? 1 : 0;
 }
 
-function readLayout(): StridedLayout {
+/** The last layout imported with each number of axes. Frames and batches keep their shape, and layouts never change. */
+const lastLayouts: (StridedLayout | undefined)[] = [];
+
+function isInScratch(layout: StridedLayout): boolean {
   const slots = scratch;
-  const ndim = slots[Slot.NDIM] | 0;
+  const shape = extentsOf(layout);
+  const strides = byteStridesOf(layout);
+  for (let axis = 0, at = Slot.AXES; axis < shape.length; axis++, at += 2) {
+    if (shape[axis] !== slots[at] || strides[axis] !== slots[at + 1]) return false;
+  }
+  return layout.itemsize === slots[Slot.ITEMSIZE] && layout.sliceOffsetInBytes === slots[Slot.OFFSET];
+}
+
+function readLayout(): StridedLayout {
+  const ndim = scratch[Slot.NDIM] | 0;
+  const last = lastLayouts[ndim];
+  if (last !== undefined && isInScratch(last)) return last;
+  const layout = newLayout(ndim);
+  lastLayouts[ndim] = layout;
+  return layout;
+}
+
+function newLayout(ndim: number): StridedLayout {
+  const slots = scratch;
   const shape = new Array<number>(ndim);
   const strides = new Array<number>(ndim);
   for (let axis = 0, at = Slot.AXES; axis < ndim; axis++) {
