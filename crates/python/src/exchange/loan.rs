@@ -8,7 +8,6 @@ use pyo3::exceptions::{PyBufferError, PyMemoryError};
 use pyo3::prelude::*;
 use strided_core::Code;
 use strided_core::bridge::{self, Facts, Failure, Table};
-use strided_core::dlpack::DLDevice;
 
 static TABLE: OnceLock<&'static Table> = OnceLock::new();
 
@@ -52,11 +51,6 @@ impl Loan {
         let Facts { ndim, shape, strides, .. } = self.facts();
         // SAFETY: both lists have `ndim` entries, and last as long as the loan.
         unsafe { (from_raw_parts(shape, ndim), from_raw_parts(strides, ndim)) }
-    }
-
-    /// Whether it is plain host memory, for which only a copy takes any time.
-    pub fn is_on_cpu(&self) -> bool {
-        self.facts().device.device_type == DLDevice::CPU
     }
 
     /// Calls the table with the GIL held, for what is sure to be quick. A failure is left unread.

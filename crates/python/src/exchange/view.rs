@@ -93,10 +93,13 @@ impl View {
             }
         };
         let loan = &self.lent.loan;
-        let may_share = loan.is_on_cpu()
+        let facts = loan.facts();
+        // SAFETY: there are that many strides, which last as long as the loan.
+        let strides = unsafe { std::slice::from_raw_parts(facts.strides, facts.ndim) };
+        let may_share = facts.device.device_type == DLDevice::CPU
             && request.copy != 1
-            && loan.axes().1.iter().all(|&stride| stride >= 0)
-            && !(loan.facts().readonly && consumer(py) == Consumer::PyTorch);
+            && strides.iter().all(|&stride| stride >= 0)
+            && !(facts.readonly && consumer(py) == Consumer::PyTorch);
         let shared =
             may_share.then(|| loan.call_at_once(export(ExportRequest { copy: 0, ..request })));
         let slowly = || {

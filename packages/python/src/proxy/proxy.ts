@@ -101,6 +101,13 @@ class Traps extends Reference implements ProxyHandler<object> {
   /** Whether this was read as the `then` of another object. */
   #isThen = false;
 
+  constructor(handle: number, weight: number, method?: Reference['method']) {
+    super(handle, weight, method);
+    // V8 looks a trap up at every use, with no cache, and finds an own property soonest.
+    this.get = new.target.prototype.get;
+    this.apply = new.target.prototype.apply;
+  }
+
   get(_target: object, key: string | symbol): PyValue {
     if (typeof key !== 'string') return this.#symbolMember(key);
     if (plainNames.has(key)) return this.#attribute(key);

@@ -71,7 +71,9 @@ function isInScratch(layout: StridedLayout): boolean {
   for (let axis = 0, at = Slot.AXES; axis < shape.length; axis++, at += 2) {
     if (shape[axis] !== slots[at] || strides[axis] !== slots[at + 1]) return false;
   }
-  return layout.itemsize === slots[Slot.ITEMSIZE] && layout.sliceOffsetInBytes === slots[Slot.OFFSET];
+  return (
+    layout.itemsize === slots[Slot.ITEMSIZE] && layout.sliceOffsetInBytes === slots[Slot.OFFSET]
+  );
 }
 
 function readLayout(): StridedLayout {
