@@ -85,6 +85,13 @@ helpers! {
     ".interrupts" {
         RAISE_ON_LEAVING = "raise_on_leaving",
     }
+    ".items" {
+        CAN_BE_KEYWORDS = "can_be_keywords",
+        HAS_ITEM = "has_item",
+        KEYWORDS_OF = "keywords_of",
+        OWN_ITEM = "own_item",
+        OWN_KEYS = "own_keys",
+    }
     ".iteration" {
         IS_ASYNC_ITERABLE = "is_async_iterable",
         ITERATION = "Iteration",
@@ -102,13 +109,10 @@ helpers! {
         GET_INDEX = "get_index",
         GET_KEY = "get_key",
         HAS_INDEX = "has_index",
-        HAS_ITEM = "has_item",
         HAS_KEY = "has_key",
         HAS_NAME = "has_name",
         LENGTH_OF = "length_of",
         OWN_ATTRIBUTE = "own_attribute",
-        OWN_ITEM = "own_item",
-        OWN_KEYS = "own_keys",
         SET_INDEX = "set_index",
         SET_KEY = "set_key",
         SET_NAME = "set_name",
@@ -139,9 +143,7 @@ helpers! {
     }
     ".values" {
         FLAT_ITEMS = "flat_items",
-        HAS_ITEMS = "has_items",
         JSON_FORM = "json_form",
-        KEYWORDS_OF = "keywords_of",
         PACK = "pack",
         PLAIN = "plain",
         PLAIN_SIZE = "plain_size",

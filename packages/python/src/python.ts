@@ -200,7 +200,7 @@ export class Interpreter {
       return new Keywords(Object.entries(keywords).filter(([, value]) => value !== undefined));
     }
     const reference = referenceOf(keywords);
-    if (reference && bridge.callHelper(helpers.HAS_ITEMS, [keywords]))
+    if (reference && bridge.callHelper(helpers.CAN_BE_KEYWORDS, [keywords]))
       return new Keywords(reference);
     throw wrongKind('keyword arguments', 'a plain object or a Python mapping', keywords);
   }

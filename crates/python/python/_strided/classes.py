@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
 
 
 def derives(kind: type, module: str, name: str) -> bool:
@@ -28,15 +27,6 @@ def is_view(kind: type) -> bool:
 
 def is_array(kind: type) -> bool:
     return hasattr(kind, "shape") or hasattr(kind, "ndim")
-
-
-def is_mapping(kind: type) -> bool:
-    """Whether it has items by key. That is what `**` takes, which includes a DataFrame."""
-    if issubclass(kind, Mapping):
-        return True
-    # A `ModuleDict` has its items as attributes already, and takes nothing else as an item.
-    has_keys = callable(getattr(kind, "keys", None)) and not derives(kind, "torch.nn", "Module")
-    return has_keys and hasattr(kind, "__getitem__")
 
 
 def type_name(value: object) -> str:

@@ -9,9 +9,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ._native import ARGUMENT_CODE, MISSING
-from .classes import is_array, is_mapping, type_name
+from .classes import is_array, type_name
 from .display import clipped
 from .errors import Refusal
+from .items import has_item, keys_of, own_item
 
 
 def own_attribute(value: object, name: str) -> object:
@@ -20,26 +21,6 @@ def own_attribute(value: object, name: str) -> object:
         return getattr(value, name, MISSING)
     except KeyError:
         return MISSING
-
-
-def has_item(value: Any, key: object) -> bool:
-    if not is_mapping(type(value)):
-        return False
-    try:
-        return key in (value if isinstance(value, Mapping) else value.keys())
-    except TypeError:
-        return False  # Its keys are of another type.
-
-
-def own_item(value: Any, key: object) -> object:
-    """It asks first, since reading a `defaultdict` would add the key."""
-    return value[key] if has_item(value, key) else MISSING
-
-
-def own_keys(value: object) -> list[str]:
-    """What `Object.keys` lists."""
-    keys = value if isinstance(value, Mapping) else ()
-    return [str(key) for key in keys if isinstance(key, str) or type(key) is int]
 
 
 def length_of(value: Any) -> object:
@@ -58,7 +39,7 @@ def instance_attributes(value: object) -> Any:
 
 def is_item_name(value: object, name: str) -> bool:
     """Whether to write an item. What only `__getattr__` finds is one, or a write would hide it."""
-    if not is_mapping(type(value)) or name in instance_attributes(value):
+    if keys_of(value) is None or name in instance_attributes(value):
         return False
     return not any(name in vars(base) for base in type(value).__mro__)
 
@@ -70,7 +51,7 @@ def has_name(value: object, name: str) -> bool:
 def set_name(value: Any, name: str, item: object) -> None:
     if is_item_name(value, name):
         value[name] = item
-    elif is_mapping(type(value)) and hides_method(value, name, item):
+    elif hides_method(value, name, item) and keys_of(value) is not None:
         message = f"{name!r} is a method of a Python {type_name(value)}; use py.setItem()"
         raise Refusal(message, ARGUMENT_CODE)
     else:
@@ -135,7 +116,7 @@ def is_subscripted(value: object, method: str) -> bool:
 
 def is_name(value: object, key: str) -> bool:
     """An identifier comes here if it may have been a value, as `null` or `true` in `array[…]`."""
-    if key.isidentifier() and (is_mapping(type(value)) or not is_array(type(value))):
+    if key.isidentifier() and (not is_array(type(value)) or has_item(value, key)):
         return True
     return key in instance_attributes(value) and not has_item(value, key)
 

@@ -6,7 +6,8 @@ import sys
 import types
 from collections.abc import Coroutine
 
-from .classes import derives, is_mapping, module_of
+from .classes import derives, module_of
+from .items import may_have_items
 from .scalars import may_be_truth, scalar_kind
 
 METHOD_TYPES = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
@@ -50,7 +51,7 @@ def type_info(kind: type) -> types.SimpleNamespace:
         scalar=scalar_kind(kind),
         truth=may_be_truth(kind),
         date=derives(kind, "datetime", "date"),
-        mapping=is_mapping(kind),
+        items=may_have_items(kind),
         coroutine=issubclass(kind, Coroutine),
         sized=hasattr(kind, "nbytes"),
         method=issubclass(kind, METHOD_TYPES),

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ._native import ARGUMENT_CODE
-from .classes import derives, is_mapping, type_name
+from .classes import derives, type_name
 from .errors import Refusal
 
 # The classes whose `str()` says all that there is to say.
@@ -26,14 +26,6 @@ SAID_BY_TEXT = (
 
 def pack(*items: object) -> tuple[object, ...]:
     return items
-
-
-def has_items(value: object) -> bool:
-    return is_mapping(type(value))
-
-
-def keywords_of(mapping: Any) -> dict[str, object]:
-    return dict(**mapping)
 
 
 def flat_items(mapping: Mapping[object, object]) -> list[object]:

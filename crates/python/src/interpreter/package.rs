@@ -19,7 +19,7 @@ macro_rules! sources {
 /// Each module's name and text.
 const SOURCES: &[(&str, &str)] = &sources![
     "__init__" "blocks" "callbacks" "classes" "code" "coroutines" "dates" "display" "dlpack" "errors"
-    "interrupts" "iteration" "lifecycle" "loop" "members" "memory" "promises" "pytorch" "quirks" "reader"
+    "interrupts" "items" "iteration" "lifecycle" "loop" "members" "memory" "promises" "pytorch" "quirks" "reader"
     "scalars" "signals" "streams" "type_info" "values" "views"
 ];
 

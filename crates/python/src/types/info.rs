@@ -23,7 +23,8 @@ pub struct TypeInfo {
     /// Whether it is an array that crosses as a boolean if it is one, with no axes.
     pub truth: bool,
     pub date: bool,
-    pub mapping: bool,
+    /// Whether a name that is no attribute may be an item.
+    pub items: bool,
     pub coroutine: bool,
     pub sized: bool,
     pub method: bool,

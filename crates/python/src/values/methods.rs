@@ -12,7 +12,7 @@ use super::{from_python, handles};
 use crate::interpreter::package::{self, Helper};
 use crate::types;
 
-/// Reads an attribute, or else a mapping's item. Both may be missing. `known` is the handle of a function that JavaScript holds
+/// Reads an attribute, or else an item. Both may be missing. `known` is the handle of a function that JavaScript holds
 /// already, and need not hold anew.
 #[inline(always)]
 pub fn attribute(
@@ -22,7 +22,7 @@ pub fn attribute(
     output: &mut Output,
 ) -> PyResult<()> {
     match object.getattr_opt(name)? {
-        None if types::info(object)?.mapping => {
+        None if types::info(object)?.items => {
             *output =
                 from_python::value(package::call(name.py(), Helper::OWN_ITEM, (object, name))?)?;
         }

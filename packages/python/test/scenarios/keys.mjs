@@ -4,7 +4,7 @@ import { python } from '../setup.mjs';
 
 const py = python();
 py.exec(`
-  import collections, types, numpy as np, pandas as pd
+  import collections, types, numpy as np, pandas as pd, polars as pl, pyarrow as pa
   class Batch(collections.UserDict):
       def __getattr__(self, name):
           try: return self.data[name]
@@ -79,3 +79,20 @@ refused(() => (frame[frame.total.gt(5)] = 0), /py\.setItem/);
 refused(() => (frame.count = [1, 2, 3]), /py\.setItem/);
 frame.columns = ['x', 'y', 'z'];
 same(frame.shape, [3, 3]);
+
+// Labels, columns and fields
+const labelled = py.eval('pd.DataFrame({"a": [1]}, index=["first"])');
+labelled.loc.first = 5;
+labelled.loc.second = 6;
+same(labelled.a, [5, 6]);
+assert.deepEqual([labelled.loc.second.a, labelled.loc.third], [6, undefined]);
+for (const source of ['pl.DataFrame({"a": [7]})', 'pa.table({"a": [7]})']) {
+  const columns = py.eval(source);
+  same(np.asarray(columns.a), [7]);
+  assert.deepEqual(['a' in columns, columns.b], [true, undefined]);
+  assert.throws(() => (columns.b = [8]), { pythonType: 'TypeError' });
+}
+const records = np.zeros(2, py.eval('[("x", "i4"), ("y", "f4")]'));
+records.x = [1, 2];
+records[1].y = 0.5;
+assert.deepEqual([records.x[1], records[1].y, records.z], [2, 0.5, undefined]);
