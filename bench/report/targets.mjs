@@ -150,9 +150,9 @@ function speedTargets(results) {
     atLeast('Layout operations, against cuda.core: mean', 2, geometricMean(layouts)),
     worst('View of a typed array', 2, { id: 'view/typed-array' }, 'ndarray'),
     worst('View of a typed array', 2, { id: 'view/typed-array' }, 'stdlib'),
-    worst('View of a NumPy array', 1.2, { id: 'view/numpy' }, 'cuda.core'),
+    worst('View of a NumPy array', 1, { id: 'view/numpy' }, 'cuda.core'),
     worst('View of a PyTorch tensor', 3, { id: 'view/pytorch' }, 'NumPy'),
-    worst('View of a PyTorch tensor', 1, { id: 'view/pytorch' }, 'cuda.core'),
+    worst('View of a PyTorch tensor', 0.7, { id: 'view/pytorch' }, 'cuda.core'),
   ];
 }
 

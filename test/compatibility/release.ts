@@ -6,6 +6,7 @@ import { examplesOf, expectExampleToHold } from '../support/manual.js';
 import { PREAMBLE } from './breaks/break.js';
 import { EXCHANGE_BREAKS } from './breaks/exchange.js';
 import { FILE_BREAKS } from './breaks/files.js';
+import { PYTHON_BREAKS } from './breaks/python.js';
 import { VALUE_BREAKS } from './breaks/values.js';
 
 /** The commit of the last release. A shallow clone lacks it, until `git fetch --unshallow`. */
@@ -21,15 +22,17 @@ const released = git('ls-tree', '-r', '--name-only', RELEASE)
   .filter((path) => /^(docs\/|packages\/[^/]+\/)?[^/]+\.md$/.test(path))
   .flatMap((path) => examplesOf({ path, text: releasedText(path) }));
 
-const breaks = [...VALUE_BREAKS, ...FILE_BREAKS, ...EXCHANGE_BREAKS].map((each) => {
-  const [old] =
-    each.example === undefined
-      ? examplesOf({ path: each.change, text: `\`\`\`js\n${PREAMBLE}${each.code}\n\`\`\`` })
-      : released.filter(({ place }) => place === each.example);
-  if (old === undefined) throw new Error(`${RELEASE} has no example at ${each.example}`);
-  const code = old.code.replaceAll(...each.edit);
-  return { ...each, old, upgraded: { ...old, place: `upgraded ${old.place}`, code } };
-});
+const breaks = [...VALUE_BREAKS, ...FILE_BREAKS, ...EXCHANGE_BREAKS, ...PYTHON_BREAKS].map(
+  (each) => {
+    const [old] =
+      each.example === undefined
+        ? examplesOf({ path: each.change, text: `\`\`\`js\n${PREAMBLE}${each.code}\n\`\`\`` })
+        : released.filter(({ place }) => place === each.example);
+    if (old === undefined) throw new Error(`${RELEASE} has no example at ${each.example}`);
+    const code = old.code.replaceAll(...each.edit);
+    return { ...each, old, upgraded: { ...old, place: `upgraded ${old.place}`, code } };
+  },
+);
 
 const unbroken = released.filter((example) => !breaks.some(({ old }) => old === example));
 
