@@ -52,7 +52,7 @@ function resolve(module, [name, ...rest], asModule, trail = [], isFirst = true) 
   if (rest.length > 0 && modules.length > 0) {
     return modules.flatMap((inner) => resolve(inner, rest, asModule, trail, false));
   }
-  if (asModule) return modules;
+  if (asModule || module.testModules.has(name)) return modules;
   const definers = lookUp(module, name, false, trail);
   const isKnown = definers.length + modules.length > 0 || module.uses.some((u) => u.name === name);
   // What a macro defines is not among the items.

@@ -116,7 +116,15 @@ function readPreamble(cursor) {
 const isForTests = (attributes) => attributes.some((text) => /^cfg\((all\()?test\b/.test(text));
 
 function emptyModule(name, parent) {
-  return { name, parent, children: new Map(), items: new Set(), uses: [], mentions: [] };
+  return {
+    name,
+    parent,
+    children: new Map(),
+    testModules: new Set(),
+    items: new Set(),
+    uses: [],
+    mentions: [],
+  };
 }
 
 /** The module at the top of `module`'s tree. */
@@ -133,7 +141,10 @@ function readFile(module, file, folder) {
 function readChild(parent, cursor, attributes, { file, folder }) {
   const name = cursor.next();
   const body = cursor.peek() === '{' ? cursor.group() : undefined;
-  if (isForTests(attributes)) return;
+  if (isForTests(attributes)) {
+    parent.testModules.add(name);
+    return;
+  }
   const child = parent.children.get(name) ?? emptyModule(name, parent);
   parent.children.set(name, child);
   const own = join(folder, name);
@@ -190,6 +201,7 @@ function readTokens(module, tokens, place) {
 /**
  * The module in `file`, a crate's `lib.rs` or `main.rs`, without its test modules. Each module has:
  * - `name`, `parent`, and `children` by name;
+ * - `testModules`, the names of the children that are left out;
  * - `items`, the names that it defines;
  * - `uses`, a `{ path, name, isPublic }` for each leaf of its `use` trees;
  * - `mentions`, every other path in its code, even of one name.

@@ -73,6 +73,12 @@ test("a parent's own items are in a cycle with a child only if each uses the oth
   }
 });
 
+test('a path into a test module is no import of its parent', () => {
+  const source = `#[cfg(test)] mod tests; fn f(_: a::A) {}
+    mod a { pub struct A { #[cfg(test)] seen: crate::tests::Seen } }`;
+  expect(violationsAmong({ 'lib.rs': source })).toEqual([]);
+});
+
 test('siblings are in a cycle even if no two of their files are', () => {
   const source = `mod a { pub mod x { use crate::b::x::X; } pub mod y { pub struct Y; } }
     mod b { pub mod x { pub struct X; } pub mod y { use crate::a::y::Y; } }`;
