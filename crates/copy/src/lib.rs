@@ -6,9 +6,11 @@
 mod aliasing;
 mod convert;
 mod execute;
+mod job;
 mod kernels;
 pub mod plan;
 mod pool;
+mod run;
 mod runs;
 mod settings;
 mod take;
@@ -18,23 +20,14 @@ mod tiling;
 
 pub use aliasing::check_destination;
 pub use convert::{Affine, Scalar, Specials, Type};
-pub use runs::{Run, copy_runs, share_out};
+pub use job::Job;
+pub use run::Run;
+pub use runs::{copy_runs, share_out};
 pub use settings::{instruction_set, leaving_a_core_free, thread_count};
 use strided_core::Result;
 pub use take::{Index, first_outside, take};
 
 use crate::settings::Settings;
-
-/// The two sides of a copy. Strides count bytes, and the pointers address element zero.
-#[derive(Clone, Copy, Debug)]
-pub struct Job<'a> {
-    pub shape: &'a [usize],
-    pub dst: *mut u8,
-    pub dst_strides: &'a [isize],
-    pub src: *const u8,
-    /// Zero along the axes that are broadcast.
-    pub src_strides: &'a [isize],
-}
 
 /// Copies every element, as if the whole source were read first.
 ///

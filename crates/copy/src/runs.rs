@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::kernels::{CACHE_LINE, Kernels};
 use crate::plan::Plan;
 use crate::pool;
+use crate::run::Run;
 use crate::settings::{Settings, is_amd};
 
 /// The bytes that a thread takes on at a time.
@@ -27,31 +28,7 @@ pub fn share_out(count: usize, bytes: usize, work: impl Fn(Range<usize>) + Sync)
     pool::share(threads - 1, &take_shares, take_shares);
 }
 
-/// `size` bytes to copy, between two addresses.
-#[derive(Clone, Copy)]
-pub struct Run {
-    pub dst: usize,
-    pub src: usize,
-    pub size: usize,
-}
-
 impl Run {
-    /// A longer run does better as a copy of its own.
-    pub const LONGEST: usize = 8 << 20;
-
-    /// How many bytes ahead memory is asked for.
-    pub(crate) const AHEAD: usize = 2048;
-
-    /// How many runs of `size` bytes ahead that is. Of short runs, only so many can be in flight.
-    #[inline]
-    pub(crate) fn lead(size: usize) -> usize {
-        if size >= Self::AHEAD {
-            1
-        } else {
-            (Self::AHEAD as u32).div_ceil(size as u32).min(16) as usize
-        }
-    }
-
     /// Whether to write so many bytes of runs around the caches. One Intel core streams slowly, so
     /// there ordinary stores that are fetched ahead keep up for longer.
     pub(crate) fn are_streamed(settings: &Settings, bytes: usize) -> bool {

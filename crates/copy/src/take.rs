@@ -9,7 +9,8 @@ use strided_core::{Geometry, dense_strides};
 use crate::Job;
 use crate::kernels::Kernels;
 use crate::plan::{Kind, Plan};
-use crate::runs::{Run, share_out};
+use crate::run::Run;
+use crate::runs::share_out;
 use crate::settings::Settings;
 
 /// A type of index.

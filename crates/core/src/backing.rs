@@ -2,9 +2,9 @@
 
 use strided_boundary::weight::DESCRIPTOR;
 
-use crate::dlpack::Managed;
-use crate::host::Block;
-use crate::shared::Segment;
+use crate::block::Block;
+use crate::segment::Segment;
+use crate::tensor::Managed;
 
 /// Memory from a GPU driver. Dropping it frees nothing, since a pool may have taken it back already.
 pub trait DriverMemory: Send + Sync {

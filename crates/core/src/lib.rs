@@ -2,6 +2,7 @@
 
 mod allocation;
 mod backing;
+mod block;
 pub mod bridge;
 pub mod capsule;
 pub mod consumer;
@@ -12,8 +13,10 @@ mod geometry;
 pub mod host;
 pub mod mapping;
 mod nesting;
+mod segment;
 pub mod shared;
 mod space;
+mod tensor;
 
 pub use allocation::{Allocation, Release, Stats, StreamOrder, live_weight, stats};
 pub use backing::{Backing, DriverMemory};

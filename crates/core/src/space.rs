@@ -1,6 +1,6 @@
 //! Where memory lives.
 
-use crate::dlpack::DLDevice;
+use crate::tensor::abi::DLDevice;
 use crate::{Result, bail};
 
 /// A memory space. The number is a CUDA device ordinal.

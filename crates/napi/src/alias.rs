@@ -10,34 +10,13 @@ use napi::Env;
 use napi::sys::{self, napi_env};
 use napi_derive::napi;
 use strided_boundary::scratch::ALIAS;
-use strided_runtime::Registry;
 use strided_runtime::memory::host_address;
 
 use crate::backing_store::BackingStore;
 use crate::handles::Handle;
-use crate::holders::Holder;
+use crate::holders::{ALIASES, Alias, Holder};
 use crate::js::{AnyValue, check, count, integer};
 use crate::state::call;
-
-static ALIASES: Registry = Registry::new();
-
-/// An alias that ends when this is dropped. It follows the bytes, wherever a transfer moves them.
-pub struct Alias {
-    number: usize,
-    bytes: BackingStore,
-}
-
-impl Alias {
-    pub fn is_gone(&self) -> bool {
-        self.bytes.is_last_owner()
-    }
-}
-
-impl Drop for Alias {
-    fn drop(&mut self) {
-        drop(ALIASES.take(self.number));
-    }
-}
 
 /// Ends an alias on a runtime whose backing stores cannot be held.
 unsafe extern "C" fn finalize(_: napi_env, _: *mut c_void, alias: *mut c_void) {

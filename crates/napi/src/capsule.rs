@@ -7,26 +7,16 @@ use strided_core::capsule::{Capsule, TYPE_TAG};
 use strided_core::dlpack::Managed;
 use strided_core::{Result, bail};
 
-use crate::holders::Holder;
+use crate::holders::{Holder, Payload};
 use crate::js::{AnyValue, check, report_memory};
 use crate::state::State;
 use crate::weak::Weak;
 
 const TAG: sys::napi_type_tag = sys::napi_type_tag { lower: TYPE_TAG.0, upper: TYPE_TAG.1 };
 
-/// What one of our own capsules points to. The collector drops it once the external is gone.
-pub struct Payload(NonNull<Capsule>);
-
-impl Drop for Payload {
-    fn drop(&mut self) {
-        // SAFETY: `wrap` boxed the capsule, and nothing can reach it any more.
-        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
-    }
-}
-
 pub fn wrap(state: &State, managed: Managed) -> Result<AnyValue> {
-    let payload = Payload(NonNull::from(Box::leak(Box::new(Capsule::new(managed)))));
-    let (env, data, mut value) = (state.env, payload.0.as_ptr().cast(), null_mut());
+    let payload = Payload::new(Capsule::new(managed));
+    let (env, data, mut value) = (state.env, payload.as_ptr().cast(), null_mut());
     // SAFETY: the output is writable. After a failure the external is never given out.
     unsafe {
         let status = sys::napi_create_external(env, data, None, null_mut(), &mut value);

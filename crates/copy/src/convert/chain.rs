@@ -5,8 +5,9 @@ use std::mem::MaybeUninit;
 use smallvec::SmallVec;
 
 use super::minifloat::{FLOAT8, Format};
+use super::pass::{Pass, Terms};
 use super::scalar::{Scalar, Type};
-use super::steps::{self, Pass, Step, Terms};
+use super::steps::{self, Step};
 use crate::kernels::Cursor;
 use crate::settings::Isa;
 

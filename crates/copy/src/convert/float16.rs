@@ -1,7 +1,7 @@
 //! float16 in hardware.
 
 use super::minifloat::{f16_to_f32, f32_to_f16};
-use super::steps::Pass;
+use super::pass::Pass;
 use crate::kernels::lanes;
 
 const LANES: usize = 8;

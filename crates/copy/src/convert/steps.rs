@@ -1,34 +1,10 @@
 //! Loops that each make one small change to a dense run of values. Chains of them make every cast,
 //! so there are dozens of loops, not hundreds.
 
-use super::minifloat::{self, Format};
+use super::minifloat;
+use super::pass::{Pass, Terms};
 use super::scalar::Type;
 use crate::settings::Isa;
-
-/// One pass over `count` values. The two runs may have any alignment, and share no byte.
-#[derive(Clone, Copy)]
-pub struct Pass {
-    pub dst: *mut u8,
-    pub src: *const u8,
-    pub count: usize,
-    /// The format, if the step reads or writes 8-bit floats.
-    pub format: &'static Format,
-    pub terms: Terms,
-}
-
-/// The scale and the bias of a run.
-#[derive(Clone, Copy)]
-pub enum Terms {
-    Uniform {
-        scale: f64,
-        bias: f64,
-    },
-    /// One of each for every value, in the type that the arithmetic uses.
-    Each {
-        scales: *const u8,
-        biases: *const u8,
-    },
-}
 
 /// Its caller supplies valid runs, and a CPU with the instructions that it was chosen for.
 pub type Step = unsafe fn(&Pass);

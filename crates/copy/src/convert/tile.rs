@@ -3,10 +3,10 @@
 use strided_core::Result;
 use strided_core::host::Block;
 
-use super::Conversion;
 use super::chain::Chain;
+use super::conversion::Conversion;
+use super::pass::Terms;
 use super::scalar::Type;
-use super::steps::Terms;
 use crate::kernels::{Cursor, Kernels, buffer_size, other_axes};
 use crate::plan::{Axis, Plan};
 use crate::settings::{Route, Settings};

@@ -1,6 +1,6 @@
 //! Lays a tile out in scratch memory, in the order of its destination.
 
-use super::CACHE_LINE;
+use super::lines::CACHE_LINE;
 use crate::plan::{Axis, Plan};
 
 /// Runs this far apart compete for the same few cache sets.

@@ -1,6 +1,6 @@
 //! Moves between planes and packed pixels, in loops of a form that compilers vectorise.
 
-use super::{Cursor, other_axes};
+use super::cursor::{Cursor, other_axes};
 use crate::plan::{Axis, Plan};
 
 /// Copies a number of pixels, given the stride between planes.

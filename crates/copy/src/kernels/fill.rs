@@ -1,6 +1,6 @@
 //! Repeats one item along a dense row.
 
-use super::{Cursor, peel};
+use super::cursor::{Cursor, peel};
 use crate::plan::Plan;
 
 /// The bytes stored at a time.

@@ -1,6 +1,6 @@
 //! The general gather: items of any size, at any strides, without a call for each.
 
-use super::{Cursor, other_axes, peel};
+use super::cursor::{Cursor, other_axes, peel};
 use crate::plan::{Axis, Kind, Plan};
 
 /// Copies the items of two axes, the first fastest.

@@ -7,88 +7,23 @@
 
 mod buffer;
 mod channels;
+mod cursor;
 mod fill;
 mod items;
+mod lines;
 #[cfg(vectors)]
 mod vector;
 
 pub use buffer::buffer_size;
 use buffer::split_destination;
+pub use cursor::{Cursor, other_axes};
+pub use lines::{CACHE_LINE, suits_word_streams};
 #[cfg(vectors)]
 pub use vector::{Strips, lanes};
 
-use crate::plan::{Axes, Axis, Kind, Plan};
-use crate::runs::Run;
+use crate::plan::{Axis, Kind, Plan};
+use crate::run::Run;
 use crate::settings::{Isa, Route, Settings};
-
-pub const CACHE_LINE: usize = 64;
-
-/// A position on both sides. Its arithmetic wraps, since a loop steps once past its last item.
-#[derive(Clone, Copy)]
-pub struct Cursor {
-    pub dst: *mut u8,
-    pub src: *const u8,
-}
-
-impl Cursor {
-    #[inline(always)]
-    pub fn start(plan: &Plan) -> Self {
-        Self { dst: plan.dst as *mut u8, src: plan.src as *const u8 }
-    }
-
-    #[inline(always)]
-    pub fn along(self, axis: Axis, count: usize) -> Self {
-        Self {
-            dst: self.dst.wrapping_offset(axis.dst.wrapping_mul(count as isize)),
-            src: self.src.wrapping_offset(axis.src.wrapping_mul(count as isize)),
-        }
-    }
-
-    /// Visits every position of `axes`, the first axis fastest.
-    #[inline]
-    pub fn each(self, axes: &[Axis], visit: &mut impl FnMut(Self)) {
-        match axes {
-            [] => visit(self),
-            [inner @ .., outer] => self.each_nested(inner, *outer, visit),
-        }
-    }
-
-    fn each_nested(self, inner: &[Axis], outer: Axis, visit: &mut impl FnMut(Self)) {
-        (0..outer.extent).for_each(|index| self.along(outer, index).each(inner, visit));
-    }
-}
-
-/// Stands in for an axis that a plan lacks.
-const ONCE: Axis = Axis { extent: 1, dst: 0, src: 0 };
-
-/// The axes for which `used` is false.
-#[inline]
-pub fn other_axes(plan: &Plan, used: impl Fn(usize) -> bool) -> Axes {
-    let mut others = Axes::new();
-    for (index, &axis) in plan.axes.iter().enumerate() {
-        if !used(index) {
-            others.push(axis);
-        }
-    }
-    others
-}
-
-/// The first of `axes`, and the rest.
-#[inline]
-fn peel(axes: &[Axis]) -> (Axis, &[Axis]) {
-    axes.split_first().map_or((ONCE, axes), |(&first, rest)| (first, rest))
-}
-
-/// The shortest run to stream whatever its alignment: memory is slow to take a part of a line.
-const STREAMED_RUN: usize = 1024;
-
-/// Whether the items can be streamed as aligned words, given the bytes in each run that they form.
-pub fn suits_word_streams(plan: &Plan, run: usize) -> bool {
-    let offsets =
-        plan.axes.iter().fold(plan.dst | plan.itemsize, |bits, axis| bits | axis.dst as usize);
-    offsets.is_multiple_of(CACHE_LINE)
-        || offsets.is_multiple_of(8) && plan.itemsize >= 32 && run >= STREAMED_RUN
-}
 
 /// One thread's access to the kernels. Dropping it makes its streaming stores visible.
 pub struct Kernels<'a> {

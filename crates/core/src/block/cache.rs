@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Pages;
+use super::pages::Pages;
 
 const MOST_BYTES: usize = 128 << 20;
 const LIFETIME: Duration = Duration::from_millis(500);

@@ -4,11 +4,11 @@ use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use super::exported::{Header, hold};
 use super::{
     DLDataType, DLDevice, DLManagedTensor, DLManagedTensorVersioned, DLTensor, FLAG_IS_COPIED,
     FLAG_READ_ONLY, Managed, VERSION,
 };
+use crate::tensor::Header;
 use crate::{Allocation, Geometry, Result, bail};
 
 /// What to export.
@@ -68,5 +68,5 @@ pub fn export(tensor: Export<'_>) -> Result<Managed> {
         Header { legacy: ManuallyDrop::new(managed) }
     };
     // SAFETY: `versioned` chose the field.
-    Ok(unsafe { hold(header, versioned, axes, allocation) })
+    Ok(unsafe { Managed::new(header, versioned, axes, allocation) })
 }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Mapped;
+use super::mapped::Mapped;
 
 /// A descriptor is taken for lost when neither it nor an earlier one has been opened for this long.
 const PATIENCE: Duration = Duration::from_secs(60);

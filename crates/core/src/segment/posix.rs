@@ -16,8 +16,9 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::{gone, is_strideds, new_name};
-use crate::{Code, Error, Result, bail, fork, host};
+use super::name::{gone, is_strideds, new_name};
+use crate::block::system::total_memory;
+use crate::{Code, Error, Result, bail, fork};
 
 /// The search for abandoned segments takes at most this share of the time.
 const SWEEP_SHARE: u32 = 20;
@@ -76,7 +77,7 @@ impl Mapping {
     pub fn create(size: usize, length: usize) -> Result<(String, Self)> {
         sweep(false);
         let create = || {
-            if size > host::total_memory() {
+            if size > total_memory() {
                 return Err(ErrorKind::OutOfMemory.into());
             }
             let (made, file) = Made::new()?;

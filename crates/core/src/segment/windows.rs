@@ -11,7 +11,7 @@ use windows_sys::Win32::System::Memory::{
     MapViewOfFile, OpenFileMappingW, PAGE_READWRITE, UnmapViewOfFile, VirtualQuery,
 };
 
-use super::{gone, new_name};
+use super::name::{gone, new_name};
 use crate::{Result, bail};
 
 pub struct Mapping {

@@ -10,8 +10,8 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::{DLManagedTensor, DLManagedTensorVersioned, Managed};
-use crate::{Allocation, consumer};
+use super::abi::{DLManagedTensor, DLManagedTensorVersioned};
+use crate::consumer;
 
 /// A deleter of either struct.
 pub type Deleter = unsafe extern "C" fn(*mut c_void);
@@ -40,7 +40,7 @@ pub union Header {
 struct Exported {
     header: Header,
     _axes: Vec<i64>,
-    _allocation: Arc<Allocation>,
+    _memory: Arc<dyn Send + Sync>,
 }
 
 unsafe extern "C" fn delete(managed: *mut c_void) {
@@ -57,21 +57,7 @@ unsafe extern "C" fn delete_for_addon(managed: *mut c_void) {
     IN_ADDON.set(outer);
 }
 
-/// Boxes a struct with what it points to, and gives it its deleter.
-///
-/// # Safety
-/// `versioned` names the field of `header` that is set.
-pub unsafe fn hold(
-    header: Header,
-    versioned: bool,
-    axes: Vec<i64>,
-    allocation: Arc<Allocation>,
-) -> Managed {
-    let exported = Box::leak(Box::new(Exported { header, _axes: axes, _allocation: allocation }));
-    // SAFETY: the struct is of this kind, has no other owner, and is what `delete` expects.
-    unsafe {
-        let managed = Managed::from_raw(NonNull::from(exported).cast(), versioned);
-        managed.deleter_slot().write(Some(PLAIN));
-        managed
-    }
+/// Boxes a struct with what it points to. Either deleter frees the box.
+pub fn leak(header: Header, axes: Vec<i64>, memory: Arc<dyn Send + Sync>) -> NonNull<c_void> {
+    NonNull::from(Box::leak(Box::new(Exported { header, _axes: axes, _memory: memory }))).cast()
 }

@@ -3,9 +3,10 @@
 use std::ffi::c_void;
 use std::mem::{ManuallyDrop, offset_of};
 use std::ptr::{NonNull, fn_addr_eq};
+use std::sync::Arc;
 
-use super::exported::{Deleter, FOR_ADDONS, PLAIN};
-use super::{DLManagedTensor, DLManagedTensorVersioned, DLTensor, VERSION};
+use super::abi::{DLManagedTensor, DLManagedTensorVersioned, DLTensor, VERSION};
+use super::exported::{self, Deleter, FOR_ADDONS, Header, PLAIN};
 use crate::{Result, bail};
 
 /// Owns a `DLManagedTensor` or a `DLManagedTensorVersioned`. Dropping it calls the deleter.
@@ -27,6 +28,22 @@ impl Managed {
         Self { pointer, versioned }
     }
 
+    /// A struct of our own, which holds its `axes` and its `memory` until it is deleted.
+    ///
+    /// # Safety
+    /// `versioned` names the field of `header` that is set.
+    pub(crate) unsafe fn new(
+        header: Header,
+        versioned: bool,
+        axes: Vec<i64>,
+        memory: Arc<dyn Send + Sync>,
+    ) -> Self {
+        let managed = Self { pointer: exported::leak(header, axes, memory), versioned };
+        // SAFETY: the struct is of this kind, has no other owner, and is what the deleter expects.
+        unsafe { managed.deleter_slot().write(Some(PLAIN)) };
+        managed
+    }
+
     /// Passes on the duty to call the deleter.
     pub fn into_raw(self) -> NonNull<c_void> {
         ManuallyDrop::new(self).pointer
@@ -37,7 +54,7 @@ impl Managed {
     }
 
     /// Its place is fixed across major versions.
-    pub(super) fn deleter_slot(&self) -> *mut Option<Deleter> {
+    fn deleter_slot(&self) -> *mut Option<Deleter> {
         let offset = match self.versioned {
             true => offset_of!(DLManagedTensorVersioned, deleter),
             false => offset_of!(DLManagedTensor, deleter),
@@ -45,7 +62,7 @@ impl Managed {
         self.pointer.as_ptr().wrapping_byte_add(offset).cast()
     }
 
-    pub(super) fn deleter(&self) -> Option<Deleter> {
+    pub(crate) fn deleter(&self) -> Option<Deleter> {
         // SAFETY: the struct is live.
         unsafe { self.deleter_slot().read() }
     }

@@ -3,6 +3,9 @@
 //! Finalizers run only when the event loop turns, so none is used: each holder can be asked whether
 //! it is gone. `memory/collector.ts` in `@strided/buffer` decides when to collect and sweep.
 
+mod alias;
+mod payload;
+
 use std::cell::RefCell;
 use std::mem::take;
 use std::ptr::null_mut;
@@ -13,8 +16,8 @@ use napi::bindgen_prelude::ToNapiValue;
 use napi::sys::{self, napi_env};
 use strided_core::Result;
 
-use crate::alias::Alias;
-use crate::capsule::Payload;
+pub use self::alias::{ALIASES, Alias};
+pub use self::payload::Payload;
 use crate::handles::{Handle, Handles};
 use crate::js::{AnyValue, check};
 use crate::reference::{Hold, JsThread, Reference};

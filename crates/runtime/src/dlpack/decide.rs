@@ -4,7 +4,7 @@
 use strided_core::bridge::{Consumer, ExportRequest};
 use strided_core::{Code, Error, Result, Space};
 
-use super::Tensor;
+use super::tensor::Tensor;
 
 pub struct Decision {
     pub copies: bool,

@@ -1,34 +1,13 @@
 //! The rules of `__dlpack__`.
 
 use strided_core::bridge::ExportRequest;
-use strided_core::dlpack::{self, DLDataType, DLDevice, Export, Managed};
+use strided_core::dlpack::{self, DLDevice, Export, Managed};
 use strided_core::{Result, Space, bail};
 use strided_cuda::{Device, Ordering, Stream};
 
 use super::decide::{Decision, decide};
-use crate::region::Region;
+use super::tensor::Tensor;
 use crate::transfer::duplicate;
-
-/// A region of an allocation, with what DLPack says of it.
-pub struct Tensor {
-    pub region: Region,
-    /// `None` if DLPack has no such type.
-    pub dtype: Option<DLDataType>,
-    pub readonly: bool,
-    /// Whether the region is a copy of memory that could not be held. It is shown as read-only.
-    pub is_stand_in: bool,
-}
-
-impl Tensor {
-    /// Borrowed memory is copied.
-    pub fn new(region: Region, dtype: Option<DLDataType>, readonly: bool) -> Result<Self> {
-        if region.allocation.is_some() {
-            return Ok(Self { region, dtype, readonly, is_stand_in: false });
-        }
-        let region = duplicate(&region, Space::Host, &Ordering::Own)?;
-        Ok(Self { region, dtype, readonly, is_stand_in: true })
-    }
-}
 
 /// Exports `tensor`. `resolve` turns a handle into a stream.
 pub fn export(

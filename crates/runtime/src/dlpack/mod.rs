@@ -3,6 +3,8 @@
 mod decide;
 mod export;
 mod import;
+mod tensor;
 
-pub use export::{Tensor, export};
+pub use export::export;
 pub use import::import;
+pub use tensor::Tensor;

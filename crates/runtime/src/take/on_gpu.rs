@@ -6,7 +6,8 @@ use strided_core::{Result, Space};
 use strided_cuda::batch::{self, Indices};
 use strided_cuda::{Device, Ordering, Stream};
 
-use super::{Picker, Take, on_host};
+use super::on_host;
+use super::rows::{Picker, Take};
 use crate::Region;
 use crate::transfer::{Settings, transfer};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use strided_copy::{Index, Scalar};
 use strided_core::{Result, Space, host};
 
-use super::{Picker, Take};
+use super::rows::{Picker, Take};
 use crate::Region;
 use crate::transfer::{Settings, transfer};
 

@@ -1,15 +1,12 @@
-//! Picks rows by index along one axis, as `np.take` does.
-
-mod on_gpu;
-mod on_host;
+//! The rows that a `take` asks for, and how they are cut into parts that the CPU or a GPU can pick.
 
 use std::ops::Range;
 
 use strided_copy::Scalar;
-use strided_core::{Code, Error, Result, bail};
+use strided_core::{Code, Error, Result};
 
 use crate::Region;
-use crate::transfer::{Conversion, Settings, check_apart_from_shapes, duplicate, transfer};
+use crate::transfer::{Conversion, Settings, duplicate, transfer};
 
 pub struct Take {
     /// Its shape is that of `src`, with the shape of `indices` in place of `axis`.
@@ -25,7 +22,7 @@ pub struct Take {
 }
 
 /// The CPU or a GPU, with indices that have been checked.
-trait Picker {
+pub(super) trait Picker {
     /// Copies the rows at `positions` among the indices to their places, if it can.
     fn pick_into(
         &self,
@@ -41,34 +38,20 @@ trait Picker {
 }
 
 impl Take {
-    /// An index out of range fails with `Bounds` before anything is written, unless `dst` is new.
-    pub fn run(&self) -> Result<()> {
-        let Self { dst, src, axis, indices, index_type, settings, .. } = self;
-        check_apart_from_shapes(dst, src, settings)?;
-        let fits = *axis < src.shape.len() && {
-            let (before, after) = (&src.shape[..*axis], &src.shape[axis + 1..]);
-            before.iter().chain(&indices.shape).chain(after).eq(&dst.shape)
-        };
-        if !fits || index_type.itemsize() != indices.itemsize {
-            bail!(Layout, "shape {:?} is not what axis {axis} of {:?} gives", dst.shape, src.shape);
-        }
-        if src.space.is_on_gpu() { on_gpu::run(self) } else { on_host::run(self) }
-    }
-
     /// Casts the indices into `wide`, which holds `i64`s.
-    fn widen_indices(&self, wide: &Region, settings: Settings) -> Result<()> {
+    pub(super) fn widen_indices(&self, wide: &Region, settings: Settings) -> Result<()> {
         let (dst, src) = (Scalar::INT64, self.index_type);
         let conversion = Some(Conversion { dst, src, scale: vec![], bias: vec![], axis: 0 });
         transfer(wide, &self.indices, &Settings { conversion, ..settings })
     }
 
     /// The indices that are in range, once widened. An unsigned one from 2^63 has wrapped round.
-    fn allowed(&self) -> Range<i64> {
+    pub(super) fn allowed(&self) -> Range<i64> {
         let extent = self.src.shape[self.axis] as i64;
         (if self.index_type.is_signed() { -extent } else { 0 })..extent
     }
 
-    fn out_of_range(&self, position: usize, index: i64) -> Error {
+    pub(super) fn out_of_range(&self, position: usize, index: i64) -> Error {
         let index =
             if self.index_type.is_signed() { index.into() } else { i128::from(index as u64) };
         let (axis, extent) = (self.axis, self.src.shape[self.axis]);
@@ -78,7 +61,7 @@ impl Take {
         Error::new(Code::Bounds, message)
     }
 
-    fn copy_rows(&self, picker: &impl Picker, settings: &Settings) -> Result<()> {
+    pub(super) fn copy_rows(&self, picker: &impl Picker, settings: &Settings) -> Result<()> {
         let Self { dst, src, indices, .. } = self;
         if dst.geometry().is_empty() {
             return Ok(());

@@ -2,7 +2,7 @@
 //! time as they do in memcpy. The hardware cannot foresee many short runs.
 
 use super::lanes::prefetch;
-use crate::kernels::CACHE_LINE;
+use crate::kernels::lines::CACHE_LINE;
 use crate::plan::{Kind, Plan};
 use crate::tiling::{FEW_RUNS, source_order};
 

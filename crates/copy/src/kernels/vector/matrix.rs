@@ -1,7 +1,7 @@
 //! A copy seen as a matrix, whose rows are dense in the source and whose columns are dense in the
 //! destination. Either side may span several axes.
 
-use crate::kernels::{Cursor, other_axes};
+use crate::kernels::cursor::{Cursor, other_axes};
 use crate::plan::{Axes, Axis, Plan};
 
 /// The axes that make up one side of the matrix, from the innermost.

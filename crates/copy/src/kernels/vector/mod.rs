@@ -16,7 +16,7 @@ pub use run::copy as copy_run;
 pub use stream::prefetch_edges;
 pub use strips::Strips;
 
-use crate::kernels::{CACHE_LINE, STREAMED_RUN, suits_word_streams};
+use crate::kernels::lines::{CACHE_LINE, STREAMED_RUN, suits_word_streams};
 use crate::plan::{Kind, Plan};
 use crate::settings::{Route, Settings};
 

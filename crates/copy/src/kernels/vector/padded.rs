@@ -5,7 +5,8 @@
 
 use super::lanes;
 use super::transpose::transpose_lanes;
-use crate::kernels::{Cursor, items, other_axes};
+use crate::kernels::cursor::{Cursor, other_axes};
+use crate::kernels::items;
 use crate::plan::{Axis, Kind, Plan};
 
 /// The rows and columns kept clear: two items cover any excess.

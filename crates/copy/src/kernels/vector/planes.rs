@@ -6,7 +6,8 @@
 use super::lanes::{self, prefetch_near};
 use super::transpose::{transpose_lanes, zip};
 use crate::kernels::channels::{Loop, deinterleave_with, interleave_with};
-use crate::kernels::{CACHE_LINE, Cursor, STREAMED_RUN};
+use crate::kernels::cursor::Cursor;
+use crate::kernels::lines::{CACHE_LINE, STREAMED_RUN};
 use crate::plan::Plan;
 
 /// How far ahead of the loop the source is fetched, in bytes.

@@ -4,8 +4,8 @@
 //! the destination too keeps more of them in flight than memcpy does.
 
 use super::lanes::{self, prefetch_near};
-use crate::kernels::CACHE_LINE;
-use crate::runs::Run;
+use crate::kernels::lines::CACHE_LINE;
+use crate::run::Run;
 
 /// `run` is at least a line long. `coming` is the source to fetch during its last bytes.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]

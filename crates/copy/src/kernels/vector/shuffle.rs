@@ -7,7 +7,8 @@
 use std::array::from_fn;
 
 use super::lanes::{self, prefetch_near};
-use crate::kernels::{Cursor, ONCE, STREAMED_RUN, other_axes, peel};
+use crate::kernels::cursor::{Cursor, ONCE, other_axes, peel};
+use crate::kernels::lines::STREAMED_RUN;
 use crate::plan::{Axis, Kind, Plan};
 
 const WINDOW: usize = 16;

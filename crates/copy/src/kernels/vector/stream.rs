@@ -2,7 +2,8 @@
 
 use super::lanes::{self, prefetch};
 use super::lookahead::Lookahead;
-use crate::kernels::{CACHE_LINE, Cursor, peel};
+use crate::kernels::cursor::{Cursor, peel};
+use crate::kernels::lines::CACHE_LINE;
 use crate::plan::{Axis, Plan};
 
 /// Fetches the lines that the plan's items only partly cover. Those need ordinary stores, and one

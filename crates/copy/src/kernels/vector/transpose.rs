@@ -6,7 +6,8 @@ use std::mem::MaybeUninit;
 
 use super::lanes::{self, Vector, prefetch_near};
 use super::matrix::{Matrix, Side};
-use crate::kernels::{CACHE_LINE, Cursor};
+use crate::kernels::cursor::Cursor;
+use crate::kernels::lines::CACHE_LINE;
 use crate::plan::{Axis, Plan};
 
 /// The most offsets in a table.

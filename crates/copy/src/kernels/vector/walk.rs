@@ -1,6 +1,6 @@
 //! Visits the positions of some axes one by one, from any of them, the first axis fastest.
 
-use crate::kernels::{Cursor, peel};
+use crate::kernels::cursor::{Cursor, peel};
 use crate::plan::Axis;
 use crate::tiling::Counts;
 
