@@ -56,6 +56,8 @@ describe.each(DTYPES)('the dtype %s', (dtype) => {
     'goes from and to NumPy as %s',
     async (layout) => {
       const theirs = py.eval(`(lambda a: ${layout})(sample(${dtype}))`);
+      // A boolean array with no axes crosses as a primitive.
+      const array = typeof theirs === 'boolean' ? View.fromArray(theirs, 'bool') : theirs;
       const path = written('a.npy', 'np.save(path, theirs)', { theirs });
       const loaded = [
         loadNpy(path),
@@ -63,12 +65,13 @@ describe.each(DTYPES)('the dtype %s', (dtype) => {
         loadNpy(readFileSync(path)),
         await loadNpyAsync(pathToFileURL(path)),
       ];
-      for (const ours of loaded) expect(value('agrees(ours, theirs)', { ours, theirs })).toBe(true);
+      for (const ours of loaded)
+        expect(value('agrees(ours, np.asarray(theirs))', { ours, theirs })).toBe(true);
       const [saved, later] = [file('b.npy'), file('c.npy')];
-      saveNpy(saved, theirs);
-      await saveNpyAsync(later, theirs);
-      for (const each of [saved, later, file('d.npy', encodeNpy(theirs))]) {
-        expect(value('agrees(np.load(each), theirs)', { each, theirs })).toBe(true);
+      saveNpy(saved, array);
+      await saveNpyAsync(later, array);
+      for (const each of [saved, later, file('d.npy', encodeNpy(array))]) {
+        expect(value('agrees(np.load(each), np.asarray(theirs))', { each, theirs })).toBe(true);
       }
     },
   );

@@ -30,6 +30,8 @@ export async function abortLoops(py, count) {
         return sum(not lock.acquire(False) or bool(lock.release()) for lock in locks)
   `);
   const loops = [...py.eval('queues, timeouts, logs, conditions')];
+  // Python 3.9 can raise between the end of any `with` block and its `__exit__`.
+  if (py.version.startsWith('3.9.')) loops.pop();
   const [nothing, heldLocks] = py.eval('int, held_locks');
   for (let round = 0; round < count; round++) {
     const loop = loops[round % loops.length];

@@ -21,7 +21,7 @@ export const PYTHON_BREAKS: Break[] = [
     upgrade: 'make an array',
     code: `${PYTHON}
       console.log(View.from(np.float32(1.5)).toArray()); // 1.5`,
-    error: /ERR_PROTOCOL/,
+    error: /cannot view 1\.5/,
     edit: ['np.float32(1.5)', "np.array(1.5, 'float32')"],
   },
   {

@@ -158,5 +158,7 @@ def set_key(value: Any, key: str, item: object, *index: object) -> None:
 def delete_key(value: Any, key: str, *index: object) -> None:
     if is_name(value, key):
         delete_name(value, key)
-    else:
-        del value[subscript_for(value, key, index, "its __delitem__()")]
+        return
+    subscript = subscript_for(value, key, index, "its __delitem__()")
+    if not isinstance(value, Mapping) or has_item(value, subscript):
+        del value[subscript]

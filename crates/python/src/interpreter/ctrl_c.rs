@@ -28,6 +28,15 @@ static WAKER: AtomicI32 = AtomicI32::new(-1);
 /// The action that ends the process. Node's own also restores the terminal.
 static ENDING: Mutex<Option<sigaction>> = Mutex::new(None);
 
+static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
+
+/// Keeps a program that runs on during the flush from ending in another way than by the signal.
+pub fn wait_if_ending() {
+    if HAS_ARRIVED.load(SeqCst) {
+        thread::sleep(2 * FLUSH_TIMEOUT);
+    }
+}
+
 /// Takes the signal over, if it would now end the process at once.
 pub fn install() {
     static START: Once = Once::new();
@@ -52,10 +61,9 @@ pub fn install() {
 }
 
 extern "C" fn on_signal(_: c_int) {
-    static IS_SECOND: AtomicBool = AtomicBool::new(false);
     // SAFETY: these calls are safe in a handler, and the pipe is never closed.
     unsafe {
-        if IS_SECOND.swap(true, SeqCst) {
+        if HAS_ARRIVED.swap(true, SeqCst) {
             libc::signal(SIGINT, SIG_DFL);
             libc::raise(SIGINT);
         } else {

@@ -107,6 +107,8 @@ extern "C" fn at_process_exit() {
 
 fn shut_down(may_finalize: bool) {
     let Some(&(_, starter)) = STARTED.get().filter(|_| !fork::is_child()) else { return };
+    #[cfg(unix)]
+    crate::interpreter::ctrl_c::wait_if_ending();
     if starter == Starter::OtherCopy || !access::close() || starter == Starter::OtherEmbedder {
         return;
     }

@@ -10,6 +10,7 @@ import * as helpers from '../generated/python-helper.js';
 import type { Bridge } from '../values/bridge.js';
 import { isFailure } from '../values/decode.js';
 import type { Reference } from '../values/reference.js';
+import { discard } from './promises.js';
 
 const handleOf = ({ handle }: Reference): number => handle;
 
@@ -22,7 +23,10 @@ function mirrorInto(bridge: Bridge, mirror: WeakMap<Reference, unknown[]>): bool
   const references = backend().collector.watchedWith(addon.releaseAll) as Reference[];
   const found = addon.findCycles(references.map(handleOf));
   // Python has shut down, or has no stack left.
-  if (isFailure(found)) return false;
+  if (isFailure(found)) {
+    discard(bridge, found);
+    return false;
+  }
   const [edges, proxies, callbacks]: number[][] = bridge.decode(found);
   const objects = new Map<number, unknown[]>();
   for (let at = 0; at < edges.length; at += 2)

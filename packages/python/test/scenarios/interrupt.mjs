@@ -34,6 +34,15 @@ const MODES = {
     process.on('SIGINT', assert.fail).off('SIGINT', assert.fail);
     py.exec(spin);
   },
+  // As libraries do that clean up and then end the process by the signal.
+  'sent again': () => {
+    const alive = setInterval(() => {}, 1000);
+    process.once('SIGINT', () => {
+      clearInterval(alive);
+      process.kill(process.pid, 'SIGINT');
+    });
+    writing().exec(ready);
+  },
   'in a worker': () =>
     isMainThread
       ? once(new Worker(new URL(import.meta.url), { argv: [mode, path] }), 'exit')

@@ -52,6 +52,7 @@ for (const kind of ['dict', 'Batch', 'collections.OrderedDict', 'collections.Cou
   Object.assign(mapping, { size: 9, extra: 4, 'new key': 5, 7: 6 });
   delete mapping['layer.0'];
   delete mapping.extra;
+  delete mapping['also absent'];
   const expected = { size: 9, '10:30': 2, 7: 6, 'new key': 5 };
   same(mapping, expected);
   assert.deepEqual({ ...mapping }, expected);
