@@ -23,10 +23,15 @@ def own_attribute(value: object, name: str) -> object:
         return MISSING
 
 
+def own_member(value: object, name: str) -> object:
+    """The attribute, or else the item."""
+    own = own_attribute(value, name)
+    return own_item(value, name) if own is MISSING else own
+
+
 def length_of(value: Any) -> object:
-    for read in (own_attribute, own_item):
-        if (own := read(value, "length")) is not MISSING:
-            return own
+    if (own := own_member(value, "length")) is not MISSING:
+        return own
     try:
         return len(value)
     except TypeError:
@@ -138,8 +143,7 @@ def subscript_for(value: Any, key: str, index: tuple[object, ...], method: str) 
 
 def get_key(value: Any, key: str, *index: object) -> object:
     if is_name(value, key):
-        own = own_attribute(value, key)
-        return own_item(value, key) if own is MISSING else own
+        return own_member(value, key)
     subscript = subscript_for(value, key, index, "py.getItem()")
     return own_item(value, subscript) if isinstance(value, Mapping) else value[subscript]
 

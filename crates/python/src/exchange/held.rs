@@ -71,10 +71,17 @@ fn boxed<M>(
     NonNull::from(held).cast()
 }
 
-/// With no `flags` the result is legacy.
+/// A tensor whose struct is `dl_tensor`, and which holds the producer's own `tensor` and `object`. With
+/// no `flags` it is legacy. Any `axes` replace the struct's.
 #[inline]
-fn managed(dl_tensor: DLTensor, flags: Option<u64>, source: Source, axes: Axes) -> Managed {
-    let manager_ctx = null_mut();
+pub fn wrap(
+    tensor: Option<Managed>,
+    dl_tensor: DLTensor,
+    flags: Option<u64>,
+    object: Option<Py<PyAny>>,
+    axes: Axes,
+) -> Managed {
+    let (source, manager_ctx) = (Source { tensor, object }, null_mut());
     let pointer = match flags {
         Some(flags) => {
             let (version, deleter) = (VERSION, Some(delete::<DLManagedTensorVersioned> as _));
@@ -90,19 +97,6 @@ fn managed(dl_tensor: DLTensor, flags: Option<u64>, source: Source, axes: Axes) 
     };
     // SAFETY: the struct was just made, of this kind, and has no other owner.
     unsafe { Managed::from_raw(pointer, flags.is_some()) }
-}
-
-/// A tensor whose struct is `dl_tensor`, and which holds the producer's own `tensor` and `object`. With
-/// no `flags` it is legacy. Any `axes` replace the struct's.
-#[inline]
-pub fn wrap(
-    tensor: Option<Managed>,
-    dl_tensor: DLTensor,
-    flags: Option<u64>,
-    object: Option<Py<PyAny>>,
-    axes: Axes,
-) -> Managed {
-    managed(dl_tensor, flags, Source { tensor, object }, axes)
 }
 
 /// A versioned tensor in host memory that holds `keep_alive`.
@@ -123,6 +117,6 @@ pub fn hold(
         strides: null_mut(),
         byte_offset: 0,
     };
-    let source = Source { tensor: None, object: Some(keep_alive.unbind()) };
-    managed(tensor, Some(u64::from(readonly) * FLAG_READ_ONLY), source, axes)
+    let flags = u64::from(readonly) * FLAG_READ_ONLY;
+    wrap(None, tensor, Some(flags), Some(keep_alive.unbind()), axes)
 }
