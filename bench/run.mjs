@@ -11,9 +11,13 @@ import { updateDocs } from './report/docs.mjs';
 import { asText, sectionsOf } from './report/tables.mjs';
 import { judge } from './report/targets.mjs';
 
+/** The seed of the published figures. */
+const SEED = 1;
+
 const USAGE = `usage: npm run bench -- [options]
   --quick         small sizes and few samples: it checks the benchmark, and its figures mean little
   --only PATTERN  the measurements whose id matches this regular expression
+  --seed NUMBER   draw other seeded cases for the sweep (default: ${SEED})
   --busy          print each fastest sample instead of the median, to tune on a busy machine
   --list          print the ids, and measure nothing
   --heavy         install PyTorch and OpenCV (large downloads), and build the other Python bridges first
@@ -26,11 +30,14 @@ function readOptions() {
   const options = {
     ...Object.fromEntries(flags.map((flag) => [flag, { type: 'boolean', default: false }])),
     only: { type: 'string', default: '' },
+    seed: { type: 'string', default: `${SEED}` },
     out: { type: 'string', default: join(root, 'bench', 'out') },
   };
   try {
     const { values } = parseArgs({ options });
-    return { ...values, pattern: new RegExp(values.only) };
+    if (!/^\d{1,9}$/.test(values.seed))
+      throw new Error(`--seed takes a whole number of up to nine digits, not ${values.seed}`);
+    return { ...values, seed: Number(values.seed), pattern: new RegExp(values.only) };
   } catch (error) {
     return fail(`${error.message}\n${USAGE}`);
   }

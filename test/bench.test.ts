@@ -18,7 +18,8 @@ describe('a quick run', () => {
   let run = null;
 
   beforeAll(async () => {
-    const only = '^(?!copy/)|float32-pow2|nhwc-uint8-c3|reversed|broadcast|records|random-0[1-4]';
+    const only =
+      '^(?!copy/|sweep/)|seeded-0[1-6]|float32-pow2|nhwc-uint8-c3|reversed|broadcast|records|random-0[1-4]';
     printed = await outputOf(process.execPath, [
       ...BENCH,
       '--quick',
@@ -48,7 +49,7 @@ describe('a quick run', () => {
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
     const answerable = run.targets.filter(({ work }) => !/PyTorch tensor|to PyTorch/.test(work));
-    expect(answerable).toHaveLength(41);
+    expect(answerable).toHaveLength(45);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);
       expect(lines).toContainEqual([work, target, measured, verdict]);
@@ -99,23 +100,23 @@ describe('a race', () => {
     expect(summarise([9, 1, 3, 100, 5])).toEqual({ median: 5, q1: 3, q3: 9, min: 1, samples: 5 });
   });
 
-  test('keeps the fastest idiom, samples a slow entrant less, and passes on why one is absent', () => {
+  test('keeps the fastest idiom, samples a slow entrant less, and passes on why one is absent', async () => {
     const entrants = { a: [taking('x', 25), taking('y', 20)], b: [taking('z', 1e9)], c: 'absent' };
-    expect(race(entrants, largeWork(false))).toMatchObject({
+    expect(await race(entrants, largeWork(false))).toMatchObject({
       a: { median: 20, idiom: 'y', samples: 11 },
       b: { median: 1e9, samples: 3 },
       c: { unable: 'absent' },
     });
   });
 
-  test('fails on an entrant that leaves the output of the one before it', () => {
+  test('fails on an entrant that leaves the output of the one before it', async () => {
     const output = new Uint8Array(4);
     const isRight = () => output.every((byte) => byte === 7);
     const entrants = {
       honest: [single('fill', () => output.fill(7), isRight)],
       idle: [single('nothing', () => output, isRight)],
     };
-    expect(() => race(spoiling(output, entrants), largeWork(true))).toThrow(
+    await expect(race(spoiling(output, entrants), largeWork(true))).rejects.toThrow(
       'idle gave a wrong result with nothing',
     );
   });

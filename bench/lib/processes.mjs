@@ -18,11 +18,14 @@ import { scalingJobs } from '../suites/scaling.mjs';
 import { smallCopyJobs } from '../suites/small-copies.mjs';
 import { stallJobs } from '../suites/stall.mjs';
 import { startupJobs } from '../suites/startup.mjs';
+import { sweepJobs } from '../suites/sweep.mjs';
 import { viewJobs } from '../suites/views.mjs';
 import { withoutAddonJobs } from '../suites/without-addon.mjs';
 
 /** A process reads its thread count once, and its peak memory only ever rises. */
 const PROCESSES = [
+  { title: 'The sweep on one thread', isSingle: true, suites: [sweepJobs] },
+  { title: 'The sweep on all threads', isSingle: false, suites: [sweepJobs] },
   { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
   { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
   { title: 'Cold copies on one thread', isSingle: true, isCold: true, suites: [copyJobs] },
@@ -47,8 +50,10 @@ function environmentOf({ isSingle, isCold }) {
     ...process.env,
     ...(isSingle && { STRIDED_NUM_THREADS: '1' }),
     ...(isCold && { MALLOC_MMAP_THRESHOLD_: `${2 ** 20}` }),
-    // Idle threads must sleep rather than spin while another library is timed. No copy uses BLAS.
+    // OpenMP's threads may spin from one call to the next, but must be asleep by the end of the
+    // pause before another library is timed. No copy uses BLAS.
     OMP_WAIT_POLICY: 'PASSIVE',
+    GOMP_SPINCOUNT: '5000',
     KMP_BLOCKTIME: '0',
     OPENBLAS_NUM_THREADS: '1',
     OPENBLAS_CORETYPE: undefined,
@@ -59,11 +64,11 @@ function environmentOf({ isSingle, isCold }) {
 }
 
 /** The chosen measurements of one process. Each has an `id`, a `suite`, a `name` and `run()`. */
-export function jobsOf(index, { quick, only }) {
+export function jobsOf(index, { quick, only, seed }) {
   const { isSingle, isCold, suites } = PROCESSES[index];
   const pattern = new RegExp(only);
   return suites
-    .flatMap((suite) => suite({ quick, isSingle, isCold }))
+    .flatMap((suite) => suite({ quick, seed, isSingle, isCold }))
     .filter(({ id }) => pattern.test(id));
 }
 
@@ -72,7 +77,7 @@ export function idsOf(options) {
   return PROCESSES.flatMap((_, index) => jobsOf(index, options).map(({ id }) => id));
 }
 
-function runChild(index, { quick, only }) {
+function runChild(index, { quick, only, seed }) {
   const { status, signal, stdout } = spawnSync(
     process.execPath,
     [
@@ -80,7 +85,7 @@ function runChild(index, { quick, only }) {
       '--no-concurrent-array-buffer-sweeping',
       fileURLToPath(new URL('../child.mjs', import.meta.url)),
       String(index),
-      JSON.stringify({ quick, only }),
+      JSON.stringify({ quick, only, seed }),
     ],
     {
       env: environmentOf(PROCESSES[index]),
@@ -103,7 +108,7 @@ function describeMachine() {
 }
 
 /** Takes the chosen measurements, and gives them with the facts of the run. */
-export function measure({ quick, only }) {
+export function measure({ quick, only, seed }) {
   const require = createRequire(import.meta.url);
   const versions = { 'Node.js': process.versions.node };
   for (const name of ['ndarray', 'ndarray-ops', '@stdlib/ndarray']) {
@@ -113,13 +118,13 @@ export function measure({ quick, only }) {
   const date = new Date();
   const results = [];
   for (const [index, { title }] of PROCESSES.entries()) {
-    if (jobsOf(index, { quick, only }).length === 0) continue;
+    if (jobsOf(index, { quick, only, seed }).length === 0) continue;
     console.log(`${title}…`);
-    const child = runChild(index, { quick, only });
+    const child = runChild(index, { quick, only, seed });
     results.push(...child.results);
     machine.instructionSet = child.instructionSet;
     Object.assign(versions, child.versions);
   }
   const seconds = (Date.now() - date) / 1000;
-  return { date: date.toISOString(), seconds, quick, only, machine, versions, results };
+  return { date: date.toISOString(), seconds, quick, only, seed, machine, versions, results };
 }

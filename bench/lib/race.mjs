@@ -3,7 +3,7 @@
  *
  * An entrant is a list of idioms, or a string that says why it cannot take part. An idiom is
  * `{ label, check, time }`: `check()` does the work once and tells whether the result is right, and
- * `time(count)` does it `count` times and gives the nanoseconds that took.
+ * `time(count)` does it `count` times and gives the nanoseconds that took. Either may give a promise.
  */
 
 import { seeded, shuffled } from './random.mjs';
@@ -17,6 +17,15 @@ export function largeWork(quick) {
 export function smallWork(quick) {
   const [rounds, sample, warmUp] = quick ? [3, 2e5, 1e6] : [61, 5e5, 1e8];
   return { rounds, budget: Infinity, sample, warmUp, pause: 0 };
+}
+
+/**
+ * For work of a microsecond to many milliseconds, where a library may have threads. The pause lets
+ * those of the last library fall asleep, and the lead-in warms the caches and threads of the next.
+ */
+export function middlingWork(quick) {
+  const [rounds, sample, warmUp] = quick ? [3, 1e5, 0] : [25, 5e5, 5e7];
+  return { rounds, budget: 4e7, sample, warmUp, pause: quick ? 0 : 1, hasLeadIn: !quick };
 }
 
 const FEWEST_SAMPLES = 3;
@@ -35,28 +44,32 @@ export function summarise(samples) {
   return { median: at(0.5), q1: at(0.25), q3: at(0.75), min: sorted[0], samples: sorted.length };
 }
 
-/** Checks and warms an idiom, and finds how many calls make one sample. */
-function rehearse(name, idiom, { sample, warmUp }, fewestTrials) {
-  if (idiom.check() !== true) throw new Error(`${name} gave a wrong result with ${idiom.label}`);
+/** Checks and warms an idiom, and finds how many calls make one sample. A library's idioms share its warm-up. */
+async function rehearse(name, idiom, { sample, warmUp }, idiomCount) {
+  if ((await idiom.check()) !== true) {
+    throw new Error(`${name} gave a wrong result with ${idiom.label}`);
+  }
   let [count, spent, each] = [1, 0, Infinity];
   for (let trials = 1; ; trials++) {
-    const time = idiom.time(count);
+    const time = await idiom.time(count);
     spent += time;
     each = Math.min(each, time / count);
     if (each * count < sample) count *= 2;
-    else if (spent >= warmUp && trials >= fewestTrials) break;
+    else if (spent >= warmUp / idiomCount && trials >= Math.min(idiomCount, 2)) break;
   }
   return { name, idiom, count, each, samples: [] };
 }
 
 /** Gives each entrant's nanoseconds a call with its fastest idiom, or `{ unable }`. */
-export function race(entrants, pace) {
-  const runners = Object.entries(entrants).flatMap(([name, idioms]) => {
-    if (typeof idioms === 'string') return [];
-    const tried = idioms.map((idiom) => rehearse(name, idiom, pace, Math.min(idioms.length, 2)));
+export async function race(entrants, pace) {
+  const runners = [];
+  for (const [name, idioms] of Object.entries(entrants)) {
+    if (typeof idioms === 'string') continue;
+    const tried = [];
+    for (const idiom of idioms) tried.push(await rehearse(name, idiom, pace, idioms.length));
     const best = Math.min(...tried.map(({ each }) => each));
-    return tried.filter(({ each }) => each <= CONTENDING * best);
-  });
+    runners.push(...tried.filter(({ each }) => each <= CONTENDING * best));
+  }
 
   // A new order each round, since a library inherits the caches of the one before it.
   const random = seeded(1);
@@ -65,7 +78,8 @@ export function race(entrants, pace) {
       const affordable = Math.max(FEWEST_SAMPLES, Math.floor(pace.budget / (each * count)));
       if (samples.length >= (round * affordable) / pace.rounds) continue;
       if (pace.pause > 0) Atomics.wait(sleeper, 0, 0, pace.pause);
-      samples.push(idiom.time(count) / count);
+      if (pace.hasLeadIn) await idiom.time(Math.ceil(count / 4));
+      samples.push((await idiom.time(count)) / count);
     }
   }
 

@@ -12,6 +12,31 @@ export function speedUp(result, peers) {
   return theirs === undefined || ours === undefined ? undefined : theirs / ours;
 }
 
+/** Two processes that run the same code differ by about this much. */
+const NOISE = 0.05;
+
+/** The notch of a box plot: medians whose notches do not overlap differ with about 95% confidence. */
+function marginOf({ q1, q3, samples }) {
+  return q1 === undefined ? 0 : (1.58 * (q3 - q1)) / Math.sqrt(samples);
+}
+
+/**
+ * Like `speedUp`, but a loss that may be noise counts as level: one of under 5%, or one where the
+ * margins of the two medians overlap.
+ */
+export function speedUpBeyondNoise({ timings }, peers) {
+  const ours = timings.Strided;
+  const ratios = peers
+    .map((name) => timings[name])
+    .filter((theirs) => theirs?.median !== undefined)
+    .map((theirs) => {
+      const ratio = theirs.median / ours.median;
+      const isUncertain = ours.median - theirs.median <= marginOf(ours) + marginOf(theirs);
+      return ratio > 1 - NOISE || isUncertain ? Math.max(ratio, 1) : ratio;
+    });
+  return ratios.length === 0 ? undefined : Math.min(...ratios);
+}
+
 /** Every library that a copy is compared with. */
 export const PEERS = ['NumPy', 'PyTorch', 'OpenCV', 'ndarray', 'stdlib'];
 
@@ -64,6 +89,11 @@ export function percent(ratio) {
 /** Such as `120 MB`. */
 export function megabytes(bytes) {
   return `${digits(bytes / 1e6)} MB`;
+}
+
+/** Such as `64.0 KiB`. */
+export function size(bytes) {
+  return bytes < 2 ** 20 ? `${digits(bytes / 2 ** 10)} KiB` : `${digits(bytes / 2 ** 20)} MiB`;
 }
 
 /** Nanoseconds, in the unit that fits. */

@@ -9,6 +9,7 @@ import {
   PEERS,
   percent,
   shareOfLimit,
+  size,
   speedUp,
   times,
   where,
@@ -38,6 +39,21 @@ function rowsOf(results, formatOf, ratios) {
     }),
   ]);
   return [['Case', ...names, ...shown.map(([heading]) => heading)], ...rows];
+}
+
+function sweepSection(results, threading) {
+  const copies = where(results, { suite: 'sweep', threading });
+  const threads = threading === 'one-thread' ? 'one thread' : `all threads (${copies[0]?.threads})`;
+  return {
+    title: `The sweep on ${threads}`,
+    text: 'GB/s of the larger side. NumPy always has one thread.',
+    rows: rowsOf(copies, (copy) => (ns) => digits(copy.bytes / ns), [
+      ['vs best peer', (copy) => speedUp(copy, PEERS)],
+      ['vs one thread', (copy) => speedUp(copy, ['one thread'])],
+      ['Size', ({ bytes }) => bytes, size],
+      ['Work', ({ work }) => work, String],
+    ]),
+  };
 }
 
 function copySection(results, threading, destination) {
@@ -142,6 +158,7 @@ export function targetSection(run) {
 export function sectionsOf(run) {
   const { results } = run;
   const sections = [
+    ...THREADINGS.map((threading) => sweepSection(results, threading)),
     ...THREADINGS.flatMap((threading) =>
       DESTINATIONS.map((destination) => copySection(results, threading, destination)),
     ),

@@ -9,6 +9,7 @@ import {
   percent,
   shareOfLimit,
   speedUp,
+  speedUpBeyondNoise,
   times,
   where,
 } from './figures.mjs';
@@ -17,9 +18,9 @@ const PYTHON = ['NumPy', 'PyTorch'];
 const JAVASCRIPT = ['ndarray', 'stdlib'];
 
 /** A reading is `{ value, note }`, or `undefined` if the run has nothing to take it from. */
-function ratiosOf(results, peers) {
+function ratiosOf(results, peers, ratioOf = speedUp) {
   return results
-    .map((result) => ({ value: speedUp(result, peers), note: result.name }))
+    .map((result) => ({ value: ratioOf(result, peers), note: result.name }))
     .filter(({ value }) => value !== undefined);
 }
 
@@ -67,6 +68,29 @@ function sharesOf(copies, results) {
   return copies
     .map((copy) => ({ value: shareOfLimit(copy, results), note: copy.name }))
     .filter(({ value }) => value !== undefined);
+}
+
+function sweepTargets(results) {
+  const [one, all] = ['one-thread', 'all-threads'].map((threading) =>
+    where(results, { suite: 'sweep', threading }),
+  );
+  const ratios = ratiosOf(one, PEERS);
+  const worstOnAll = (peers) => lowest(ratiosOf(all, peers, speedUpBeyondNoise));
+  return [
+    needingPeers(
+      one,
+      atLeast('The sweep, one thread, against the best peer: mean', 1.3, geometricMean(ratios)),
+    ),
+    needingPeers(
+      one,
+      atLeast('The sweep, one thread, against the best peer: worst', 0.95, lowest(ratios)),
+    ),
+    atLeast('The sweep, all threads, against one thread: worst', 1, worstOnAll(['one thread'])),
+    needingPeers(
+      all,
+      atLeast('The sweep, all threads, against the best peer: worst', 1, worstOnAll(PEERS)),
+    ),
+  ];
 }
 
 function permutationTargets(results) {
@@ -279,6 +303,7 @@ function withoutAddonTargets(results) {
 /** Every target, with what was measured and the verdict: `met`, `missed` or `not measured`. */
 export function judge(results) {
   return [
+    ...sweepTargets(results),
     ...permutationTargets(results),
     ...['reused', 'cached', 'cold'].flatMap((destination) => copyTargets(results, destination)),
     ...handOffTargets(results),

@@ -9,7 +9,7 @@ import { seeded } from '../lib/random.mjs';
 const close = (view) => view.close();
 
 /** Each library allocates its result. `setup` defines `inputs`, which both sides then read. */
-function besideNumPy(quick, setup, work, statements) {
+async function besideNumPy(quick, setup, work, statements) {
   const scope = new Scope(`random = np.random.default_rng(1)\n${setup}`);
   const inputs = [...scope.value('inputs')].map((array) => View.from(array));
   const expected = scope.value(statements[0]);
@@ -20,7 +20,7 @@ function besideNumPy(quick, setup, work, statements) {
       scope.idiom(`out = ${each}`, `np.array_equal(out, ${statements[0]})`),
     ),
   };
-  const timings = race(entrants, smallWork(quick));
+  const timings = await race(entrants, smallWork(quick));
   inputs.forEach(close);
   scope.close();
   return { timings };
@@ -69,7 +69,7 @@ const LOOPS = {
   },
 };
 
-function padding(quick, dtype, listOf, loops) {
+async function padding(quick, dtype, listOf, loops) {
   const random = seeded(1);
   const below = (count) => Math.floor(random() * count);
   const lists = Array.from({ length: 256 }, () =>
@@ -94,7 +94,7 @@ function padding(quick, dtype, listOf, loops) {
       ),
     ),
   };
-  return { timings: race(entrants, smallWork(quick)) };
+  return { timings: await race(entrants, smallWork(quick)) };
 }
 
 /** They belong in the process that has one thread. */

@@ -62,7 +62,7 @@ export function copyJobs({ quick, isSingle, isCold }) {
   let memory;
   let current;
 
-  function run(copy, destination) {
+  async function run(copy, destination) {
     const isFresh = destination !== 'reused';
     const room = roomFor(Object.values(groups).flat());
     memory ??= { source: noise(room), target: block(room), expected: block(room) };
@@ -82,7 +82,7 @@ export function copyJobs({ quick, isSingle, isCold }) {
       // They have one thread, and a fresh typed array would not get huge pages as the others do.
       ...(isSingle && !isFresh && javaScriptCopies(copy, memory, isRight)),
     };
-    const timings = race(
+    const timings = await race(
       spoiling(target.bytes.subarray(0, copy.bytes), entrants),
       largeWork(quick),
     );

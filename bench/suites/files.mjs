@@ -13,10 +13,10 @@ import { race, smallWork } from '../lib/race.mjs';
 
 const close = (view) => view.close();
 
-function inFolder(use) {
+async function inFolder(use) {
   const folder = mkdtempSync(join(tmpdir(), 'strided-bench-'));
   try {
-    return use((name) => join(folder, name));
+    return await use((name) => join(folder, name));
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -43,7 +43,7 @@ const FORMATS = {
 /** Every save replaces a file of the same size. */
 function moving(quick, format, direction) {
   const { load, save, peer, setup } = FORMATS[format];
-  return inFolder((pathOf) => {
+  return inFolder(async (pathOf) => {
     const path = pathOf(`a.${format}`);
     const scope = new Scope(
       `a = np.arange(${quick ? 2 ** 20 : 2 ** 28}, dtype='i4').reshape(-1, 1024)\n${setup}`,
@@ -68,7 +68,7 @@ function moving(quick, format, direction) {
             Strided: [single('save', () => save(path, array), isSaved)],
             [peer]: [scope.idiom('save(path, a)', 'np.array_equal(load(path), a)')],
           };
-    const timings = race(entrants, {
+    const timings = await race(entrants, {
       rounds: quick ? 3 : 7,
       budget: Infinity,
       sample: 0,
@@ -90,7 +90,7 @@ function savingMemory(quick, how) {
 }
 
 function mapping(quick) {
-  return inFolder((pathOf) => {
+  return inFolder(async (pathOf) => {
     const entrant = (size) => {
       const path = pathOf(String(size));
       writeFileSync(path, '');
@@ -105,13 +105,16 @@ function mapping(quick) {
       ];
     };
     return {
-      timings: race({ '1 MiB': entrant(2 ** 20), '4 GiB': entrant(2 ** 32) }, smallWork(quick)),
+      timings: await race(
+        { '1 MiB': entrant(2 ** 20), '4 GiB': entrant(2 ** 32) },
+        smallWork(quick),
+      ),
     };
   });
 }
 
 function manyTensors(quick) {
-  return inFolder((pathOf) => {
+  return inFolder(async (pathOf) => {
     const entrant = (count) => {
       const path = pathOf(String(count));
       saveSafetensors(
@@ -131,7 +134,7 @@ function manyTensors(quick) {
     const count = quick ? 100 : 1000;
     const pace = { ...smallWork(quick), rounds: quick ? 3 : 21 };
     return {
-      timings: race(
+      timings: await race(
         { '1x the tensors': entrant(count), '10x the tensors': entrant(10 * count) },
         pace,
       ),

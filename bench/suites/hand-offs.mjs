@@ -22,11 +22,11 @@ function entrantsOf(scope, module, addressOf) {
   };
 }
 
-function run(name, module, addressOf, quick) {
+async function run(name, module, addressOf, quick) {
   const scope = new Scope("array = np.zeros((16, 16), 'float32')");
   const make = () => entrantsOf(scope, module, addressOf);
   const entrants = name === 'NumPy' ? make() : scope.optional(name, '', make);
-  const timings = race(
+  const timings = await race(
     typeof entrants === 'string' ? { [name]: entrants } : entrants,
     smallWork(quick),
   );

@@ -55,7 +55,7 @@ const OPERATIONS = {
   },
 };
 
-function run(name, { work, argument, python: [call, pythonArgument], result }, quick) {
+async function run(name, { work, argument, python: [call, pythonArgument], result }, quick) {
   const inputs = Array.from({ length: 8 }, () => ({
     layout: StridedLayout.dense(SHAPE, 4),
     argument: argument(),
@@ -69,7 +69,7 @@ function run(name, { work, argument, python: [call, pythonArgument], result }, q
       scope.idiom(`out = ${call}`, '[list(out.shape), list(out.strides)] == result'),
     ]),
   };
-  const timings = race(entrants, smallWork(quick));
+  const timings = await race(entrants, smallWork(quick));
   scope.close();
   return { timings };
 }

@@ -57,7 +57,7 @@ export function normalising(height, width) {
   return { source, target, options: { cast: true, scale, bias, axis: 0 }, isRight, loop };
 }
 
-function run(height, width, quick) {
+async function run(height, width, quick) {
   const { source, target, options, isRight, loop } = normalising(height, width);
   const src = shaped(source, 'uint8', [height, width, 3]).permuted([2, 0, 1]);
   const dst = shaped(target, 'float32', src.shape);
@@ -73,7 +73,7 @@ function run(height, width, quick) {
     OpenCV: scope.optional('OpenCV', OPENCV_SETUP, () => idioms(OPENCV)),
     'JS loop': [loop],
   };
-  const timings = race(spoiling(target.bytes, entrants), smallWork(quick));
+  const timings = await race(spoiling(target.bytes, entrants), smallWork(quick));
   scope.close();
   return { timings };
 }

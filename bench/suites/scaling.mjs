@@ -16,7 +16,7 @@ export function scalingJobs({ quick }) {
   const unit = quick ? 100 : 1300;
   let memory;
 
-  function run([dtype, axes, ...shapes]) {
+  async function run([dtype, axes, ...shapes]) {
     memory ??= [noise(400 * unit * unit), block(400 * unit * unit)];
     const [small, large] = shapes.map((shape) => {
       const src = shaped(memory[0], dtype, shape).permuted(axes);
@@ -26,7 +26,7 @@ export function scalingJobs({ quick }) {
       return [single('dst.copyFrom(src)', copy, () => agreeInSamples(dst, src))];
     });
     const pace = { ...largeWork(quick), budget: 1e9 };
-    return { timings: race({ '1x the data': small, '10x the data': large }, pace) };
+    return { timings: await race({ '1x the data': small, '10x the data': large }, pace) };
   }
 
   return Object.entries(KINDS).map(([name, kind]) => ({

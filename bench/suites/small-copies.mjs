@@ -15,7 +15,7 @@ const KINDS = {
   ],
 };
 
-function run([derive, expression], side, quick) {
+async function run([derive, expression], side, quick) {
   const size = 4 * side * side;
   const [source, target, expected] = [noise(2 * size), block(size), block(size)];
   const scope = new Scope(
@@ -31,7 +31,7 @@ shaped(expected, 'float32', (side, side))[...] = src`,
     Strided: [batched('dst.copyFrom(src)', [src], (view) => dst.copyFrom(view), isRight)],
     NumPy: [scope.idiom('copyto(dst, src)', 'dst.tobytes() == np.asarray(expected).tobytes()')],
   };
-  const timings = race(spoiling(target.bytes, entrants), smallWork(quick));
+  const timings = await race(spoiling(target.bytes, entrants), smallWork(quick));
   scope.close();
   return { timings };
 }

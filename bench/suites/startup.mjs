@@ -16,13 +16,13 @@ function starting(name) {
 
 /** The one measurement. */
 export function startupJobs({ quick }) {
-  const run = () => {
+  const run = async () => {
     const entrants = {
       'bare Node': starting('bare.mjs'),
       'with the import': starting('import.mjs'),
     };
     const pace = { ...largeWork(quick), rounds: quick ? 3 : 41, budget: Infinity };
-    return { timings: race(entrants, pace) };
+    return { timings: await race(entrants, pace) };
   };
   return [{ id: 'startup/import', suite: 'startup', name: 'start-up', run }];
 }

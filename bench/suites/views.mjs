@@ -8,7 +8,7 @@ import { race, smallWork } from '../lib/race.mjs';
 
 const require = createRequire(import.meta.url);
 
-function ofTypedArray(quick) {
+async function ofTypedArray(quick) {
   const ndarray = require('ndarray');
   const Unchecked = require('@stdlib/ndarray/base/ctor');
   const Checked = require('@stdlib/ndarray/ctor');
@@ -37,7 +37,7 @@ function ofTypedArray(quick) {
       idiom('ctor', (a) => new Checked('float32', a.data, a.shape, a.strides, 0, 'row-major')),
     ],
   };
-  return { timings: race(entrants, smallWork(quick)) };
+  return { timings: await race(entrants, smallWork(quick)) };
 }
 
 /** Strided's and cuda.core's entrants, which view the variable `name`, read its facts and let go. */
@@ -62,7 +62,7 @@ function viewers(scope, name, rows) {
   ];
 }
 
-function ofNumPyArray(quick) {
+async function ofNumPyArray(quick) {
   const scope = new Scope("small, large = (np.empty((n, 16), 'float32') for n in (16, 2**24))");
   const [small, large] = [viewers(scope, 'small', 16), viewers(scope, 'large', 2 ** 24)];
   const entrants = {
@@ -71,19 +71,19 @@ function ofNumPyArray(quick) {
     'Strided, 1 GiB': large[0],
     'cuda.core, 1 GiB': large[1],
   };
-  const timings = race(entrants, smallWork(quick));
+  const timings = await race(entrants, smallWork(quick));
   scope.close();
   return { timings };
 }
 
-function ofTensor(quick) {
+async function ofTensor(quick) {
   const scope = new Scope('to_numpy = np.from_dlpack');
   const entrants = scope.optional('PyTorch', 'tensor = torch.zeros(16, 16)', () => {
     const [Strided, cudaCore] = viewers(scope, 'tensor', 16);
     const NumPy = [scope.idiom('out = to_numpy(tensor)', 'out.ctypes.data == tensor.data_ptr()')];
     return { Strided, 'cuda.core': cudaCore, NumPy };
   });
-  const timings = race(
+  const timings = await race(
     typeof entrants === 'string' ? { PyTorch: entrants } : entrants,
     smallWork(quick),
   );

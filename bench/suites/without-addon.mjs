@@ -32,7 +32,7 @@ function copyJobs(quick) {
       ndarray,
       'JS loop': loop,
     });
-    return { timings: race(entrants, largeWork(quick)) };
+    return { timings: await race(entrants, largeWork(quick)) };
   }
   return cases.map((copy) => ({ group: 'copy', name: copy.name, run: () => run(copy) }));
 }
@@ -52,7 +52,7 @@ function normaliseJobs(quick) {
       batched('dst.copyFrom(src, options)', [src], (s) => dst.copyFrom(s, options), isRight),
     ];
     return {
-      timings: race(spoiling(target.bytes, { Strided, 'JS loop': [loop] }), smallWork(quick)),
+      timings: await race(spoiling(target.bytes, { Strided, 'JS loop': [loop] }), smallWork(quick)),
     };
   }
   return imageSizes(quick).map((size) => ({

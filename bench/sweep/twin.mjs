@@ -1,0 +1,36 @@
+/**
+ * Strided on one thread, as an entrant in a race on all threads. A process reads its thread count
+ * once, so this one runs in another, which sleeps between its turns.
+ */
+
+import { fork } from 'node:child_process';
+
+let twin;
+
+function ask(method, argument) {
+  twin ??= fork(new URL('twin-process.mjs', import.meta.url), {
+    env: { ...process.env, STRIDED_NUM_THREADS: '1' },
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  return new Promise((resolve, reject) => {
+    const onExit = (code, signal) => reject(new Error(`the twin ended with ${signal ?? code}`));
+    twin.once('exit', onExit).once('message', (answer) => {
+      // An idle twin must not keep this process alive; it ends when its channel closes.
+      twin.off('exit', onExit).unref();
+      twin.channel.unref();
+      resolve(answer);
+    });
+    twin.ref();
+    twin.channel.ref();
+    twin.send({ method, argument });
+  });
+}
+
+/** The idiom of a case, timed inside the other process. */
+export async function onOneThread(copy) {
+  return {
+    label: await ask('prepare', copy),
+    check: () => ask('check'),
+    time: (count) => ask('time', count),
+  };
+}
