@@ -25,7 +25,7 @@ import { withoutAddonJobs } from '../suites/without-addon.mjs';
 /** A process reads its thread count once, and its peak memory only ever rises. */
 const PROCESSES = [
   { title: 'The sweep on one thread', isSingle: true, suites: [sweepJobs] },
-  { title: 'The sweep on all threads', isSingle: false, suites: [sweepJobs] },
+  { title: 'The sweep on all threads', isSingle: false, maySpin: true, suites: [sweepJobs] },
   { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
   { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
   { title: 'Cold copies on one thread', isSingle: true, isCold: true, suites: [copyJobs] },
@@ -45,16 +45,16 @@ const PROCESSES = [
   { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },
 ];
 
-function environmentOf({ isSingle, isCold }) {
+function environmentOf({ isSingle, isCold, maySpin }) {
   return {
     ...process.env,
     ...(isSingle && { STRIDED_NUM_THREADS: '1' }),
     ...(isCold && { MALLOC_MMAP_THRESHOLD_: `${2 ** 20}` }),
-    // OpenMP's threads may spin from one call to the next, but must be asleep by the end of the
-    // pause before another library is timed. No copy uses BLAS.
-    OMP_WAIT_POLICY: 'PASSIVE',
-    GOMP_SPINCOUNT: '5000',
+    // Idle threads must not spin while another library is timed. Spinning halves the time of
+    // PyTorch's short copies, so the sweep allows it where it can see the threads go to sleep.
+    OMP_WAIT_POLICY: maySpin && process.platform === 'linux' ? undefined : 'PASSIVE',
     KMP_BLOCKTIME: '0',
+    // No copy uses BLAS.
     OPENBLAS_NUM_THREADS: '1',
     OPENBLAS_CORETYPE: undefined,
     OPENBLAS_L2_SIZE: undefined,

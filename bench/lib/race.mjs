@@ -1,5 +1,5 @@
 /**
- * Times several libraries on one piece of work.
+ * Times several libraries on one piece of work, at a pace from paces.mjs. It runs in a browser too.
  *
  * An entrant is a list of idioms, or a string that says why it cannot take part. An idiom is
  * `{ label, check, time }`: `check()` does the work once and tells whether the result is right, and
@@ -8,30 +8,9 @@
 
 import { seeded, shuffled } from './random.mjs';
 
-/** For work of a millisecond or more: one call a sample, and fewer samples of a slow library. */
-export function largeWork(quick) {
-  return { rounds: quick ? 3 : 11, budget: 1.2e8, sample: 0, warmUp: 0, pause: quick ? 0 : 0.5 };
-}
-
-/** For shorter work: a sample is a batch of calls, once the compiler has had time to optimise them. */
-export function smallWork(quick) {
-  const [rounds, sample, warmUp] = quick ? [3, 2e5, 1e6] : [61, 5e5, 1e8];
-  return { rounds, budget: Infinity, sample, warmUp, pause: 0 };
-}
-
-/**
- * For work of a microsecond to many milliseconds, where a library may have threads. The pause lets
- * those of the last library fall asleep, and the lead-in warms the caches and threads of the next.
- */
-export function middlingWork(quick) {
-  const [rounds, sample, warmUp] = quick ? [3, 1e5, 0] : [25, 5e5, 5e7];
-  return { rounds, budget: 4e7, sample, warmUp, pause: quick ? 0 : 1, hasLeadIn: !quick };
-}
-
 const FEWEST_SAMPLES = 3;
 /** An idiom that rehearses within this factor of its library's best is raced too. */
 const CONTENDING = 1.5;
-const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
 /** The median, the quartiles and the shortest. */
 export function summarise(samples) {
@@ -65,6 +44,7 @@ export async function race(entrants, pace) {
   const runners = [];
   for (const [name, idioms] of Object.entries(entrants)) {
     if (typeof idioms === 'string') continue;
+    pace.pause?.();
     const tried = [];
     for (const idiom of idioms) tried.push(await rehearse(name, idiom, pace, idioms.length));
     const best = Math.min(...tried.map(({ each }) => each));
@@ -77,7 +57,7 @@ export async function race(entrants, pace) {
     for (const { idiom, count, each, samples } of shuffled(runners, random)) {
       const affordable = Math.max(FEWEST_SAMPLES, Math.floor(pace.budget / (each * count)));
       if (samples.length >= (round * affordable) / pace.rounds) continue;
-      if (pace.pause > 0) Atomics.wait(sleeper, 0, 0, pace.pause);
+      pace.pause?.();
       if (pace.hasLeadIn) await idiom.time(Math.ceil(count / 4));
       samples.push((await idiom.time(count)) / count);
     }

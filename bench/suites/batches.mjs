@@ -2,8 +2,9 @@
 
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { single } from '../lib/javascript.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 import { seeded } from '../lib/random.mjs';
 
 const close = (view) => view.close();

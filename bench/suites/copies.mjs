@@ -11,7 +11,8 @@ import {
 } from '../lib/cases.mjs';
 import { single, spoiling } from '../lib/javascript.mjs';
 import { block, noise, shaped, startAlike } from '../lib/memory.mjs';
-import { largeWork, race } from '../lib/race.mjs';
+import { largeWork } from '../lib/paces.mjs';
+import { race } from '../lib/race.mjs';
 import { javaScriptCopies } from './copies-javascript.mjs';
 import { memcpy, pythonCopies, scopeOf } from './copies-python.mjs';
 

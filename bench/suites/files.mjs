@@ -8,8 +8,9 @@ import { fileURLToPath } from 'node:url';
 import { loadNpy, mapFile, openSafetensors, saveNpy, saveSafetensors } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { single } from '../lib/javascript.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 
 const close = (view) => view.close();
 
@@ -73,7 +74,6 @@ function moving(quick, format, direction) {
       budget: Infinity,
       sample: 0,
       warmUp: 0,
-      pause: 0,
     });
     array.close();
     scope.close();

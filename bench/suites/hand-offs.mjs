@@ -2,8 +2,9 @@
 
 import { StridedMemoryView } from '@strided/memoryview';
 import { batched } from '../lib/javascript.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 
 /** Both sides look `from_dlpack` up in its module each time, and let go of the result. */
 function entrantsOf(scope, module, addressOf) {

@@ -3,8 +3,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { StridedLayout, slice } from '@strided/layout';
 import { batched } from '../lib/javascript.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 
 const SHAPE = [8, 16, 32, 64];
 const DENSE = [32768, 2048, 64, 1];

@@ -2,8 +2,9 @@
 
 import { batched, compile, spoiling } from '../lib/javascript.mjs';
 import { block, noise, shaped } from '../lib/memory.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 
 const MEAN = [0.485, 0.456, 0.406];
 const DEVIATION = [0.229, 0.224, 0.225];

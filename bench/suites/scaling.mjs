@@ -2,7 +2,8 @@
 
 import { single } from '../lib/javascript.mjs';
 import { agreeInSamples, block, noise, shaped } from '../lib/memory.mjs';
-import { largeWork, race } from '../lib/race.mjs';
+import { largeWork } from '../lib/paces.mjs';
+import { race } from '../lib/race.mjs';
 
 /** Each kind's dtype and axes, then its shape at one and at ten times the size, from a unit `n`. */
 const KINDS = {

@@ -2,8 +2,9 @@
 
 import { batched, spoiling } from '../lib/javascript.mjs';
 import { block, noise, shaped, startAlike } from '../lib/memory.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 
 /** Each kind's source, from a dense array of two squares. */
 const KINDS = {

@@ -3,7 +3,8 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { single } from '../lib/javascript.mjs';
-import { largeWork, race } from '../lib/race.mjs';
+import { largeWork } from '../lib/paces.mjs';
+import { race } from '../lib/race.mjs';
 
 // Loading extra certificates slows every start, which would flatter the ratio.
 const env = { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined };

@@ -1,7 +1,8 @@
 /** Permutations and casts of 16 KiB to 16 MiB, into a reused destination. */
 
 import { spoiling } from '../lib/javascript.mjs';
-import { middlingWork, race } from '../lib/race.mjs';
+import { middlingWork } from '../lib/paces.mjs';
+import { race } from '../lib/race.mjs';
 import { describe, namedCases, seededCases } from '../sweep/cases.mjs';
 import { peersOf } from '../sweep/peers.mjs';
 import { blocksFor, sidesOf } from '../sweep/sides.mjs';

@@ -3,8 +3,9 @@
 import { createRequire } from 'node:module';
 import { StridedMemoryView } from '@strided/memoryview';
 import { batched } from '../lib/javascript.mjs';
+import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
-import { race, smallWork } from '../lib/race.mjs';
+import { race } from '../lib/race.mjs';
 
 const require = createRequire(import.meta.url);
 

@@ -4,7 +4,8 @@ import { gzipSync } from 'node:zlib';
 import { namedCases, roomFor } from '../lib/cases.mjs';
 import { batched, single, spoiling } from '../lib/javascript.mjs';
 import { block, noise, shaped, startAlike } from '../lib/memory.mjs';
-import { largeWork, race, smallWork } from '../lib/race.mjs';
+import { largeWork, smallWork } from '../lib/paces.mjs';
+import { race } from '../lib/race.mjs';
 import { javaScriptCopies } from './copies-javascript.mjs';
 import { imageSizes, normalising } from './normalise.mjs';
 

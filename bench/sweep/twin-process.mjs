@@ -1,7 +1,9 @@
 // Answers twin.mjs: prepares a case, checks it and times it.
+import { Scope } from '../lib/python.mjs';
 import { blocksFor, sidesOf } from './sides.mjs';
 
 const blocks = blocksFor([]);
+const system = new Scope('import os');
 let sides;
 
 const METHODS = {
@@ -17,4 +19,7 @@ const METHODS = {
   time: (count) => sides.idiom.time(count),
 };
 
-process.on('message', ({ method, argument }) => process.send(METHODS[method](argument)));
+process.on('message', ({ method, argument, core }) => {
+  if (core !== undefined) system.value(`os.sched_setaffinity(0, [${core}])`);
+  process.send(METHODS[method](argument));
+});

@@ -1,9 +1,11 @@
 /**
  * Strided on one thread, as an entrant in a race on all threads. A process reads its thread count
- * once, so this one runs in another, which sleeps between its turns.
+ * once, so this one runs in another, which sleeps between its turns. It takes each on the
+ * caller's core, because the cores of a shared machine differ in speed from moment to moment.
  */
 
 import { fork } from 'node:child_process';
+import { currentCore } from '../lib/threads.mjs';
 
 let twin;
 
@@ -22,7 +24,7 @@ function ask(method, argument) {
     });
     twin.ref();
     twin.channel.ref();
-    twin.send({ method, argument });
+    twin.send({ method, argument, core: currentCore() });
   });
 }
 
