@@ -49,7 +49,7 @@ function atItsFastest(run) {
   for (const timing of results.flatMap(({ timings = {} }) => Object.values(timings))) {
     Object.assign(timing, { median: timing.min, q1: undefined, q3: undefined });
   }
-  return { ...run, results, targets: judge(results), busy: true };
+  return { ...run, results, targets: judge(results, run.machine.instructionSet), busy: true };
 }
 
 const options = readOptions();
@@ -57,8 +57,11 @@ if (options.help) {
   console.log(USAGE);
   process.exit(0);
 }
-if (options['update-docs'] && (options.quick || options.busy || options.only !== '')) {
-  fail('--update-docs needs a whole run; leave out --quick, --busy and --only.');
+if (
+  options['update-docs'] &&
+  (options.quick || options.busy || options.only !== '' || options.seed !== SEED)
+) {
+  fail('--update-docs needs a whole run; leave out --quick, --busy, --only and --seed.');
 }
 if (!options['no-setup']) {
   build();
@@ -76,7 +79,7 @@ if (options.list) {
 } else {
   step(`Taking ${ids.length} measurements`);
   const run = measure(options);
-  run.targets = judge(run.results);
+  run.targets = judge(run.results, run.machine.instructionSet);
   console.log(asText(sectionsOf(options.busy ? atItsFastest(run) : run)));
 
   const folder = resolve(process.env.INIT_CWD ?? '.', options.out);

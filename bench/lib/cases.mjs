@@ -82,48 +82,26 @@ export function namedCases(quick) {
   ];
 }
 
-/** A slice that leaves `extent` elements, and the extent that it cuts them from. */
-function randomCut(extent, random) {
-  const choice = random();
-  if (choice < 0.6) return [extent, WHOLE];
-  if (choice < 0.7) return [extent, REVERSED];
-  if (choice < 0.8) return [extent * 2, EVERY_SECOND];
-  const margin = 1 + Math.floor((random() * extent) / 8);
-  return [extent + 2 * margin, [margin, margin + extent, 1]];
-}
-
-function randomCase(name, bytes, random, cut = randomCut) {
+function randomCase(name, bytes, random) {
   const dtype = ['uint8', 'int16', 'float32', 'float64'][Math.floor(random() * 4)];
   const weights = Array.from({ length: 2 + Math.floor(random() * 5) }, () => 0.2 + random());
   const total = weights.reduce((sum, weight) => sum + weight);
   const volume = bytes / dtypeOf(dtype).itemsize;
-  const cuts = weights.map((weight) => cut(Math.ceil(volume ** (weight / total)), random));
-  const axes = shuffled([...cuts.keys()], random);
-  const [shape, slices] = [cuts.map(([extent]) => extent), cuts.map(([, bounds]) => bounds)];
-  const copy = define(name, dtype, shape, { slices, axes });
-  const isUseful = !copy.layout.isContiguousC && copy.sourceBytes <= 6 * bytes;
-  return isUseful ? copy : randomCase(name, bytes, random, cut);
+  const shape = weights.map((weight) => Math.ceil(volume ** (weight / total)));
+  const copy = define(name, dtype, shape, { axes: shuffled([...shape.keys()], random) });
+  return copy.layout.isContiguousC ? randomCase(name, bytes, random) : copy;
 }
 
-/** Thirty seeded permutations and slices of 2 to 6 axes. Each writes at least 16 MiB, unless `quick`. */
-export function randomCases(quick) {
-  const random = seeded(2);
-  return Array.from({ length: 30 }, (_, index) => {
-    const name = `random-${String(index + 1).padStart(2, '0')}`;
-    return randomCase(name, quick ? MIB / 16 : 16 * MIB, random);
-  });
-}
-
-/** Twelve seeded permutations of a dense array, of the same sizes. */
+/** Twelve seeded permutations of 2 to 6 axes. Each writes at least 16 MiB, unless `quick`. */
 export function permutationCases(quick) {
   const random = seeded(3);
   return Array.from({ length: 12 }, (_, index) => {
     const name = `permutation-${String(index + 1).padStart(2, '0')}`;
-    return randomCase(name, quick ? MIB / 16 : 16 * MIB, random, (extent) => [extent, WHOLE]);
+    return randomCase(name, quick ? MIB / 16 : 16 * MIB, random);
   });
 }
 
 /** Whether a case only reorders the axes of a dense array. */
-export function isPermutation({ axes, slices = [] }) {
-  return axes !== undefined && slices.every((bounds) => bounds === WHOLE);
+export function isPermutation({ axes }) {
+  return axes !== undefined;
 }

@@ -1,55 +1,40 @@
 /** Shares the suites out between child processes, and runs those one after another. */
 
 import { spawnSync } from 'node:child_process';
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { fail } from '../../scripts/lib/run.mjs';
 import { batchJobs } from '../suites/batches.mjs';
 import { bridgeJobs } from '../suites/bridges.mjs';
+import { bundleJobs } from '../suites/bundle.mjs';
 import { copyJobs } from '../suites/copies.mjs';
 import { droppedJobs } from '../suites/dropped.mjs';
 import { fileJobs } from '../suites/files.mjs';
 import { handOffJobs } from '../suites/hand-offs.mjs';
-import { layoutJobs } from '../suites/layouts.mjs';
-import { memoryJobs } from '../suites/memory.mjs';
 import { normaliseJobs } from '../suites/normalise.mjs';
-import { scalingJobs } from '../suites/scaling.mjs';
-import { smallCopyJobs } from '../suites/small-copies.mjs';
 import { stallJobs } from '../suites/stall.mjs';
-import { startupJobs } from '../suites/startup.mjs';
 import { sweepJobs } from '../suites/sweep.mjs';
 import { viewJobs } from '../suites/views.mjs';
-import { withoutAddonJobs } from '../suites/without-addon.mjs';
 
-/** A process reads its thread count once, and its peak memory only ever rises. */
+/** A process reads its thread count once. */
 const PROCESSES = [
   { title: 'The sweep on one thread', isSingle: true, suites: [sweepJobs] },
   { title: 'The sweep on all threads', isSingle: false, maySpin: true, suites: [sweepJobs] },
-  { title: 'Copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
-  { title: 'Copies on all threads', isSingle: false, suites: [copyJobs] },
-  { title: 'Cold copies on one thread', isSingle: true, isCold: true, suites: [copyJobs] },
-  { title: 'Cold copies on all threads', isSingle: false, isCold: true, suites: [copyJobs] },
-  { title: 'Copies without the addon', isSingle: true, suites: [withoutAddonJobs] },
-  {
-    title: 'Small operations',
-    isSingle: false,
-    suites: [layoutJobs, viewJobs, handOffJobs, smallCopyJobs],
-  },
+  { title: 'Large copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
+  { title: 'Large copies on all threads', isSingle: false, suites: [copyJobs] },
+  { title: 'The bundle', isSingle: true, suites: [bundleJobs] },
+  { title: 'Views and hand-offs', isSingle: false, suites: [viewJobs, handOffJobs] },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
   { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },
   { title: 'Files', isSingle: false, suites: [fileJobs] },
-  { title: 'Extra memory', isSingle: false, suites: [memoryJobs] },
   { title: 'Dropped results', isSingle: false, suites: [droppedJobs] },
-  { title: 'Start-up', isSingle: false, suites: [startupJobs] },
-  { title: 'Very large copies', isSingle: false, suites: [stallJobs, scalingJobs] },
+  { title: 'Stalls', isSingle: false, suites: [stallJobs] },
 ];
 
-function environmentOf({ isSingle, isCold, maySpin }) {
+function environmentOf({ isSingle, maySpin }) {
   return {
     ...process.env,
     ...(isSingle && { STRIDED_NUM_THREADS: '1' }),
-    ...(isCold && { MALLOC_MMAP_THRESHOLD_: `${2 ** 20}` }),
     // Idle threads must not spin while another library is timed. Spinning halves the time of
     // PyTorch's short copies, so the sweep allows it where it can see the threads go to sleep.
     OMP_WAIT_POLICY: maySpin && process.platform === 'linux' ? undefined : 'PASSIVE',
@@ -65,10 +50,10 @@ function environmentOf({ isSingle, isCold, maySpin }) {
 
 /** The chosen measurements of one process. Each has an `id`, a `suite`, a `name` and `run()`. */
 export function jobsOf(index, { quick, only, seed }) {
-  const { isSingle, isCold, suites } = PROCESSES[index];
+  const { isSingle, suites } = PROCESSES[index];
   const pattern = new RegExp(only);
   return suites
-    .flatMap((suite) => suite({ quick, seed, isSingle, isCold }))
+    .flatMap((suite) => suite({ quick, seed, isSingle }))
     .filter(({ id }) => pattern.test(id));
 }
 
@@ -109,11 +94,7 @@ function describeMachine() {
 
 /** Takes the chosen measurements, and gives them with the facts of the run. */
 export function measure({ quick, only, seed }) {
-  const require = createRequire(import.meta.url);
   const versions = { 'Node.js': process.versions.node };
-  for (const name of ['ndarray', 'ndarray-ops', '@stdlib/ndarray']) {
-    versions[name] = require(`${name}/package.json`).version;
-  }
   const machine = describeMachine();
   const date = new Date();
   const results = [];

@@ -1,117 +1,156 @@
-/** The named copies as an SVG chart: a bar for Strided and a mark for each peer. */
+/** Speed against size as an SVG chart: a mark for each case, and a line for each library. */
 
-import { fastest, limitOf, PEERS, speedUp, times, where } from './figures.mjs';
+import { meanOf, where } from './figures.mjs';
 
-const [WIDTH, LEFT, PANEL, PITCH, TOP, ROW] = [920, 196, 286, 360, 122, 19];
+const [WIDTH, HEIGHT, LEFT, PANEL, PITCH, TOP, BOTTOM] = [920, 470, 56, 248, 298, 128, 408];
 
 // The chart has its own background, so it is legible even on a page of the opposite scheme.
 const STYLE = `
 text { font: 12px system-ui, 'Segoe UI', Helvetica, Arial, sans-serif; fill: #1f2328 }
 .title { font-size: 17px; font-weight: 600 } .strong { font-weight: 600 } .faint { fill: #59636e }
-.card { fill: #ffffff; stroke: #d1d9e0 } .band { fill: #f3f5f8 } .grid { stroke: #d1d9e0 }
-.strided { fill: #8dbdff } .limit { fill: #1f2328 } .numpy { fill: #00704f }
-.pytorch { fill: #d1440a } .javascript { fill: #7a3dc9 } .opencv { fill: #9a6700 }
+.card { fill: #ffffff; stroke: #d1d9e0 } .grid { stroke: #d1d9e0 }
+.mark { fill: currentColor } .case { fill: currentColor; opacity: 0.25 }
+.line { fill: none; stroke: currentColor; stroke-width: 1.5 } .strided .line { stroke-width: 3 }
+.strided { color: #0969da } .numpy { color: #00704f } .pytorch { color: #d1440a }
+.opencv { color: #9a6700 } .loop { color: #59636e } .numpy-ts { color: #7a3dc9 }
+.transformers { color: #bf3989 }
 @media (prefers-color-scheme: dark) {
   text { fill: #f0f6fc } .faint { fill: #9198a1 }
-  .card { fill: #0d1117; stroke: #3d444d } .band { fill: #161c25 } .grid { stroke: #3d444d }
-  .strided { fill: #1f5fc4 } .limit { fill: #f0f6fc } .numpy { fill: #4fe0a8 }
-  .pytorch { fill: #ff9a5c } .javascript { fill: #dcb8ff } .opencv { fill: #f2cc60 }
+  .card { fill: #0d1117; stroke: #3d444d } .grid { stroke: #3d444d }
+  .strided { color: #58a6ff } .numpy { color: #4fe0a8 } .pytorch { color: #ff9a5c }
+  .opencv { color: #f2cc60 } .loop { color: #9198a1 } .numpy-ts { color: #dcb8ff }
+  .transformers { color: #ff9bce }
 }`;
 
-/** Each mark has a shape of its own, so that colour is never the only cue. */
-const MARKS = [
-  { label: 'the limit', names: ['dense'], style: 'limit', path: 'm-1-8h2v16h-2z' },
-  { label: 'NumPy', names: ['NumPy'], style: 'numpy', path: 'm-4 0a4 4 0 108 0 4 4 0 10-8 0z' },
-  { label: 'PyTorch', names: ['PyTorch'], style: 'pytorch', path: 'm0-5l5 5-5 5-5-5z' },
-  { label: 'OpenCV', names: ['OpenCV'], style: 'opencv', path: 'm-3.5-3.5h7v7h-7z' },
-  {
-    label: 'faster of ndarray and stdlib',
-    names: ['ndarray', 'stdlib'],
-    style: 'javascript',
-    path: 'm0-4l4 8h-8z',
-  },
+const [DISC, TRIANGLE, DIAMOND, SQUARE] = [
+  'm-4 0a4 4 0 108 0 4 4 0 10-8 0z',
+  'm0-4l4 8h-8z',
+  'm0-5l5 5-5 5-5-5z',
+  'm-3.5-3.5h7v7h-7z',
 ];
+
+/** Within a panel each has a shape of its own, so that colour is never the only cue. */
+const LIBRARIES = [
+  { name: 'Strided', style: 'strided', path: DISC },
+  { name: 'NumPy', style: 'numpy', path: TRIANGLE },
+  { name: 'PyTorch', style: 'pytorch', path: DIAMOND },
+  { name: 'OpenCV', style: 'opencv', path: SQUARE },
+  { name: 'JS loop', style: 'loop', path: SQUARE },
+  { name: 'numpy-ts', style: 'numpy-ts', path: TRIANGLE },
+  { name: 'Transformers.js', style: 'transformers', path: DIAMOND },
+];
+
+/** The sizes at the grid's lines, each four times the last. They bound the bands of the means. */
+const SIZES = ['16K', '64K', '256K', '1M', '4M', '16M', '64M'];
+const bandOf = (bytes) => Math.log2(bytes / 2 ** 14) / 2;
+const BANDS = SIZES.length - 1;
 
 function text(x, y, content, style = '', anchor = 'start') {
   const escaped = String(content).replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   return `<text x="${x}" y="${y}" class="${style}" text-anchor="${anchor}">${escaped}</text>`;
 }
 
-function box(x, y, width, height, style) {
-  return `<rect x="${x}" y="${y}" width="${width}" height="${height}" class="${style}"/>`;
+/** A library's `{ bytes, speed }` in each case that it took. */
+function pointsOf(copies, { name }) {
+  return copies
+    .filter(({ timings }) => timings[name]?.median !== undefined)
+    .map(({ bytes, timings }) => ({ bytes, speed: bytes / timings[name].median }));
 }
 
-function mark({ style, path }, x, y) {
-  return `<path class="${style}" d="M${x} ${y}${path}"/>`;
+/** The mean point of each band that has any. */
+function meansOf(points) {
+  const indexOf = ({ bytes }) => Math.min(Math.max(Math.ceil(bandOf(bytes)), 1), BANDS) - 1;
+  return Array.from({ length: BANDS }, (_, band) => points.filter((p) => indexOf(p) === band))
+    .filter((own) => own.length > 0)
+    .map((own) => ({
+      bytes: meanOf(own.map(({ bytes }) => bytes)),
+      speed: meanOf(own.map(({ speed }) => speed)),
+    }));
 }
 
 function legend(copies) {
-  const shown = MARKS.filter(({ names }) => copies.some((copy) => fastest(copy, names)));
+  const shown = LIBRARIES.filter((library) => pointsOf(copies, library).length > 0);
+  return shown.flatMap(({ name, style, path }, i) => [
+    `<path class="mark ${style}" d="M${26 + 100 * i} 74${path}"/>`,
+    text(37 + 100 * i, 78, name),
+  ]);
+}
+
+/** The speeds at the grid's lines: the fewest of 1, 3, 10, 30 and so on that hold all the points. */
+function ticksOf(points) {
+  const speeds = points.map(({ speed }) => speed);
+  const ticks = Array.from({ length: 12 }, (_, i) =>
+    [1, 3].map((n) => Number(`${n}e${i - 8}`)),
+  ).flat();
+  const first = ticks.findLastIndex((tick) => tick <= Math.min(...speeds));
+  return ticks.slice(first, ticks.findIndex((tick) => tick > Math.max(...speeds)) + 1);
+}
+
+function panel({ title, copies }, left, ticks) {
+  const xOf = (band) => Math.round(left + (PANEL * Math.min(Math.max(band, 0), BANDS)) / BANDS);
+  const share = (speed) => Math.log(speed / ticks[0]) / Math.log(ticks.at(-1) / ticks[0]);
+  const yOf = (speed) => Math.round(BOTTOM - (BOTTOM - TOP) * share(speed));
+  const place = ({ bytes, speed }) => `${xOf(bandOf(bytes))} ${yOf(speed)}`;
+  const group = ({ style }, content) => `<g class="${style}">${content}</g>`;
+  const dots = (library) =>
+    pointsOf(copies, library).map((point) => `M${place(point)}m-2 0a2 2 0 104 0 2 2 0 10-4 0z`);
+  const line = (library) => {
+    const means = meansOf(pointsOf(copies, library)).map(place);
+    const marks = means.map((at) => `M${at}${library.path}`).join('');
+    return `<path class="line" d="M${means.join('L')}"/><path class="mark" d="${marks}"/>`;
+  };
+  // Strided is drawn last, on top.
+  const shown = LIBRARIES.filter((library) => dots(library).length > 0).reverse();
   return [
-    box(20, 68, 26, 12, 'strided'),
-    text(52, 78, 'Strided', 'strong'),
-    ...shown.flatMap((peer, i) => [
-      mark(peer, 130 + 90 * i, 74),
-      text(141 + 90 * i, 78, peer.label),
+    text(left, TOP - 14, title, 'strong'),
+    ...ticks.flatMap((speed) => [
+      `<path class="grid" d="M${left} ${yOf(speed) + 0.5}h${PANEL}"/>`,
+      text(left - 6, yOf(speed) + 4, speed, 'faint', 'end'),
     ]),
+    ...SIZES.flatMap((size, band) => [
+      `<path class="grid" d="M${xOf(band) + 0.5} ${TOP}V${BOTTOM}"/>`,
+      text(xOf(band), BOTTOM + 18, size, 'faint', 'middle'),
+    ]),
+    text(left + PANEL / 2, BOTTOM + 40, 'Bytes of the array', 'faint', 'middle'),
+    ...shown.map((each) => group(each, `<path class="case" d="${dots(each).join('')}"/>`)),
+    ...shown.map((each) => group(each, line(each))),
   ];
 }
 
-function panel(copies, left, title, names, fastestSpeed) {
-  const step = [1, 2, 5, 10, 20, 50, 100, 200].find((size) => 6 * size >= fastestSpeed) ?? 1000;
-  const ticks = Math.ceil(fastestSpeed / step);
-  const xOf = (speed) => Math.round(left + (PANEL * speed) / (ticks * step));
-  const bottom = TOP + ROW * names.length;
-  const parts = [
-    text(left, TOP - 10, title, 'strong'),
-    text(left + PANEL + 52, TOP - 10, 'vs best peer', 'faint', 'end'),
-  ];
-  for (let speed = 0; speed <= ticks * step; speed += step) {
-    parts.push(`<path class="grid" d="M${xOf(speed) + 0.5} ${TOP}V${bottom}"/>`);
-    parts.push(text(xOf(speed), bottom + 16, speed, 'faint', 'middle'));
-  }
-  parts.push(text(left + PANEL + 52, bottom + 16, 'GB/s', 'faint', 'end'));
-  for (const copy of copies) {
-    const y = TOP + ROW * (names.indexOf(copy.name) + 0.5);
-    parts.push(
-      box(left, y - 6, xOf(copy.bytes / copy.timings.Strided.median) - left, 12, 'strided'),
-    );
-    for (const peer of MARKS) {
-      const time = fastest(copy, peer.names);
-      const speed = peer.style === 'limit' ? limitOf(copy, copies) : copy.bytes / time;
-      if (time !== undefined) parts.push(mark(peer, xOf(speed), y));
-    }
-    const ratio = speedUp(copy, PEERS);
-    parts.push(text(left + PANEL + 52, y + 4, times(ratio), 'strong', 'end'));
-  }
-  return parts;
+/** The panels that a run has cases for. Those of one `scale` share their speeds. */
+function panelsOf(results) {
+  const native = results.filter(({ suite, isPermutation }) => suite === 'sweep' || isPermutation);
+  const all = where(native, { threading: 'all-threads' });
+  const browser = where(results, { suite: 'browser' }).filter(
+    ({ timings }) => timings.Strided.median,
+  );
+  return [
+    {
+      title: 'Node, one thread',
+      scale: native,
+      copies: where(native, { threading: 'one-thread' }),
+    },
+    { title: `Node, all threads (${all[0]?.threads})`, scale: native, copies: all },
+    { title: 'Chromium, without the addon', scale: browser, copies: browser },
+  ].filter(({ copies }) => copies.length > 0);
 }
 
 /** The chart of a run. */
 export function chartOf({ results, machine, quick }) {
-  const copies = where(results, { suite: 'copy', group: 'named', destination: 'reused' });
-  const names = [...new Set(copies.map(({ name }) => name))];
-  const speeds = copies.map((copy) => copy.bytes / fastest(copy, Object.keys(copy.timings)));
-  const height = TOP + ROW * names.length + 32;
-  const title = 'Strided copies: speed of output, more is better';
-  const sizes = quick ? 'Quick run on small arrays' : 'Arrays of 32 MiB or more';
+  const panels = panelsOf(results);
+  const title = `Permutations and casts: GB/s against size, higher is better${quick ? ' (a quick run)' : ''}`;
+  const key = "A dot is one case, and a line joins the means of a library's cases in each band.";
   const parts = [
-    `<rect x="0.5" y="0.5" width="${WIDTH - 1}" height="${height - 1}" rx="8" class="card"/>`,
+    `<rect x="0.5" y="0.5" width="${WIDTH - 1}" height="${HEIGHT - 1}" rx="8" class="card"/>`,
     text(20, 32, title, 'title'),
-    text(20, 52, `${sizes}, reused destination, medians. ${machine.cpu}.`, 'faint'),
-    ...legend(copies),
-    ...names.flatMap((name, row) => [
-      ...(row % 2 === 0 ? [box(12, TOP + ROW * row, WIDTH - 24, ROW, 'band')] : []),
-      text(LEFT - 10, TOP + ROW * row + 13.5, name, '', 'end'),
-    ]),
-    ...['one-thread', 'all-threads'].flatMap((threading, i) => {
-      const shown = where(copies, { threading });
-      if (shown.length === 0) return [];
-      const heading = i === 0 ? 'One thread' : `All threads (${shown[0].threads})`;
-      return panel(shown, LEFT + PITCH * i, heading, names, Math.max(...speeds));
+    text(20, 52, `${key} ${machine.cpu}.`, 'faint'),
+    ...legend(panels.flatMap(({ copies }) => copies)),
+    ...panels.flatMap((each, i) => {
+      const ticks = ticksOf(LIBRARIES.flatMap((library) => pointsOf(each.scale, library)));
+      return panel(each, LEFT + PITCH * i, ticks);
     }),
   ];
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" role="img">
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img">
 <title>${title}</title>
 <style>${STYLE}
 </style>

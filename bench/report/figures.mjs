@@ -38,14 +38,14 @@ export function speedUpBeyondNoise({ timings }, peers) {
 }
 
 /** Every library that a copy is compared with. */
-export const PEERS = ['NumPy', 'PyTorch', 'OpenCV', 'ndarray', 'stdlib'];
+export const PEERS = ['NumPy', 'PyTorch', 'OpenCV'];
 
 /**
- * The limit of a copy, in bytes a nanosecond: the fastest dense copy that anything made into such a
- * destination on as many threads, in this case's race or in that of the contiguous case.
+ * The limit of a copy, in bytes a nanosecond: the fastest dense copy that anything made on
+ * as many threads, in this case's race or in those of the dense cases.
  */
-export function limitOf({ threading, destination, bytes, timings }, results) {
-  const contiguous = where(results, { suite: 'copy', name: 'contiguous', threading, destination });
+export function limitOf({ threading, bytes, timings }, results) {
+  const contiguous = where(results, { suite: 'copy', isDense: true, threading });
   const speeds = contiguous.map((each) => each.bytes / fastest(each, Object.keys(each.timings)));
   return Math.max(bytes / (timings.dense?.median ?? Infinity), ...speeds);
 }

@@ -16,7 +16,6 @@ import {
 } from './figures.mjs';
 
 const THREADINGS = ['one-thread', 'all-threads'];
-const DESTINATIONS = ['reused', 'cached', 'cold'];
 
 function cellOf(timing, format) {
   if (timing === undefined) return '-';
@@ -41,13 +40,18 @@ function rowsOf(results, formatOf, ratios) {
   return [['Case', ...names, ...shown.map(([heading]) => heading)], ...rows];
 }
 
+const speedOf = (result) => (ns) => digits(result.bytes / ns);
+
+function threadsOf(threading, results) {
+  return threading === 'one-thread' ? 'one thread' : `all threads (${results[0]?.threads})`;
+}
+
 function sweepSection(results, threading) {
   const copies = where(results, { suite: 'sweep', threading });
-  const threads = threading === 'one-thread' ? 'one thread' : `all threads (${copies[0]?.threads})`;
   return {
-    title: `The sweep on ${threads}`,
+    title: `The sweep on ${threadsOf(threading, copies)}`,
     text: 'GB/s of the larger side. NumPy always has one thread.',
-    rows: rowsOf(copies, (copy) => (ns) => digits(copy.bytes / ns), [
+    rows: rowsOf(copies, speedOf, [
       ['vs best peer', (copy) => speedUp(copy, PEERS)],
       ['vs one thread', (copy) => speedUp(copy, ['one thread'])],
       ['Size', ({ bytes }) => bytes, size],
@@ -56,12 +60,10 @@ function sweepSection(results, threading) {
   };
 }
 
-function copySection(results, threading, destination) {
-  const copies = where(results, { suite: 'copy', threading, destination });
-  const threads = threading === 'one-thread' ? 'one thread' : `all threads (${copies[0]?.threads})`;
-  const speedOf = (result) => (ns) => digits(result.bytes / ns);
+function copySection(results, threading) {
+  const copies = where(results, { suite: 'copy', threading });
   return {
-    title: `Copies on ${threads}, ${destination} destination`,
+    title: `Large copies on ${threadsOf(threading, copies)}`,
     text: 'GB/s of output. NumPy always has one thread.',
     rows: rowsOf(copies, speedOf, [
       ['Of the limit', (copy) => shareOfLimit(copy, results), percent],
@@ -70,33 +72,38 @@ function copySection(results, threading, destination) {
   };
 }
 
-/** The named copies, in a row for each kind of destination. */
+/** The sweep in bands of size, and the large copies, on one thread and on all. */
 export function summarySection({ results }) {
-  const row = (destination) => [
-    {
-      reused: 'Reused',
-      cached: 'Fresh, from the block cache',
-      cold: 'Fresh, cold from the system',
-    }[destination],
+  const row = (name, copies) => [
+    name,
     ...THREADINGS.flatMap((threading) => {
-      const copies = where(results, { suite: 'copy', group: 'named', threading, destination });
-      if (copies.length === 0) return ['-', '-', '-'];
-      const mean = (read) => meanOf(copies.map(read));
+      const own = where(copies, { threading });
+      if (own.length === 0) return ['-', '-', '-'];
+      const mean = (read) => meanOf(own.map(read));
       return [
         digits(mean(({ bytes, timings }) => bytes / timings.Strided.median)),
-        percent(mean((copy) => shareOfLimit(copy, results))),
+        own[0].suite === 'copy' ? percent(mean((copy) => shareOfLimit(copy, results))) : '-',
         times(mean((copy) => speedUp(copy, PEERS))),
       ];
     }),
   ];
+  const sweep = (above, most) =>
+    where(results, { suite: 'sweep' }).filter(({ bytes }) => bytes > above && bytes <= most);
   const heading = ['One thread, GB/s', 'All threads, GB/s'].flatMap((name) => [
     name,
     'Of the limit',
     'vs best peer',
   ]);
   return {
-    title: 'The named copies',
-    rows: [['Destination', ...heading], ...DESTINATIONS.map(row)],
+    title: 'Copies',
+    rows: [
+      ['Cases', ...heading],
+      row('The sweep, up to 128 KiB', sweep(0, 2 ** 17)),
+      row('The sweep, up to 2 MiB', sweep(2 ** 17, 2 ** 21)),
+      row('The sweep, up to 16 MiB', sweep(2 ** 21, Infinity)),
+      row('Large permutations', where(results, { suite: 'copy', isPermutation: true })),
+      row('Other large copies', where(results, { suite: 'copy', isPermutation: false })),
+    ],
   };
 }
 
@@ -122,13 +129,13 @@ export function droppedSection({ results }) {
   };
 }
 
-function conditionsOf({ date, seconds, quick, busy, only, machine, versions }) {
+function conditionsOf({ date, seconds, quick, busy, only, seed, machine, versions }) {
   const { cpu, cores, memoryBytes, platform, instructionSet, loadAtStart } = machine;
   const present = Object.entries(versions).filter(([, version]) => version !== null);
   return [
     `${cpu}, ${cores} cores (${instructionSet} kernels), ${Math.round(memoryBytes / 2 ** 30)} GiB, ${platform}.`,
     `${present.map((entry) => entry.join(' ')).join(', ')}.`,
-    `Run on ${date.slice(0, 10)} in ${Math.round(seconds)} s; the load average was ${digits(loadAtStart)} at the start.`,
+    `Run on ${date.slice(0, 10)} in ${Math.round(seconds)} s; the load average was ${digits(loadAtStart)} at the start. The sweep's seed was ${seed}.`,
     versions.PyTorch === null &&
       'PyTorch is not installed, so it was not measured; `npm run bench -- --heavy` installs it.',
     versions.OpenCV === null && 'OpenCV is not installed, so it was not measured.',
@@ -159,37 +166,18 @@ export function sectionsOf(run) {
   const { results } = run;
   const sections = [
     ...THREADINGS.map((threading) => sweepSection(results, threading)),
-    ...THREADINGS.flatMap((threading) =>
-      DESTINATIONS.map((destination) => copySection(results, threading, destination)),
-    ),
+    ...THREADINGS.map((threading) => copySection(results, threading)),
     timeSection(results, 'normalise', 'Normalising an image, one thread', [
       'NumPy',
       'OpenCV',
       'JS loop',
     ]),
-    timeSection(
-      results.filter(({ timings }) => timings),
-      'javascript',
-      'Without the addon',
-      ['ndarray', 'JS loop'],
-    ),
-    timeSection(results, 'small', 'Small float32 copies, by number of elements', ['NumPy']),
-    timeSection(results, 'layout', 'Layout operations', ['cuda.core']),
-    ...where(results, { suite: 'view' }).map((result) =>
-      timeSection([result], 'view', `View of a ${result.name}`),
-    ),
+    timeSection(results, 'view', 'Views of Python arrays', ['cuda.core', 'NumPy']),
     timeSection(results, 'hand-off', 'Hand-offs'),
     bridgeSection(run),
     droppedSection(run),
     timeSection(results, 'batch', 'Batches, one thread', ['NumPy', 'JS loop']),
-    timeSection(
-      results.filter(({ group }) => group === 'load' || group === 'save'),
-      'file',
-      'Files',
-      ['NumPy', 'safetensors'],
-    ),
-    timeSection(results, 'scaling', 'Ten times the data'),
-    timeSection(results, 'startup', 'Importing @strided/memoryview'),
+    timeSection(results, 'file', 'Files', ['NumPy', 'safetensors']),
   ];
   return [...sections.filter(({ rows }) => rows.length > 1), targetSection(run)];
 }

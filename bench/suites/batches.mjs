@@ -123,7 +123,6 @@ export function batchJobs({ quick }) {
   ].map(([id, name, run]) => ({
     id: `batch/${id}`,
     suite: 'batch',
-    group: id.split('/')[0],
     name,
     run,
   }));

@@ -53,16 +53,13 @@ export function scopeOf(copy, { source, target, expected }) {
 }
 
 /** The C library's copy of as many contiguous bytes. */
-export function memcpy(scope, isFresh, isRight) {
-  const statement = isFresh
-    ? 'out = np.empty(size, np.uint8); memmove(out.ctypes.data, src_address, size)'
-    : 'out = dst; memmove(dst_address, src_address, size)';
-  return scope.idiom(statement, isRight);
+export function memcpy(scope, isRight) {
+  return scope.idiom('out = dst; memmove(dst_address, src_address, size)', isRight);
 }
 
-function numpyStatements({ layout }, isFresh) {
-  const out = isFresh ? 'out = np.empty(src.shape, src.dtype)' : 'out = dst';
-  const statements = [isFresh ? "out = src.copy(order='C')" : `${out}; np.copyto(out, src)`];
+function numpyStatements({ layout }) {
+  const out = 'out = dst';
+  const statements = [`${out}; np.copyto(out, src)`];
   const channels = layout.shape.at(-1);
   // A short innermost loop is slow, and is often better turned inside out.
   if (channels <= 4) {
@@ -71,11 +68,11 @@ function numpyStatements({ layout }, isFresh) {
   return statements;
 }
 
-function torchStatements({ layout }, isFresh) {
-  const out = isFresh ? 'out = torch.empty_like(t_dst)' : 'out = t_dst';
+function torchStatements({ layout }) {
+  const out = 'out = t_dst';
   const flips = layout.stridesInBytes.filter((stride) => stride < 0).length;
   if (flips > 0) {
-    const flip = isFresh ? 't_src.flip(flips).contiguous()' : 't_dst.copy_(t_src.flip(flips))';
+    const flip = 't_dst.copy_(t_src.flip(flips))';
     const select = `${out}; torch.index_select(t_src, flips[0], backwards, out=out)`;
     return flips === 1 ? [`out = ${flip}`, select] : [`out = ${flip}`];
   }
@@ -92,9 +89,9 @@ function torchStatements({ layout }, isFresh) {
 }
 
 /** OpenCV has no strides but a row's, so it takes the permutations, and flips of a matrix. */
-function openCvStatements(copy, isFresh) {
+function openCvStatements(copy) {
   const { shape, axes, layout, dtype } = copy;
-  const out = isFresh ? 'out = np.empty_like(c_dst)' : 'out = c_dst';
+  const out = 'out = c_dst';
   const isMatrix = shape.length === 2 && layout.volume === shape[0] * shape[1] && !copy.broadcast;
   const flipped = layout.stridesInBytes.findIndex((stride) => stride < 0);
   if (isMatrix && axes === undefined && flipped >= 0)
@@ -114,14 +111,14 @@ function openCvStatements(copy, isFresh) {
 }
 
 /** The entrants NumPy, PyTorch and OpenCV. `isRight` looks at `target`. */
-export function pythonCopies(scope, copy, isFresh, isRight) {
+export function pythonCopies(scope, copy, isRight) {
   const idioms = (statements) => statements.map((statement) => scope.idiom(statement, isRight));
-  const ofOpenCv = openCvStatements(copy, isFresh);
+  const ofOpenCv = openCvStatements(copy);
   return {
     ...(ofOpenCv.length > 0 && {
       OpenCV: scope.optional('OpenCV', OPENCV_SETUP, () => idioms(ofOpenCv)),
     }),
-    NumPy: idioms(numpyStatements(copy, isFresh)),
-    PyTorch: scope.optional('PyTorch', TORCH_SETUP, () => idioms(torchStatements(copy, isFresh))),
+    NumPy: idioms(numpyStatements(copy)),
+    PyTorch: scope.optional('PyTorch', TORCH_SETUP, () => idioms(torchStatements(copy))),
   };
 }

@@ -1,14 +1,11 @@
 /** Loading and saving, beside NumPy and safetensors. The files stay in the system's cache. */
 
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { loadNpy, mapFile, openSafetensors, saveNpy, saveSafetensors } from '@strided/files';
+import { loadNpy, openSafetensors, saveNpy, saveSafetensors } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { single } from '../lib/javascript.mjs';
-import { smallWork } from '../lib/paces.mjs';
 import { Scope } from '../lib/python.mjs';
 import { race } from '../lib/race.mjs';
 
@@ -81,90 +78,15 @@ function moving(quick, format, direction) {
   });
 }
 
-function savingMemory(quick, how) {
-  const script = fileURLToPath(new URL('../lib/save-memory.mjs', import.meta.url));
-  const side = quick ? 1024 : 16384;
-  return inFolder((pathOf) => ({
-    extraBytes: Number(execFileSync(process.execPath, [script, how, side, pathOf('a')])),
-  }));
-}
-
-function mapping(quick) {
-  return inFolder(async (pathOf) => {
-    const entrant = (size) => {
-      const path = pathOf(String(size));
-      writeFileSync(path, '');
-      truncateSync(path, size);
-      return [
-        single(
-          'mapFile',
-          () => mapFile(path),
-          (view) => view.size === size,
-          close,
-        ),
-      ];
-    };
-    return {
-      timings: await race(
-        { '1 MiB': entrant(2 ** 20), '4 GiB': entrant(2 ** 32) },
-        smallWork(quick),
-      ),
-    };
-  });
-}
-
-function manyTensors(quick) {
-  return inFolder(async (pathOf) => {
-    const entrant = (count) => {
-      const path = pathOf(String(count));
-      saveSafetensors(
-        path,
-        new Map(
-          Array.from({ length: count }, (_, i) => [`layers.${i}.weight`, new Float32Array(16)]),
-        ),
-      );
-      const readAll = () => {
-        const file = openSafetensors(path);
-        for (const name of file.names) file.get(name).close();
-        file.close();
-        return file.names.length;
-      };
-      return [single('open, and get each', readAll, (read) => read === count)];
-    };
-    const count = quick ? 100 : 1000;
-    const pace = { ...smallWork(quick), rounds: quick ? 3 : 21 };
-    return {
-      timings: await race(
-        { '1x the tensors': entrant(count), '10x the tensors': entrant(10 * count) },
-        pace,
-      ),
-    };
-  });
-}
-
 /** The sizes in the names are those of a whole run. */
 export function fileJobs({ quick }) {
-  const moves = Object.keys(FORMATS).flatMap((format) =>
-    ['load', 'save'].map((direction) => [
-      `${direction}/${format}`,
-      `${direction} 1 GiB of ${format}`,
-      () => moving(quick, format, direction),
-    ]),
+  return Object.keys(FORMATS).flatMap((format) =>
+    ['load', 'save'].map((direction) => ({
+      id: `file/${direction}/${format}`,
+      suite: 'file',
+      group: direction,
+      name: `${direction} 1 GiB of ${format}`,
+      run: () => moving(quick, format, direction),
+    })),
   );
-  return [
-    ...moves,
-    ...['transposed', 'compressed'].map((how) => [
-      `memory/${how}`,
-      how,
-      () => savingMemory(quick, how),
-    ]),
-    ['map/sizes', 'mapping a file', () => mapping(quick)],
-    ['count/safetensors', 'reading every tensor', () => manyTensors(quick)],
-  ].map(([id, name, run]) => ({
-    id: `file/${id}`,
-    suite: 'file',
-    group: id.split('/')[0],
-    name,
-    run,
-  }));
 }

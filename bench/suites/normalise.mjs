@@ -42,7 +42,7 @@ function loopFor(area) {
 }
 
 /** The pixels, the planes, the options of the copy, the check, and a plain loop's idiom. */
-export function normalising(height, width) {
+function normalising(height, width) {
   const area = height * width;
   const [source, target] = [noise(3 * area), block(12 * area)];
   const planes = new Float32Array(target.bytes.buffer, 0, 3 * area);
@@ -80,7 +80,7 @@ async function run(height, width, quick) {
 }
 
 /** A classifier's input and a video frame. */
-export const imageSizes = (quick) => [[224, 224], quick ? [270, 480] : [1080, 1920]];
+const imageSizes = (quick) => [[224, 224], quick ? [270, 480] : [1080, 1920]];
 
 /** Each size. */
 export function normaliseJobs({ quick }) {

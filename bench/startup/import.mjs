@@ -1,1 +1,0 @@
-export { StridedMemoryView } from '@strided/memoryview';
