@@ -68,6 +68,7 @@ export function namedCases(quick) {
   const inner = [n(500), n(3500), 1];
   return [
     define('contiguous', 'float32', [n(4096), n(4096)]),
+    define('contiguous-256-mib', 'float32', [n(8192), n(8192)]),
     ...transposes,
     ...images,
     define('attention-heads', 'float32', [8, n(1024), 16, 64], { axes: [0, 2, 1, 3] }),

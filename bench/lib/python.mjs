@@ -33,6 +33,11 @@ export class Scope {
     return this.#scope.value(expression);
   }
 
+  /** Runs statements, which may define more variables. */
+  run(code) {
+    python().exec('exec(code, scope.names)', { code, scope: this.#scope });
+  }
+
   /** An idiom of a statement. `isRight` is a function, or an expression that sees what it assigned. */
   idiom(statement, isRight) {
     return {

@@ -47,7 +47,7 @@ export const PEERS = ['NumPy', 'PyTorch', 'OpenCV'];
 export function limitOf({ threading, bytes, timings }, results) {
   const contiguous = where(results, { suite: 'copy', isDense: true, threading });
   const speeds = contiguous.map((each) => each.bytes / fastest(each, Object.keys(each.timings)));
-  return Math.max(bytes / (timings.dense?.median ?? Infinity), ...speeds);
+  return Math.max(bytes / (fastest({ timings }, ['dense', 'C loop']) ?? Infinity), ...speeds);
 }
 
 /** Strided's speed as a share of that; `undefined` if the run made no dense copy. */

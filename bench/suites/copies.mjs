@@ -1,5 +1,6 @@
 /** Large copies into a reused destination, where every library reads and writes the same addresses. */
 
+import { denseLoops } from '../dense/loops.mjs';
 import { isPermutation, namedCases, permutationCases, roomFor, sourceOf } from '../lib/cases.mjs';
 import { single, spoiling } from '../lib/javascript.mjs';
 import { block, noise, shaped, startAlike } from '../lib/memory.mjs';
@@ -29,6 +30,7 @@ export function copyJobs({ quick, isSingle }) {
     const entrants = {
       Strided: [stridedCopy(src, dst, isRight)],
       dense: [stridedCopy(from, to, isDense), memcpy(scope, isDense)],
+      ...(isSingle && { 'C loop': denseLoops(scope, isDense) }),
       ...pythonCopies(scope, copy, isRight),
     };
     const output = target.bytes.subarray(0, copy.bytes);
