@@ -7,17 +7,24 @@ import { pythonVersions } from './lib/python.mjs';
 const [index, options] = process.argv.slice(2).map((text) => JSON.parse(text));
 const threads = native().threadCount();
 const results = [];
+const versions = {};
 
-for (const { id, run, ...facts } of jobsOf(index, options)) {
+const jobs = jobsOf(index, options);
+for (const { id, run, finish: _, ...facts } of jobs) {
   if (process.stderr.isTTY) process.stderr.write(`${id}\x1b[K\r`);
   try {
-    results.push({ id, ...facts, threads, ...(await run()) });
+    const { versions: used, ...result } = await run();
+    Object.assign(versions, used);
+    results.push({ id, ...facts, threads, ...result });
   } catch (cause) {
     throw new Error(`${id} failed`, { cause });
   }
   // Finalizers run only between turns; one measurement must not pay for another's garbage.
   await nextTurn();
 }
+for (const finish of new Set(jobs.map((job) => job.finish))) await finish?.();
 if (process.stderr.isTTY) process.stderr.write('\x1b[K');
 const instructionSet = native().instructionSet();
-console.log(JSON.stringify({ results, instructionSet, versions: pythonVersions() }));
+console.log(
+  JSON.stringify({ results, instructionSet, versions: { ...versions, ...pythonVersions() } }),
+);

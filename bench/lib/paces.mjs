@@ -25,3 +25,9 @@ export function middlingWork(quick) {
   const [rounds, sample, warmUp] = quick ? [3, 1e5, 0] : [25, 5e5, 5e7];
   return { rounds, budget: 4e7, sample, warmUp, pause: awaitQuiet, hasLeadIn: true };
 }
+
+/** For a page, whose clock is coarser, and whose compiler takes longer over a long loop. */
+export function browserWork(quick) {
+  const [rounds, sample, warmUp] = quick ? [3, 2e5, 0] : [21, 2e6, 1.5e8];
+  return { rounds, budget: 1.5e8, sample, warmUp };
+}

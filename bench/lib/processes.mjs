@@ -6,7 +6,9 @@ import { fileURLToPath } from 'node:url';
 import { fail } from '../../scripts/lib/run.mjs';
 import { batchJobs } from '../suites/batches.mjs';
 import { bridgeJobs } from '../suites/bridges.mjs';
+import { browserJobs } from '../suites/browser.mjs';
 import { bundleJobs } from '../suites/bundle.mjs';
+import { castJobs } from '../suites/casts.mjs';
 import { copyJobs } from '../suites/copies.mjs';
 import { droppedJobs } from '../suites/dropped.mjs';
 import { fileJobs } from '../suites/files.mjs';
@@ -20,9 +22,13 @@ import { viewJobs } from '../suites/views.mjs';
 const PROCESSES = [
   { title: 'The sweep on one thread', isSingle: true, suites: [sweepJobs] },
   { title: 'The sweep on all threads', isSingle: false, maySpin: true, suites: [sweepJobs] },
-  { title: 'Large copies on one thread', isSingle: true, suites: [copyJobs, normaliseJobs] },
+  {
+    title: 'Large copies on one thread',
+    isSingle: true,
+    suites: [copyJobs, castJobs, normaliseJobs],
+  },
   { title: 'Large copies on all threads', isSingle: false, suites: [copyJobs] },
-  { title: 'The bundle', isSingle: true, suites: [bundleJobs] },
+  { title: 'Without the addon', isSingle: true, suites: [browserJobs, bundleJobs] },
   { title: 'Views and hand-offs', isSingle: false, suites: [viewJobs, handOffJobs] },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
   { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },
@@ -48,7 +54,10 @@ function environmentOf({ isSingle, maySpin }) {
   };
 }
 
-/** The chosen measurements of one process. Each has an `id`, a `suite`, a `name` and `run()`. */
+/**
+ * The chosen measurements of one process. Each has an `id`, a `suite`, a `name` and `run()`. Those
+ * that share something have the same `finish()`, which ends it after the last of them.
+ */
 export function jobsOf(index, { quick, only, seed }) {
   const { isSingle, suites } = PROCESSES[index];
   const pattern = new RegExp(only);

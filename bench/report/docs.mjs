@@ -6,6 +6,7 @@ import { chartOf } from './chart.mjs';
 import {
   asMarkdown,
   bridgeSection,
+  browserSection,
   droppedSection,
   summarySection,
   targetSection,
@@ -20,7 +21,7 @@ export function updateDocs(folder, run) {
   const page = readFileSync(file, 'utf8');
   const [start, end] = [page.indexOf(START), page.indexOf(END)];
   if (start < 0 || end < start) throw new Error(`${file} needs the lines ${START} and ${END}`);
-  const sections = [summarySection, bridgeSection, droppedSection, targetSection];
+  const sections = [summarySection, browserSection, bridgeSection, droppedSection, targetSection];
   const figures = asMarkdown(sections.map((sectionOf) => sectionOf(run)));
   writeFileSync(file, `${page.slice(0, start)}${START}\n\n${figures}\n\n${page.slice(end)}`);
   writeFileSync(join(folder, 'performance.svg'), chartOf(run));

@@ -112,6 +112,12 @@ function timeSection(results, suite, title, peers = []) {
   return { title, rows: rowsOf(where(results, { suite }), () => duration, ratios) };
 }
 
+/** Copies without the addon, beside what a page could use instead. */
+export function browserSection({ results }) {
+  const peers = ['JS loop', 'numpy-ts', 'Transformers.js'];
+  return timeSection(results, 'browser', 'In Chromium, without the addon', peers);
+}
+
 /** Calls to and from Python, beside the other bridges. */
 export function bridgeSection({ results }) {
   const peers = ['pymport', 'node-calls-python'];
@@ -129,7 +135,8 @@ export function droppedSection({ results }) {
   };
 }
 
-function conditionsOf({ date, seconds, quick, busy, only, seed, machine, versions }) {
+function conditionsOf({ date, seconds, quick, busy, only, seed, machine, versions, results }) {
+  const noLoops = results.map(({ timings }) => timings?.['C loop']?.unable).find(Boolean);
   const { cpu, cores, memoryBytes, platform, instructionSet, loadAtStart } = machine;
   const present = Object.entries(versions).filter(([, version]) => version !== null);
   return [
@@ -140,6 +147,10 @@ function conditionsOf({ date, seconds, quick, busy, only, seed, machine, version
       'PyTorch is not installed, so it was not measured; `npm run bench -- --heavy` installs it.',
     versions.OpenCV === null && 'OpenCV is not installed, so it was not measured.',
     versions['cuda.core'] === null && 'cuda.core is not installed, so it was not measured.',
+    versions.Chromium === null &&
+      'Chromium was not found, so no page was measured; install it, or give its path in STRIDED_CHROMIUM.',
+    noLoops &&
+      `The file of C loops ${noLoops}, so the limit comes from memmove and the libraries alone.`,
     quick && 'This is a quick run: its sizes are too small for the figures or verdicts to count.',
     busy && 'These are the fastest samples; the JSON and the chart have the medians.',
     only !== '' && `Only what matches ${only} was run, so a verdict may rest on part of its cases.`,
@@ -167,6 +178,8 @@ export function sectionsOf(run) {
   const sections = [
     ...THREADINGS.map((threading) => sweepSection(results, threading)),
     ...THREADINGS.map((threading) => copySection(results, threading)),
+    timeSection(results, 'cast', 'Transposing casts, one thread', ['no cast']),
+    browserSection(run),
     timeSection(results, 'normalise', 'Normalising an image, one thread', [
       'NumPy',
       'OpenCV',

@@ -50,6 +50,28 @@ function largeCopyTargets(results, instructionSet) {
       permutations,
       atLeast(`${work} the best peer: mean`, 2, geometricMean(ratiosOf(permutations, PEERS))),
     ),
+    atLeast(
+      'A large dense copy, one thread, against the best C loop: worst',
+      0.95,
+      lowest(ratiosOf(where(copies, { isDense: true }), ['C loop'])),
+    ),
+    atLeast(
+      'A transposing cast, against the same with no cast: worst',
+      0.8,
+      lowest(ratiosOf(where(results, { suite: 'cast' }), ['no cast'])),
+    ),
+  ];
+}
+
+function browserTargets(results) {
+  const ratios = (wanted) => ratiosOf(where(results, { suite: 'browser', ...wanted }), ['JS loop']);
+  return [
+    atLeast(
+      'In Chromium, pictures and byte transposes, against JS loop: mean',
+      3,
+      geometricMean(ratios({ group: 'picture' })),
+    ),
+    atLeast('In Chromium, any copy, against JS loop: worst', 1, lowest(ratios({}))),
   ];
 }
 
@@ -106,6 +128,7 @@ export function judge(results, instructionSet) {
   return [
     ...sweepTargets(results),
     ...largeCopyTargets(results, instructionSet),
+    ...browserTargets(results),
     ...peerTargets(results),
     ...costTargets(results),
   ];

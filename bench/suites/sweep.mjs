@@ -6,7 +6,7 @@ import { race } from '../lib/race.mjs';
 import { describe, namedCases, seededCases } from '../sweep/cases.mjs';
 import { peersOf } from '../sweep/peers.mjs';
 import { blocksFor, sidesOf } from '../sweep/sides.mjs';
-import { onOneThread } from '../sweep/twin.mjs';
+import { endTwin, onOneThread } from '../sweep/twin.mjs';
 
 /** Every case, in order of size within its group. */
 export function sweepJobs({ quick, seed, isSingle }) {
@@ -40,6 +40,7 @@ export function sweepJobs({ quick, seed, isSingle }) {
         work: describe(copy),
         ...{ group, threading },
         run: () => run(copy),
+        finish: endTwin,
       })),
   );
 }

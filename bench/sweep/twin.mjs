@@ -17,15 +17,16 @@ function ask(method, argument) {
   return new Promise((resolve, reject) => {
     const onExit = (code, signal) => reject(new Error(`the twin ended with ${signal ?? code}`));
     twin.once('exit', onExit).once('message', (answer) => {
-      // An idle twin must not keep this process alive; it ends when its channel closes.
-      twin.off('exit', onExit).unref();
-      twin.channel.unref();
+      twin.off('exit', onExit);
       resolve(answer);
     });
-    twin.ref();
-    twin.channel.ref();
     twin.send({ method, argument, core: currentCore() });
   });
+}
+
+/** Lets the other process end. */
+export function endTwin() {
+  twin?.disconnect();
 }
 
 /** The idiom of a case, timed inside the other process. */

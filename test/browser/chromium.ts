@@ -1,15 +1,9 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+import { findChromium } from '../../scripts/lib/chromium.mjs';
 
 /** Starts the Chromium that `STRIDED_CHROMIUM` names, or the one on the PATH. */
 export function startChromium() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
-    NAMES.map((name) => join(folder, name)),
-  );
-  const executablePath = process.env.STRIDED_CHROMIUM ?? onPath.find(existsSync);
+  const executablePath = findChromium();
   if (!executablePath) throw new Error('Install Chromium, or give its path in STRIDED_CHROMIUM.');
   // WebGPU runs on the CPU, through the SwiftShader that comes with Chromium.
   const args = ['--disable-quic', '--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader'];
