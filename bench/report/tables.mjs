@@ -98,9 +98,9 @@ export function summarySection({ results }) {
     title: 'Copies',
     rows: [
       ['Cases', ...heading],
-      row('The sweep, up to 128 KiB', sweep(0, 2 ** 17)),
-      row('The sweep, up to 2 MiB', sweep(2 ** 17, 2 ** 21)),
-      row('The sweep, up to 16 MiB', sweep(2 ** 21, Infinity)),
+      row('The sweep, 16 to 128 KiB', sweep(0, 2 ** 17)),
+      row('The sweep, 128 KiB to 2 MiB', sweep(2 ** 17, 2 ** 21)),
+      row('The sweep, 2 to 16 MiB', sweep(2 ** 21, Infinity)),
       row('Large permutations', where(results, { suite: 'copy', isPermutation: true })),
       row('Other large copies', where(results, { suite: 'copy', isPermutation: false })),
     ],
