@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use strided_core::{Geometry, dense_strides};
 
 use crate::Job;
-use crate::kernels::Kernels;
+use crate::cpu::Cpu;
+use crate::execute::Worker;
+use crate::lanes::{CACHE_LINE, prefetch_near};
 use crate::plan::{Kind, Plan};
 use crate::run::Run;
 use crate::runs::share_out;
-use crate::settings::Settings;
 
 /// A type of index.
 pub trait Index: Copy + Into<i64> + Sync {}
@@ -74,25 +75,25 @@ pub unsafe fn take<I: Index>(
     };
 
     let rows = shape[..axis].iter().product::<usize>() * indices.len();
-    let (settings, bytes) = (Settings::current(), rows * take.row.bytes());
+    let (cpu, bytes) = (Cpu::current(), rows * take.row.bytes());
     // SAFETY: the caller's promise, and each row is given to one thread.
     share_out(rows, bytes, |rows| unsafe {
-        take.copy_rows(rows, &settings, Run::are_streamed(&settings, bytes))
+        take.copy_rows(rows, &cpu, Run::are_streamed(&cpu, bytes))
     });
     !take.strayed.into_inner()
 }
 
 impl<I: Index> Take<'_, I> {
     /// Rows are numbered in the destination's order.
-    unsafe fn copy_rows(&self, mut rows: Range<usize>, settings: &Settings, streams: bool) {
-        let mut kernels = Kernels::new(settings);
+    unsafe fn copy_rows(&self, mut rows: Range<usize>, cpu: &Cpu, streams: bool) {
+        let mut worker = Worker::new(cpu);
         let count = self.indices.len();
         while !rows.is_empty() {
             let (outer, first) = (rows.start / count, rows.start % count);
             let indices = &self.indices[first..count.min(first + rows.len())];
             let dst = self.dst + rows.start * self.row.bytes();
             // SAFETY: the caller's promise.
-            unsafe { self.copy_run(dst, self.start_of(outer), indices, &mut kernels, streams) };
+            unsafe { self.copy_run(dst, self.start_of(outer), indices, &mut worker, streams) };
             rows.start += indices.len();
         }
     }
@@ -123,7 +124,7 @@ impl<I: Index> Take<'_, I> {
         dst: usize,
         src: usize,
         indices: &[I],
-        kernels: &mut Kernels,
+        worker: &mut Worker,
         streams: bool,
     ) {
         let (extent, stride) = (self.geometry.shape[self.axis], self.geometry.strides[self.axis]);
@@ -151,7 +152,7 @@ impl<I: Index> Take<'_, I> {
                             prefetch(coming, size);
                         }
                         let run = Run { dst: dst + at * size, src: address_of(*index), size };
-                        run.copy(coming, kernels, streams);
+                        run.copy(coming, worker, streams);
                     }
                 }
                 _ => {
@@ -159,7 +160,7 @@ impl<I: Index> Take<'_, I> {
                     for (at, &index) in indices.iter().enumerate() {
                         plan.dst = self.row.dst.wrapping_add(dst + at * size);
                         plan.src = self.row.src.wrapping_add(address_of(index));
-                        kernels.copy(&plan);
+                        worker.copy(&plan);
                     }
                 }
             }
@@ -183,9 +184,6 @@ unsafe fn items<T, I: Index>(dst: usize, indices: &[I], address_of: impl Fn(I) -
 
 /// Asks for the start of a row; the hardware follows on from there.
 #[inline]
-fn prefetch(_address: usize, _size: usize) {
-    #[cfg(vectors)]
-    for offset in (0.._size.min(512)).step_by(64) {
-        crate::kernels::lanes::prefetch_near((_address + offset) as *const i8);
-    }
+fn prefetch(address: usize, size: usize) {
+    (0..size.min(512)).step_by(CACHE_LINE).for_each(|offset| prefetch_near(address + offset));
 }

@@ -1,14 +1,12 @@
 //! Cuts a plan into boxes that fit a cache, and shares them among threads.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use smallvec::{SmallVec, smallvec};
 use strided_core::Result;
 
 use crate::plan::Plan;
 use crate::pool;
-use crate::settings::{Route, Settings};
 
 /// A tile's runs are this much longer in the destination, where the ends of a run cost more.
 const DST_RUN_RATIO: usize = 4;
@@ -35,25 +33,6 @@ pub struct Tile {
     pub plan: Plan,
     /// Its first index along each axis.
     pub origin: Counts,
-}
-
-/// Deals out the numbers under a count. Long runs first keep the threads apart; short ones even out the end.
-pub struct Claims {
-    count: usize,
-    threads: usize,
-    next: AtomicUsize,
-}
-
-impl Claims {
-    pub fn new(count: usize, threads: usize) -> Self {
-        Self { count, threads, next: AtomicUsize::new(0) }
-    }
-
-    pub fn take(&self) -> Option<Range<usize>> {
-        let end = |first: usize| first + (self.count - first).div_ceil(2 * self.threads);
-        let advance = |first| (first < self.count).then(|| end(first));
-        self.next.fetch_update(Relaxed, Relaxed, advance).ok().map(|first| first..end(first))
-    }
 }
 
 /// The axes along which the source moves, from its smallest stride to its largest.
@@ -116,37 +95,32 @@ impl<'a> Tiling<'a> {
         self.extents.iter().product()
     }
 
-    /// Visits every tile once, on up to `threads` threads. Each makes a worker with `start`, and
+    /// Visits every tile once, on up to `threads` threads, as `bytes` are worth. Each makes a worker with `start`, and
     /// passes it to `visit` with a tile and the one that will follow. Only the calling thread's failure to start is an error.
     pub fn run<Worker>(
         &self,
         threads: usize,
-        settings: &Settings,
+        bytes: usize,
         start: impl Fn() -> Result<Worker> + Sync,
         visit: impl Fn(&mut Worker, &Tile, Option<&Plan>) + Sync,
     ) -> Result<()> {
         let count: usize = self.grid.iter().product();
-        let threads = threads.min(count);
-        let mut own = start()?;
-        if threads == 1 {
-            self.walk(0..count, |tile, next| visit(&mut own, tile, next));
-            return Ok(());
-        }
-        settings.reach(Route::Threaded);
-        let (claims, joined) = (Claims::new(count, threads), AtomicUsize::new(0));
-        let sweep = self.grid[self.order[0]];
-        let drain = |mut worker: Worker| {
+        let sweep = self.order.first().map_or(1, |&axis| self.grid[axis]);
+        let work = |worker: &mut Worker,
+                    thread: usize,
+                    Range { start: first, end }: Range<usize>| {
             // Threads that sweep the destination in step would each clear the same fresh pages.
-            let phase =
-                if self.scatters() { joined.fetch_add(1, Relaxed) * sweep / threads } else { 0 };
-            while let Some(Range { start: first, end }) = claims.take() {
-                let middle = end.min(first + (phase + sweep - first % sweep) % sweep);
-                for numbers in [middle..end, first..middle] {
-                    self.walk(numbers, |tile, next| visit(&mut worker, tile, next));
-                }
+            let middle = match thread > 0 && self.scatters() {
+                true => end.min(first + (thread * sweep / threads + sweep - first % sweep) % sweep),
+                false => first,
+            };
+            for numbers in
+                [middle..end, first..middle].into_iter().filter(|numbers| !numbers.is_empty())
+            {
+                self.walk(numbers, |tile, next| visit(worker, tile, next));
             }
         };
-        pool::share(threads - 1, &|| start().map_or((), drain), || drain(own));
+        pool::deal_to(count, threads, bytes, start()?, || start().ok(), work);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use strided_copy::{Job, copy, thread_count};
 
 /// Whether a copy that is large enough for two threads comes out right.
 fn copies() -> bool {
-    let (source, mut result) = (vec![7_u8; 3 << 19], vec![0_u8; 3 << 19]);
+    let (source, mut result) = (vec![7_u8; 5 << 20], vec![0_u8; 5 << 20]);
     let (dst, src) = (result.as_mut_ptr(), source.as_ptr());
     let job = Job { shape: &[source.len()], dst, dst_strides: &[1], src, src_strides: &[1] };
     // SAFETY: both sides are that long.

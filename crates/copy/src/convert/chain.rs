@@ -4,12 +4,13 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::minifloat::{FLOAT8, Format};
 use super::pass::{Pass, Terms};
 use super::scalar::{Scalar, Type};
 use super::steps::{self, Step};
-use crate::kernels::Cursor;
-use crate::settings::Isa;
+use crate::isa::Isa;
+use crate::kernels::cursor::Cursor;
+use crate::kernels::transpose::Cast;
+use crate::minifloat::{FLOAT8, Format};
 
 /// The values that pass from step to step at a time, staying in the first-level cache.
 const CHUNK: usize = 512;
@@ -24,8 +25,31 @@ pub struct Chain {
     pub src_size: usize,
     /// The float type that scale and bias use.
     pub arithmetic: Type,
+    /// The whole conversion, if a transpose can make it in registers.
+    pub cast: Option<Cast>,
     /// The integer type that floats are rounded for.
     rounded: Option<Type>,
+}
+
+fn in_registers(dst: Scalar, src: Scalar) -> Option<Cast> {
+    use Type::*;
+    Some(match (src.ty, dst.ty) {
+        _ if src.swapped || dst.swapped || dst.rounds && src.ty.is_float() => return None,
+        (F32, F16) => Cast::F32ToF16,
+        (F32, Bf16) => Cast::F32ToBf16,
+        (F32, U8) => Cast::F32ToU8,
+        (F32, I8) => Cast::F32ToI8,
+        (F32, I16) => Cast::F32ToI16,
+        (F32, F64) => Cast::F32ToF64,
+        (F16, F32) => Cast::F16ToF32,
+        (Bf16, F32) => Cast::Bf16ToF32,
+        (U8, F32) => Cast::U8ToF32,
+        (I8, F32) => Cast::I8ToF32,
+        (I16, F32) => Cast::I16ToF32,
+        (F64, F32) => Cast::F64ToF32,
+        (I64 | U64, I32 | U32) => Cast::I64ToI32,
+        _ => return None,
+    })
 }
 
 impl Chain {
@@ -37,6 +61,7 @@ impl Chain {
             dst_size: dst.itemsize(),
             src_size: src.itemsize(),
             arithmetic,
+            cast: in_registers(dst, src).filter(|_| !affine),
             rounded: dst.rounds.then_some(dst.ty),
         };
         if (dst.ty, dst.swapped) == (src.ty, src.swapped) && !affine {

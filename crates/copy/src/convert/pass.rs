@@ -1,6 +1,6 @@
 //! What a step is given.
 
-use super::minifloat::Format;
+use crate::minifloat::Format;
 
 /// One pass over `count` values. The two runs may have any alignment, and share no byte.
 #[derive(Clone, Copy)]

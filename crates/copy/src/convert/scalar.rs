@@ -3,7 +3,7 @@
 use strided_boundary::type_code::{BFLOAT, BOOL, FLOAT, FLOAT8_E3M4, FLOAT8_E8M0FNU, INT, UINT};
 use strided_core::{Result, bail};
 
-use super::minifloat::{self, Format};
+use crate::minifloat::{self, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {

@@ -1,10 +1,13 @@
 //! Loops that each make one small change to a dense run of values. Chains of them make every cast,
 //! so there are dozens of loops, not hundreds.
 
-use super::minifloat;
 use super::pass::{Pass, Terms};
 use super::scalar::Type;
-use crate::settings::Isa;
+use crate::isa::Isa;
+use crate::kernels::casts::{self, Change, FromHalf, Saturated, ToBrain, ToHalf};
+use crate::kernels::cursor::Cursor;
+use crate::lanes::{Lanes, with_lanes};
+use crate::minifloat;
 
 /// Its caller supplies valid runs, and a CPU with the instructions that it was chosen for.
 pub type Step = unsafe fn(&Pass);
@@ -26,19 +29,37 @@ macro_rules! step {
             // SAFETY: the caller supplies valid runs.
             unsafe { $body }
         }
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2")]
-        unsafe fn avx2(pass: &Pass) {
-            // SAFETY: as above.
-            unsafe { portable(pass) }
+        unsafe fn vectorised<V: Lanes>(pass: &Pass) {
+            // SAFETY: as above, and the caller has the instructions.
+            unsafe {
+                V::enter(
+                    #[inline(always)]
+                    move || portable(pass),
+                )
+            }
         }
-        match $isa {
-            #[cfg(target_arch = "x86_64")]
-            Isa::Vector => avx2 as Step,
-            // On arm64 the compiler uses NEON for any code.
-            _ => portable as Step,
-        }
+        with_lanes!($isa, V => vectorised::<V> as Step, else portable as Step)
     }};
+}
+
+/// The step for a change that compilers vectorise badly, or else a function of each value.
+macro_rules! in_registers {
+    ($isa:expr, $change:ty, $portable:expr) => {
+        with_lanes!($isa, V => change::<V, $change> as Step, else |pass| {
+            // SAFETY: the caller supplies valid runs.
+            unsafe { apply(pass, |value, _| $portable(value)) }
+        })
+    };
+}
+
+unsafe fn change<V: Lanes, C: Change>(pass: &Pass) {
+    // SAFETY: the caller supplies valid runs, and has the instructions.
+    unsafe {
+        V::enter(
+            #[inline(always)]
+            move || casts::run::<V, C>(Cursor { dst: pass.dst, src: pass.src }, pass.count),
+        )
+    }
 }
 
 /// A step that applies a function to each value.
@@ -63,24 +84,20 @@ macro_rules! from_integer {
 
 /// Rust's saturating `as`, for types narrower than `i32`, in a form that vectorises.
 macro_rules! clamp {
-    ($isa:expr, $from:ty, $to:ty) => {
-        map!($isa, |value: $from| {
-            let (lowest, highest) = (<$to>::MIN as $from, <$to>::MAX as $from);
-            let value = if value.is_nan() { 0.0 } else { value };
-            let value = if value > lowest { value } else { lowest };
-            // It is now finite and in range, as the unchecked conversion needs.
-            (if value < highest { value } else { highest }).to_int_unchecked::<i32>() as $to
-        })
-    };
+    ($value:expr, $from:ty, $to:ty) => {{
+        let (value, lowest, highest): ($from, _, _) =
+            ($value, <$to>::MIN as $from, <$to>::MAX as $from);
+        let value = if value.is_nan() { 0.0 } else { value };
+        let value = if value > lowest { value } else { lowest };
+        // It is now finite and in range, as the unchecked conversion needs.
+        (if value < highest { value } else { highest }).to_int_unchecked::<i32>() as $to
+    }};
 }
 
-macro_rules! to_integer {
+/// To an integer of 32 or 64 bits, or a boolean.
+macro_rules! to_long_integer {
     ($isa:expr, $from:ty, $to:expr) => {
         match $to {
-            Type::I8 => clamp!($isa, $from, i8),
-            Type::U8 => clamp!($isa, $from, u8),
-            Type::I16 => clamp!($isa, $from, i16),
-            Type::U16 => clamp!($isa, $from, u16),
             Type::I32 => map!($isa, |value: $from| {
                 let fits = value.abs() < -(i32::MIN as $from);
                 let whole = (if fits { value } else { 0.0 }).to_int_unchecked::<i32>();
@@ -156,14 +173,7 @@ pub fn float_to_f32(isa: Isa, from: Type) -> Step {
             let values = &pass.format.values;
             apply(pass, |byte: u8, _| values[usize::from(byte)])
         }),
-        Type::F16 => match isa {
-            Isa::Portable => |pass| {
-                // SAFETY: the caller supplies valid runs.
-                unsafe { apply(pass, |bits, _| minifloat::f16_to_f32(bits)) }
-            },
-            #[cfg(vectors)]
-            Isa::Vector => super::float16::widen,
-        },
+        Type::F16 => in_registers!(isa, FromHalf, minifloat::f16_to_f32),
         Type::Bf16 => map!(isa, minifloat::bf16_to_f32),
         _ => map!(isa, |value: f64| value as f32),
     }
@@ -181,17 +191,14 @@ pub fn f32_to(isa: Isa, to: Type) -> Step {
             let encode = pass.format.encoder();
             apply(pass, |value, _| encode(value))
         }),
-        Type::F16 => match isa {
-            Isa::Portable => |pass| {
-                // SAFETY: the caller supplies valid runs.
-                unsafe { apply(pass, |value, _| minifloat::f32_to_f16(value)) }
-            },
-            #[cfg(vectors)]
-            Isa::Vector => super::float16::narrow,
-        },
-        Type::Bf16 => map!(isa, minifloat::f32_to_bf16),
+        Type::F16 => in_registers!(isa, ToHalf, minifloat::f32_to_f16),
+        Type::Bf16 => in_registers!(isa, ToBrain, minifloat::f32_to_bf16),
         Type::F64 => map!(isa, |value: f32| f64::from(value)),
-        _ => to_integer!(isa, f32, to),
+        Type::I8 => in_registers!(isa, Saturated<1, true>, |value| clamp!(value, f32, i8)),
+        Type::U8 => in_registers!(isa, Saturated<1, false>, |value| clamp!(value, f32, u8)),
+        Type::I16 => in_registers!(isa, Saturated<2, true>, |value| clamp!(value, f32, i16)),
+        Type::U16 => in_registers!(isa, Saturated<2, false>, |value| clamp!(value, f32, u16)),
+        _ => to_long_integer!(isa, f32, to),
     }
 }
 
@@ -205,7 +212,13 @@ pub fn round(isa: Isa, float: Type) -> Step {
 
 /// From float64 to an integer or a boolean.
 pub fn f64_to_integer(isa: Isa, to: Type) -> Step {
-    to_integer!(isa, f64, to)
+    match to {
+        Type::I8 => map!(isa, |value| clamp!(value, f64, i8)),
+        Type::U8 => map!(isa, |value| clamp!(value, f64, u8)),
+        Type::I16 => map!(isa, |value| clamp!(value, f64, i16)),
+        Type::U16 => map!(isa, |value| clamp!(value, f64, u16)),
+        _ => to_long_integer!(isa, f64, to),
+    }
 }
 
 /// Multiplies, rounds, and then adds; a fused multiply-add would make results depend on the CPU.

@@ -7,10 +7,12 @@ use super::chain::Chain;
 use super::conversion::Conversion;
 use super::pass::Terms;
 use super::scalar::Type;
-use crate::kernels::{Cursor, Kernels, buffer_size, other_axes};
+use crate::cpu::Cpu;
+use crate::execute::{Worker, buffer_size};
+use crate::kernels::cursor::{Cursor, other_axes};
 use crate::plan::{Axis, Plan};
-use crate::settings::{Route, Settings};
-use crate::tiling::Tile;
+use crate::strategy::Stores;
+use crate::tiling::{Tile, source_order};
 
 /// Rows of this many values are worth converting where they lie.
 pub const LONG_ROW: usize = 64;
@@ -27,8 +29,9 @@ struct Period {
 
 /// One thread's means of converting tiles.
 pub struct Converter<'a> {
-    kernels: Kernels<'a>,
-    stream: bool,
+    worker: Worker<'a>,
+    stores: Stores,
+    converts_first: bool,
     /// Two parts of `room` bytes: the gathered source, and the results.
     scratch: Block,
     room: usize,
@@ -38,7 +41,6 @@ pub struct Converter<'a> {
 /// Converts the dense rows of a tile, with the right terms for each value.
 struct Rows<'a> {
     conversion: &'a Conversion<'a>,
-    settings: &'a Settings,
     /// Room for a scale and a bias for each value of a tile, if the terms vary.
     tables: Option<Block>,
     /// What the tables hold.
@@ -62,16 +64,16 @@ impl<'a> Converter<'a> {
     pub fn new(
         conversion: &'a Conversion,
         items: usize,
-        stream: bool,
-        settings: &'a Settings,
+        (stores, converts_first): (Stores, bool),
+        cpu: &'a Cpu,
     ) -> Result<Self> {
         let bytes = items * conversion.chain.arithmetic.size();
         let tables = conversion.varying.map(|_| Block::new(2 * bytes, false)).transpose()?;
-        let (room, rows) =
-            (buffer_size(bytes), Rows { conversion, settings, tables, period: None });
+        let (room, rows) = (buffer_size(bytes), Rows { conversion, tables, period: None });
         Ok(Self {
-            kernels: Kernels::new(settings),
-            stream,
+            worker: Worker::new(cpu),
+            stores,
+            converts_first,
             scratch: Block::new(2 * room, false)?,
             room,
             rows,
@@ -82,6 +84,11 @@ impl<'a> Converter<'a> {
     /// The tile's memory is valid, its sides share no byte, and it has no more items than expected.
     pub unsafe fn convert(&mut self, tile: &Tile, next: Option<&Plan>) {
         let Chain { dst_size, src_size, .. } = self.rows.conversion.chain;
+        if self.converts_first {
+            // SAFETY: the caller's duties are the same.
+            return unsafe { self.convert_first(tile, next) };
+        }
+        let varying = self.rows.conversion.varying.map(|(axis, _)| (axis, tile.origin[axis]));
         let mut rest = tile.plan.clone();
         let enough = LONG_ROW.min(rest.bytes() / dst_size);
         let (gathered, results) =
@@ -89,25 +96,50 @@ impl<'a> Converter<'a> {
         // SAFETY: each step stays within the tile and its own part of the scratch.
         unsafe {
             if dense_run(&rest, src_size, |axis| axis.src).1 < enough {
-                self.kernels.copy(&rest.split_source(
+                self.worker.copy(&rest.split_source(
                     gathered as usize,
                     src_size,
                     0..tile.origin.len(),
                 ));
             }
-            if self.stream || dense_run(&rest, dst_size, |axis| axis.dst).1 < enough {
-                self.kernels.buffered(&mut rest, results, self.stream, next, |_, rest| {
-                    self.rows.convert(rest, &tile.origin)
+            if self.stores == Stores::Streamed
+                || dense_run(&rest, dst_size, |axis| axis.dst).1 < enough
+            {
+                self.worker.buffered(&mut rest, results, self.stores, next, |_, rest| {
+                    self.rows.convert(rest, varying)
                 });
             } else {
-                self.rows.convert(&rest, &tile.origin);
+                self.rows.convert(&rest, varying);
             }
+        }
+    }
+
+    /// Converts a tile in the source's order, and then moves the results, which are smaller.
+    unsafe fn convert_first(&mut self, tile: &Tile, next: Option<&Plan>) {
+        let (mut rest, order) = (tile.plan.clone(), source_order(&tile.plan));
+        let mut rows = Plan::single(self.scratch.as_ptr() as usize, rest.src, rest.itemsize);
+        let mut step = rest.itemsize as isize;
+        for &index in &order {
+            let axis = &mut rest.axes[index];
+            rows.axes.push(Axis { dst: step, ..*axis });
+            axis.src = step;
+            step *= axis.extent as isize;
+        }
+        rest.src = rows.dst;
+        let varying = self.rows.conversion.varying.and_then(|(axis, _)| {
+            Some((order.iter().position(|&index| index == axis)?, tile.origin[axis]))
+        });
+        // SAFETY: the scratch holds the tile's results.
+        unsafe {
+            self.rows.convert(&rows, varying);
+            self.worker.store(rest.simplify(), self.stores, next);
         }
     }
 }
 
 impl Rows<'_> {
-    unsafe fn convert(&mut self, rows: &Plan, origin: &[usize]) {
+    /// `varying` is the axis of `rows` along which the terms vary, and their first index there.
+    unsafe fn convert(&mut self, rows: &Plan, varying: Option<(usize, usize)>) {
         let (conversion, chain) = (self.conversion, &self.conversion.chain);
         let dst_run = dense_run(rows, chain.dst_size, |axis| axis.dst);
         let (depth, length) = dst_run.min(dense_run(rows, chain.src_size, |axis| axis.src));
@@ -116,10 +148,10 @@ impl Rows<'_> {
             start.each(outer, &mut |at| unsafe { chain.run(at, length, terms) });
         };
         let start = Cursor::start(rows);
-        let Some((axis, _)) = conversion.varying else {
+        let Some((axis, first)) = varying else {
             return convert(start, &rows.axes[depth..], length, conversion.uniform(0));
         };
-        let (varying, first) = (rows.axes[axis], origin[axis]);
+        let varying = rows.axes[axis];
         let inner = rows.axes[..axis].iter().map(|axis| axis.extent).product();
         if axis < depth
             && inner < LONG_ROW
@@ -147,7 +179,6 @@ impl Rows<'_> {
         let (mut done, total) = (0, length * float.size());
         let biases = scales.wrapping_add(total);
         if self.period.replace(period) != Some(period) {
-            self.settings.reach(Route::Tabulated);
             // SAFETY: the tables are aligned, and have room for a whole tile of this type.
             unsafe {
                 for (scale, bias) in

@@ -17,13 +17,23 @@ macro_rules! choose {
                 ($bytes, 3) => $function::<$item, 3>,
                 ($bytes, 4) => $function::<$item, 4>,
             )*
-            _ => return false,
+            _ => unreachable!("the plan does not suit this kernel"),
         }
     };
 }
 
-/// Runs a plan of kind `Interleave`, if its pixels ascend and its items are small.
-pub unsafe fn interleave(plan: &Plan) -> bool {
+/// Whether the pixels of a plan of kind `Interleave` ascend.
+pub fn interleaves(plan: &Plan) -> bool {
+    plan.axes[1].src > 0
+}
+
+/// Whether the pixels of a plan of kind `Deinterleave` ascend, and no channel is dropped.
+pub fn deinterleaves(plan: &Plan, axis: usize) -> bool {
+    plan.axes[0].src == (plan.axes[axis].extent * plan.itemsize) as isize
+}
+
+/// For items of 1, 2 or 4 bytes.
+pub unsafe fn interleave(plan: &Plan) {
     let run = choose!(pack, plan.itemsize, plan.axes[0].extent);
     // SAFETY: the loop suits the items and the channels.
     unsafe { interleave_with(plan, run) }
@@ -31,18 +41,14 @@ pub unsafe fn interleave(plan: &Plan) -> bool {
 
 /// Like [`interleave`], with a loop that suits the plan's items, channels and rows.
 #[inline]
-pub unsafe fn interleave_with(plan: &Plan, run: Loop) -> bool {
-    let &[channel, pixel, ref rest @ ..] = plan.axes() else { return false };
-    if pixel.src < 0 {
-        return false;
-    }
+pub unsafe fn interleave_with(plan: &Plan, run: Loop) {
+    let (channel, pixel, rest) = (plan.axes[0], plan.axes[1], &plan.axes[2..]);
     // SAFETY: the kind makes the planes dense and the pixels packed.
     Cursor::start(plan).each(rest, &mut |at| unsafe { run(at, pixel.extent, channel.src) });
-    true
 }
 
-/// Runs a plan of kind `Deinterleave`, if its pixels ascend, whole, and its items are small.
-pub unsafe fn deinterleave(plan: &Plan, axis: usize) -> bool {
+/// For items of 1, 2 or 4 bytes.
+pub unsafe fn deinterleave(plan: &Plan, axis: usize) {
     let run = choose!(unpack, plan.itemsize, plan.axes[axis].extent);
     // SAFETY: the loop suits the items and the channels.
     unsafe { deinterleave_with(plan, axis, run) }
@@ -50,11 +56,8 @@ pub unsafe fn deinterleave(plan: &Plan, axis: usize) -> bool {
 
 /// Like [`deinterleave`], with a loop that suits the plan's items, channels and rows.
 #[inline]
-pub unsafe fn deinterleave_with(plan: &Plan, axis: usize, run: Loop) -> bool {
+pub unsafe fn deinterleave_with(plan: &Plan, axis: usize, run: Loop) {
     let (pixel, mut channel, mut start) = (plan.axes[0], plan.axes[axis], Cursor::start(plan));
-    if pixel.src != (channel.extent * plan.itemsize) as isize {
-        return false;
-    }
     if channel.src < 0 {
         start = start.along(channel, channel.extent - 1);
         channel = Axis { dst: -channel.dst, src: -channel.src, ..channel };
@@ -62,7 +65,6 @@ pub unsafe fn deinterleave_with(plan: &Plan, axis: usize, run: Loop) -> bool {
     let rest = other_axes(plan, |index| index == 0 || index == axis);
     // SAFETY: the kind makes the planes dense, and the pixels are packed.
     start.each(&rest, &mut |at| unsafe { run(at, pixel.extent, channel.dst) });
-    true
 }
 
 unsafe fn pack<T: Copy, const CHANNELS: usize>(at: Cursor, pixels: usize, plane: isize) {

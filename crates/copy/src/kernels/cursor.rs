@@ -10,6 +10,9 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// From here, a position is a pair of offsets.
+    pub const ZERO: Self = Self { dst: std::ptr::null_mut(), src: std::ptr::null() };
+
     #[inline(always)]
     pub fn start(plan: &Plan) -> Self {
         Self { dst: plan.dst as *mut u8, src: plan.src as *const u8 }

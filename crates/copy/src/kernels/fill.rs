@@ -9,26 +9,28 @@ const WIDTH: usize = 32;
 /// Doubling stops here, so that what is read back stays in the first-level cache.
 const PATTERN_BYTES: usize = 4096;
 
-/// Runs the plan if its rows are dense repeats that are long enough to gain.
-pub unsafe fn fill(plan: &Plan) -> bool {
+/// Whether the plan's rows are dense repeats that are long enough to gain.
+pub fn suits(plan: &Plan) -> bool {
+    let (size, (row, _)) = (plan.itemsize, peel(&plan.axes));
+    let gains = match size {
+        1 | 2 | 4 | 8 | 16 => size * row.extent >= WIDTH,
+        _ => row.extent >= 64 && size < PATTERN_BYTES,
+    };
+    row.src == 0 && row.dst as usize == size && gains
+}
+
+pub unsafe fn fill(plan: &Plan) {
     let (size, (row, rest)) = (plan.itemsize, peel(&plan.axes));
-    if row.src != 0 || row.dst as usize != size {
-        return false;
-    }
-    let bytes = size * row.extent;
     let run: unsafe fn(Cursor, usize, usize) = match size {
-        _ if bytes < WIDTH => return false,
         1 => splat::<1>,
         2 => splat::<2>,
         4 => splat::<4>,
         8 => splat::<8>,
         16 => splat::<16>,
-        _ if row.extent >= 64 && size < PATTERN_BYTES => double,
-        _ => return false,
+        _ => double,
     };
-    // SAFETY: each row is `bytes` of whole items.
-    Cursor::start(plan).each(rest, &mut |at| unsafe { run(at, size, bytes) });
-    true
+    // SAFETY: each row is that many bytes of whole items.
+    Cursor::start(plan).each(rest, &mut |at| unsafe { run(at, size, size * row.extent) });
 }
 
 unsafe fn splat<const N: usize>(at: Cursor, _: usize, bytes: usize) {

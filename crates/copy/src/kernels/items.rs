@@ -12,11 +12,11 @@ const SHORT: usize = 8;
 /// From this size the system's memcpy repays its call.
 const LONG: usize = 256;
 
-pub unsafe fn copy(plan: &Plan, kind: Kind) {
+pub unsafe fn copy(plan: &Plan) {
     let size = plan.itemsize;
     let (mut inner, rest) = peel(&plan.axes);
     let others;
-    let (mut outer, rest) = match kind {
+    let (mut outer, rest) = match plan.kind() {
         Kind::Transpose { axis } | Kind::Deinterleave { axis } if axis > 1 => {
             others = other_axes(plan, |index| index == 0 || index == axis);
             (plan.axes[axis], others.as_slice())
@@ -57,7 +57,7 @@ unsafe fn piece<const N: usize>(at: Cursor, offset: usize) {
 
 /// Moves an item of `N` to `2 * N` bytes.
 #[inline(always)]
-unsafe fn ends<const N: usize>(at: Cursor, size: usize) {
+pub unsafe fn ends<const N: usize>(at: Cursor, size: usize) {
     // SAFETY: both pieces lie within the item.
     unsafe {
         piece::<N>(at, 0);

@@ -6,9 +6,10 @@ use proptest::sample::select;
 use strided_core::Code;
 
 use super::layouts::{Placement, Trial, pair, placement};
-use super::{check, instruction_sets, miniature, routes_of, settings};
-use crate::convert::convert;
-use crate::settings::{Isa, Route, Settings};
+use super::{check, cpus, instruction_sets, miniature, typical, vector_sets};
+use crate::convert::{Conversion, Method, convert};
+use crate::cpu::Cpu;
+use crate::isa::Isa;
 use crate::{Affine, Job, Scalar};
 
 fn scalar(code: u8, bits: u8) -> Scalar {
@@ -37,17 +38,11 @@ fn cast(bytes: &[u8], to: Scalar, from: Scalar, affine: Option<&Affine>, isa: Is
         src_strides: &[from.itemsize() as isize],
     };
     // SAFETY: both sides hold `count` values.
-    unsafe { convert(&job, to, from, affine, &Settings { isa, ..Settings::current() }).unwrap() };
+    unsafe { convert(&job, to, from, affine, &typical(isa)).unwrap() };
     result
 }
 
-fn assert_converts(
-    trial: &Trial,
-    to: Scalar,
-    from: Scalar,
-    affine: Option<&Affine>,
-    settings: &[Settings],
-) {
+fn assert_converts(trial: &Trial, to: Scalar, from: Scalar, affine: Option<&Affine>, cpus: &[Cpu]) {
     let expected = trial.expect(|index, value, result| {
         let pick =
             |terms: &[f64], axis: usize| [terms[if terms.len() == 1 { 0 } else { index[axis] }]];
@@ -56,11 +51,9 @@ fn assert_converts(
         let affine = terms.as_ref().map(|(scale, bias)| Affine { scale, bias, axis: 0 });
         result.copy_from_slice(&cast(value, to, from, affine.as_ref(), Isa::Portable));
     });
-    for settings in settings {
+    for cpu in cpus {
         // SAFETY: the trial's memory holds both sides.
-        trial.assert(&expected, settings, |job| unsafe {
-            convert(job, to, from, affine, settings).unwrap()
-        });
+        trial.assert(&expected, cpu, |job| unsafe { convert(job, to, from, affine, cpu).unwrap() });
     }
 }
 
@@ -70,8 +63,8 @@ fn any_conversion_matches_converting_one_element_at_a_time() {
     let terms = proptest::option::weighted(0.7, (0..12_usize, any::<[bool; 2]>()));
     check(
         700,
-        (pair(), types, terms, placement(), settings()),
-        |(pair, (to, from), terms, placement, settings)| {
+        (pair(), types, terms, placement(), cpus()),
+        |(pair, (to, from), terms, placement, cpus)| {
             let trial = Trial::of(&pair, [to.itemsize(), from.itemsize()], placement);
             let (axis, varies) = terms.unwrap_or_default();
             let axis = axis % trial.shape.len().max(1);
@@ -81,49 +74,78 @@ fn any_conversion_matches_converting_one_element_at_a_time() {
                 (0..count).map(|index| (index + term) as f64 * 0.37 - 1.1).collect::<Vec<_>>()
             });
             let affine = terms.map(|_| Affine { scale: &scale, bias: &bias, axis });
-            assert_converts(&trial, to, from, affine.as_ref(), &settings);
+            assert_converts(&trial, to, from, affine.as_ref(), &cpus);
         },
     );
 }
 
 #[test]
-fn pixels_are_normalised_into_planes_or_in_place_order() {
-    let (to, from) = (scalar(2, 32), scalar(1, 8));
+fn pixels_are_normalised_into_planes_or_in_place_order_and_back() {
+    let (float, byte) = (scalar(2, 32), scalar(1, 8));
     let affine = Affine { scale: &[0.1, 0.2, 0.3], bias: &[-1.0, 0.0, 7.0], axis: 1 };
-    for (strides, route) in
-        [([4, 11200], Route::Threaded), ([12, 4], Route::Tabulated), ([-12, -4], Route::Tabulated)]
+    let sets = instruction_sets().into_iter();
+    let cpus: Vec<_> =
+        sets.flat_map(|isa| [false, true].map(|cold| miniature(isa, 2, cold, 4096))).collect();
+    let placement = Placement::Apart { dst: 1, src: 0 };
+    for floats in [[4, 5600], [4, -5600], [12, 4], [-12, -4]] {
+        let trial = Trial::new(&[1400, 3], [&floats, &[3, 1]], [4, 1], placement);
+        assert_converts(&trial, float, byte, Some(&affine), &cpus);
+        let trial = Trial::new(&[1400, 3], [&[3, 1], &floats], [1, 4], placement);
+        assert_converts(&trial, byte.rounding(true), float, Some(&affine), &cpus);
+    }
+}
+
+#[test]
+fn a_cast_in_registers_gives_what_a_dense_one_does() {
+    let [single, double, half, brain] =
+        [(2, 32), (2, 64), (2, 16), (4, 16)].map(|(code, bits)| scalar(code, bits));
+    let others = [half, brain, double, scalar(1, 8), scalar(0, 8), scalar(0, 16)];
+    let both_ways = others.into_iter().flat_map(|other| [(single, other), (other, single)]);
+    for (to, from) in
+        both_ways.chain([(scalar(0, 32), scalar(0, 64)), (scalar(1, 32), scalar(0, 64))])
     {
-        let trial = Trial::new(
-            &[2800, 3],
-            [&strides, &[3, 1]],
-            [4, 1],
-            Placement::Apart { dst: 1, src: 0 },
+        let (sizes, placement) =
+            ([to.itemsize(), from.itemsize()], Placement::Apart { dst: 3, src: 1 });
+        let trial = Trial::to_dense(
+            &[19, if sizes[0] == 1 { 790 } else { 639 }],
+            &[1, 19],
+            sizes,
+            placement,
         );
-        for isa in instruction_sets() {
-            let taken = routes_of(miniature(isa, 2, true, 16384), |settings| {
-                assert_converts(&trial, to, from, Some(&affine), &[*settings]);
+        let expected = trial.expect(|_, value, result| {
+            result.copy_from_slice(&cast(value, to, from, None, Isa::Portable))
+        });
+        for cpu in
+            vector_sets().into_iter().flat_map(|isa| [typical(isa), miniature(isa, 2, true, 8192)])
+        {
+            trial.assert(&expected, (to, from, cpu), |job| {
+                let conversion = Conversion::new(job, to, from, None, cpu.isa).unwrap().unwrap();
+                let method = Method::choose(&conversion, &cpu);
+                assert!(matches!(method, Method::Panels { panels, .. } if panels.streams == (cpu.threads == 2)));
+                // SAFETY: the trial's memory holds both sides, apart.
+                unsafe { conversion.run_by(&method, &cpu).unwrap() }
             });
-            assert!(taken.contains(&route), "{taken:?}");
-            assert_eq!(taken.contains(&Route::Stream), isa != Isa::Portable);
         }
     }
 }
 
 #[test]
-fn float16_in_software_and_hardware_agree_on_every_value_and_tie() {
-    let (half, single) = (scalar(2, 16), scalar(2, 32));
-    let halves: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_ne_bytes).collect();
-    let singles = cast(&halves, single, half, None, Isa::Portable);
-    assert!(singles == cast(&halves, single, half, None, Isa::detect()));
-    let near = |bytes: &[u8; 4]| {
-        [0, 0xfff, 0x1000, 0x1001].map(|above| u32::from_ne_bytes(*bytes) + above)
-    };
-    let ties: Vec<u8> =
-        singles.as_chunks().0.iter().flat_map(near).flat_map(u32::to_ne_bytes).collect();
-    assert!(
-        cast(&ties, half, single, None, Isa::Portable)
-            == cast(&ties, half, single, None, Isa::detect())
-    );
+fn small_floats_in_software_and_in_vectors_agree_on_every_value_and_tie() {
+    let (single, halves) =
+        (scalar(2, 32), (0..=u16::MAX).flat_map(u16::to_ne_bytes).collect::<Vec<_>>());
+    for (half, tie) in [(scalar(2, 16), 0x1000), (scalar(4, 16), 0x8000)] {
+        let singles = cast(&halves, single, half, None, Isa::Portable);
+        let near = |bytes: &[u8; 4]| {
+            [0, tie - 1, tie, tie + 1].map(|above| u32::from_ne_bytes(*bytes) + above)
+        };
+        let ties: Vec<u8> =
+            singles.as_chunks().0.iter().flat_map(near).flat_map(u32::to_ne_bytes).collect();
+        let rounded = cast(&ties, half, single, None, Isa::Portable);
+        for isa in vector_sets() {
+            assert!(singles == cast(&halves, single, half, None, isa));
+            assert!(rounded == cast(&ties, half, single, None, isa));
+        }
+    }
 }
 
 #[test]
@@ -149,7 +171,8 @@ fn floats_become_integers_as_rust_saturates_them() {
 #[test]
 fn a_change_of_byte_order_keeps_a_signalling_nan() {
     let swapped = Scalar::from_dlpack(2, 32, true).unwrap();
-    let result = cast(&0x7f80_0001_u32.to_ne_bytes(), swapped, scalar(2, 32), None, Isa::detect());
+    let result =
+        cast(&0x7f80_0001_u32.to_ne_bytes(), swapped, scalar(2, 32), None, Cpu::current().isa);
     assert_eq!(result, 0x0100_807f_u32.to_ne_bytes());
 }
 

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use strided_core::{Geometry, Span};
 
 use crate::Job;
-use crate::kernels::CACHE_LINE;
+use crate::lanes::CACHE_LINE;
 
 const GUARD: usize = 64;
 
@@ -116,6 +116,19 @@ impl Trial {
         let sides =
             [strides(&pair.shape, &pair.dst, sizes[0]), strides(&pair.shape, &pair.src, sizes[1])];
         Self::new(&pair.shape, [&sides[0], &sides[1]], sizes, placement)
+    }
+
+    /// From a source with `strides` in items, to a dense destination.
+    pub fn to_dense(
+        shape: &[usize],
+        strides: &[isize],
+        sizes: [usize; 2],
+        placement: Placement,
+    ) -> Self {
+        let mut dense = vec![0; shape.len()];
+        strided_core::dense_strides(shape, sizes[0], &mut dense);
+        let strides: Vec<_> = strides.iter().map(|stride| stride * sizes[1] as isize).collect();
+        Self::new(shape, [&dense, &strides], sizes, placement)
     }
 
     pub fn new(

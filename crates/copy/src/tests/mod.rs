@@ -1,21 +1,21 @@
-//! Property tests that hold every route against a naive loop over the elements.
+//! Tests of which strategy is chosen, and property tests that hold each against a naive loop.
 
 mod aliasing;
 mod casts;
 mod copies;
+mod kernels;
+mod lanes;
 mod layouts;
+mod panels;
 mod planner;
+mod strategies;
 mod threads;
-
-use std::collections::BTreeSet;
-use std::sync::Mutex;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::settings::{Isa, Route, Settings};
-
-pub type Routes = Mutex<BTreeSet<Route>>;
+use crate::cpu::{Caches, Cpu};
+use crate::isa::Isa;
 
 /// Checks a property on seeded cases: `cases` of them, unless `PROPTEST_CASES` says otherwise.
 fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
@@ -33,50 +33,42 @@ fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-/// The instruction sets that this CPU can run.
+/// The instruction sets that this CPU can run, and its vectors in pairs unless it has such wide ones.
 fn instruction_sets() -> Vec<Isa> {
-    let mut sets = vec![Isa::Portable, Isa::detect()];
-    sets.dedup();
+    let mut sets = Isa::available();
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if sets.len() == 2 {
+        sets.push(Isa::Paired);
+    }
     sets
 }
 
-/// Settings under which a few kilobytes count as large.
-fn miniature(isa: Isa, threads: usize, stream: bool, tile_bytes: usize) -> Settings {
-    Settings {
-        isa,
-        threads: Some(threads),
-        bytes_per_thread: 64,
-        stream_bytes: if stream { 0 } else { usize::MAX },
-        tile_bytes,
-        small_bytes: tile_bytes / 4,
-        shuffle_items: 0,
-        routes: None,
-    }
+fn vector_sets() -> Vec<Isa> {
+    instruction_sets().split_off(1)
 }
 
-/// The real settings and miniature ones, for every instruction set.
-fn settings() -> impl Strategy<Value = Vec<Settings>> {
-    (1..4_usize, any::<bool>(), prop_oneof![128..4096_usize, 4096..16384_usize]).prop_map(
-        |(threads, stream, tile_bytes)| {
+/// An AMD EPYC's sizes, so that tests choose alike on every machine.
+fn typical(isa: Isa) -> Cpu {
+    let caches = Caches { first: 32 << 10, second: 512 << 10, last: 32 << 20 };
+    Cpu { isa, caches, streams_fast: true, threads: 1, ..Cpu::current() }
+}
+
+/// A CPU to which a few kilobytes are large.
+fn miniature(isa: Isa, threads: usize, is_cold: bool, tile_bytes: usize) -> Cpu {
+    let last = if is_cold { 0 } else { usize::MAX };
+    let caches = Caches { first: tile_bytes / 4, second: 4 * tile_bytes, last };
+    Cpu { isa, caches, streams_fast: true, threads, bytes_per_thread: 64, setup_items: 0 }
+}
+
+/// A real description and miniature ones, for every instruction set.
+fn cpus() -> impl Strategy<Value = Vec<Cpu>> {
+    (1..4_usize, any::<[bool; 2]>(), prop_oneof![128..4096_usize, 4096..16384_usize]).prop_map(
+        |(threads, [is_cold, streams_fast], tile_bytes)| {
             let variants = |isa| {
-                let real = Settings { isa, ..Settings::current() };
-                [
-                    real,
-                    Settings { shuffle_items: 0, ..real },
-                    miniature(isa, threads, stream, tile_bytes),
-                ]
+                let small = miniature(isa, threads, is_cold, tile_bytes);
+                [typical(isa), Cpu { streams_fast, ..small }]
             };
             instruction_sets().into_iter().flat_map(variants).collect()
         },
     )
-}
-
-/// The routes that `work` takes.
-fn routes_of(settings: Settings, work: impl FnOnce(&Settings)) -> BTreeSet<Route> {
-    static ROUTES: Routes = Mutex::new(BTreeSet::new());
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    ROUTES.lock().unwrap().clear();
-    work(&Settings { routes: Some(&ROUTES), ..settings });
-    ROUTES.lock().unwrap().clone()
 }

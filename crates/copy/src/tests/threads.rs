@@ -1,7 +1,7 @@
 use std::sync::Barrier;
 
 use super::miniature;
-use crate::settings::{Isa, capped};
+use crate::cpu::{Cpu, capped};
 use crate::{Job, execute, pool};
 
 #[test]
@@ -24,7 +24,8 @@ fn concurrent_copies_fill_interleaved_elements() {
                 for _ in 0..20 {
                     // SAFETY: the image has four 3-byte items for each of the plane's.
                     unsafe {
-                        execute::copy(&job, 3, &miniature(Isa::detect(), 3, true, 512)).unwrap()
+                        execute::copy(&job, 3, &miniature(Cpu::current().isa, 3, true, 512))
+                            .unwrap()
                     };
                 }
             });

@@ -1,0 +1,72 @@
+//! Decides how a copy runs. Everything here is a pure function of a plan and a description of the CPU.
+
+mod kernel;
+pub mod panels;
+mod stores;
+mod tiles;
+
+pub use kernel::Kernel;
+use panels::Source;
+pub use stores::Stores;
+pub use tiles::Tiles;
+
+use crate::cpu::Cpu;
+use crate::kernels::transpose::Panels;
+use crate::plan::{Kind, Plan};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// One kernel runs it all, on the calling thread.
+    Whole(Kernel),
+    /// A transpose, which goes from memory to memory in panels.
+    Panels { panels: Panels, threads: usize },
+    /// Tile by tile, each with the kernel that suits it.
+    Tiles { tiles: Tiles, threads: usize },
+}
+
+impl Strategy {
+    /// The fastest, for a plan whose sides share no byte.
+    #[inline]
+    pub fn choose(plan: &Plan, cpu: &Cpu) -> Self {
+        if plan.bytes() <= cpu.caches.first {
+            return Self::Whole(Kernel::choose(plan, Stores::Cached, cpu));
+        }
+        Self::for_large(plan, cpu)
+    }
+
+    #[inline(never)]
+    fn for_large(plan: &Plan, cpu: &Cpu) -> Self {
+        let (bytes, threads) = (plan.bytes(), cpu.threads_for(plan.bytes()));
+        let is_long = tiles::has_long_items(plan, cpu);
+        let scatters = !is_long && matches!(plan.kind(), Kind::Transpose { .. });
+        let stores = Stores::choose(bytes.saturating_mul(2), scatters, threads, cpu);
+        let in_order = is_long || plan.axes.len() == 1;
+        if in_order && threads == 1 && (is_long || stores != Stores::Streamed) {
+            return Self::Whole(Kernel::choose(plan, stores, cpu));
+        }
+        Self::by_panels(plan, stores, threads, cpu)
+            .unwrap_or_else(|| Self::Tiles { tiles: Tiles::choose(plan, stores, cpu), threads })
+    }
+
+    fn by_panels(plan: &Plan, stores: Stores, threads: usize, cpu: &Cpu) -> Option<Self> {
+        let Kind::Transpose { axis } = plan.kind() else { return None };
+        let source = Source { across: axis, size: plan.itemsize, cast: None };
+        let panels = panels::choose(plan, source, stores, threads, cpu)?;
+        Some(Self::Panels { panels, threads })
+    }
+
+    /// Every strategy that can run the plan, with its name, to be tested or timed beside the chosen one.
+    pub fn alternatives(plan: &Plan, cpu: &Cpu) -> Vec<(String, Self)> {
+        let threads = cpu.threads_for(plan.bytes());
+        let with = |stores: Stores| {
+            let all = [
+                ("whole", Some(Self::Whole(Kernel::choose(plan, stores, cpu)))),
+                ("panels", Self::by_panels(plan, stores, threads, cpu)),
+                ("tiles", Some(Self::Tiles { tiles: Tiles::choose(plan, stores, cpu), threads })),
+            ];
+            all.into_iter()
+                .filter_map(move |(method, strategy)| Some((stores.name(method), strategy?)))
+        };
+        Stores::all(cpu).filter(|_| plan.bytes() > 0).flat_map(with).collect()
+    }
+}
