@@ -113,8 +113,30 @@ unsafe fn array_buffer(env: sys::napi_env, bytes: &[u8]) -> napi::Result<sys::na
 
 impl ToNapiValue for Output {
     unsafe fn to_napi_value(env: sys::napi_env, output: Self) -> napi::Result<sys::napi_value> {
-        // SAFETY: the caller passes the environment of this thread.
-        unsafe { output.to_js(env) }
+        // SAFETY: the caller passes the environment of this thread, inside a call.
+        match unsafe { output.to_js(env) } {
+            // A worker may have been terminated inside a callback of this call. A failure would be
+            // thrown as a new `Error`, and from Node 22 `napi_create_error` cancels a termination:
+            // the caller would go on, inside the async contexts that the callback never left.
+            // SAFETY: as above.
+            Err(_) if !unsafe { can_run_javascript(env) } => Ok(null_mut()),
+            outcome => outcome,
+        }
+    }
+}
+
+/// False once the thread is being stopped, or while an exception is pending. N-API has no such
+/// question, but then refuses even a comparison, without touching V8.
+///
+/// # Safety
+/// As for [`Output::to_js`].
+#[cold]
+unsafe fn can_run_javascript(env: sys::napi_env) -> bool {
+    let mut value = null_mut();
+    // SAFETY: the caller's promise, and the outputs are writable.
+    unsafe {
+        sys::napi_get_undefined(env, &mut value);
+        sys::napi_strict_equals(env, value, value, &mut false) == sys::Status::napi_ok
     }
 }
 
