@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import reprlib
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,12 +25,13 @@ def clipped(text: str, longest: int = LONGEST_SHOWN) -> str:
 def is_short(value: object) -> bool:
     """Whether the repr() of built-in containers will be. A part counts at each use."""
     room = LONGEST_SHOWN
+    flat = (str, bytes, bytearray, getattr(sys.modules.get("array"), "array", None))
     levels: list[tuple[Iterator[Any], int]] = [(iter([value]), 0)]
     inside: set[int] = set()
     while levels and room > 0:
         items, container = levels[-1]
         item: Any = next(items, MISSING)
-        room -= len(item) if type(item) in (str, bytes, bytearray) else 1
+        room -= len(item) if type(item) in flat else 1
         if item is MISSING:
             inside.discard(container)
             levels.pop()

@@ -58,6 +58,21 @@ function dateOf(date: Date): Encoded {
   throw refusal(date, Number.isNaN(time) ? 'it is invalid' : 'its year must be from 1 to 9999');
 }
 
+/**
+ * The length of a bigint's text in base 32, which is more than its bytes. Printing a long one
+ * is slow, so its digits are shifted off instead. The longest shift goes first, and leaves little to copy.
+ */
+function lengthOf(value: bigint): number {
+  let [top, digits] = [value, 0];
+  if (BigInt.asIntN(4096, value) !== value) {
+    for (let step = 2 ** 27; step > 256; step -= step >> 3) {
+      const rest = top >> BigInt(5 * step);
+      if (rest !== 0n && rest !== -1n) [top, digits] = [rest, digits + step];
+    }
+  }
+  return digits + top.toString(32).length;
+}
+
 /** Encodes the values of one expression, and holds them to the limits. */
 class Encoder {
   readonly loans: number[] = [];
@@ -95,7 +110,7 @@ class Encoder {
         this.#send(0, 2 * value.length);
         return value;
       case 'bigint':
-        if (BigInt.asIntN(128, value) !== value) this.#send(0, value.toString(32).length);
+        if (BigInt.asIntN(128, value) !== value) this.#send(0, lengthOf(value));
         return value;
       case 'symbol':
         throw refusal(value, 'pass its description');

@@ -6,10 +6,19 @@ import { dtype, StridedLayout } from '@strided/layout';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { eachApart, megabytes, python } from '../setup.mjs';
 
+/** It counts the CPU's time, which a busy machine does not stretch. */
+function atOnce(label, action) {
+  const before = process.cpuUsage();
+  action();
+  const { user, system } = process.cpuUsage(before);
+  assert.ok(user + system < 3e6, `${label} took ${(user + system) / 1e6} s`);
+}
+
 /** Doing the work instead would take gigabytes, or outlast the process's time limit. */
 function refuses(code, action) {
   const before = megabytes();
-  assert.throws(action, { name: 'StridedError', code, message: /limit|at most/ }, `${action}`);
+  const expected = { name: 'StridedError', code, message: /limit|at most/ };
+  atOnce(action, () => assert.throws(action, expected, `${action}`));
   assert.ok(megabytes() - before < 200, `${action} grew the process`);
 }
 
@@ -221,6 +230,8 @@ const CASES = {
     refuses(HEAP, () => length(Object.assign([], { length: 2 ** 31 })));
     refuses(HEAP, () => length(Array(1e5).fill('x'.repeat(1e6))));
     refuses(HEAP, () => length(Array(1e5).fill(1n << 8_000_000n)));
+    refuses(HEAP, () => length(Array(1e5).fill(-1n << 8_000_000n)));
+    assert.equal(length(Array(3).fill(-1n << 8_000_000n)), 3);
     assert.equal(length(doubled(view, (a, b) => [a, b], 10)), 2);
     view.close();
     assert.equal(memoryStats().allocations, 0);
@@ -250,7 +261,9 @@ const CASES = {
       const value = py.eval(source);
       refuses(HEAP, () => py.toJs(value));
       // NumPy prints its own arrays, and would show every character of these.
-      if (!source.includes('b"x"')) assert.ok(inspect(value).length < 200_000, source);
+      if (!source.includes('b"x"')) {
+        atOnce(source, () => assert.ok(inspect(value).length < 200_000, source));
+      }
       py.release(value);
     }
     py.exec('text = "x" * 600_000_000');
