@@ -85,25 +85,24 @@ const CASES = {
 
   'the largest toJs that is allowed fits'() {
     const py = python();
-    for (const item of [
-      'i + 0.5',
-      '[i]',
-      '[0.5, None]',
-      'str(i)',
-      '{str(i): i}',
-      '{i: i}',
-      '{i}',
-      '[]',
-      '{}',
-      'set()',
-      '(None, i + 0.5)[i % 2]',
-      'f"\\u20ac{i:50}"',
-      '"\\ud800"',
-      'b"x"',
-      '2 ** 64 + i',
-      'object()',
+    for (const [item, most] of [
+      ['i + 0.5', 2 ** 22],
+      ['[i]', 2 ** 19],
+      ['[0.5, None]', 2 ** 19],
+      ['str(i)', 2 ** 20],
+      ['{str(i): i}', 2 ** 18],
+      ['{i: i}', 2 ** 18],
+      ['{i}', 2 ** 18],
+      ['[]', 2 ** 20],
+      ['{}', 2 ** 18],
+      ['set()', 2 ** 18],
+      ['(None, i + 0.5)[i % 2]', 2 ** 22],
+      ['f"\\u20ac{i:50}"', 2 ** 19],
+      ['"\\ud800"', 2 ** 18],
+      ['b"x"', 2 ** 18],
+      ['2 ** 64 + i', 2 ** 20],
+      ['object()', 2 ** 18],
     ]) {
-      const most = item.includes('i + 0.5') ? 2 ** 22 : 2 ** 20;
       const list = py.eval(`[${item} for i in range(${most})]`);
       const convert = (count) => {
         py.eval('items.__delitem__(slice(count, None))', { items: list, count });
@@ -131,7 +130,8 @@ const CASES = {
     const length = py.eval('len');
     const view = View.zeros([1], 'int8');
     for (const item of [0.5, [], [0.5], { x: 0.5 }, new Set([1]), py.float(1), view, length]) {
-      assert.ok(largest((count) => ({ length: length(Array(count).fill(item)) }), 2 ** 21) > 5000);
+      const most = item === 0.5 ? 2 ** 21 : 2 ** 19;
+      assert.ok(largest((count) => ({ length: length(Array(count).fill(item)) }), most) > 5000);
     }
     const functions = Array.from({ length: 2 ** 17 }, () => () => {});
     assert.ok(largest((count) => ({ length: length(functions.slice(0, count)) }), 2 ** 17) > 5000);
@@ -277,12 +277,14 @@ const CASES = {
   },
 };
 
-/** The largest count, within a quarter, for which `build` is not refused. */
+/** The largest count, within a quarter, for which `build` is not refused. `most` must be refused. */
 function largest(build, most = 2 ** 23) {
   for (let count = most; ; count = Math.floor(count * 0.75)) {
     try {
       globalThis.gc();
-      return build(count).length;
+      const { length } = build(count);
+      assert.ok(count < most, `${build} is not refused at ${most}`);
+      return length;
     } catch (error) {
       if (error.code !== HEAP) throw error;
     }
