@@ -28,6 +28,15 @@ function create(minor) {
   return "Install Python's venv module (python3-venv on Debian)";
 }
 
+/** Nearly half of the source, and hardly ever imported. */
+const UNUSED = String.raw`site-packages.*[/\\](tests|transformers[/\\]models)[/\\]`;
+
+/** pip would compile every file, on one core. What fails or is left out here is compiled on import. */
+function compile() {
+  const packages = join(venv, process.platform === 'win32' ? 'Lib' : 'lib');
+  succeeds(venvPython, ['-m', 'compileall', '-qq', '-j0', '-x', UNUSED, packages]);
+}
+
 /** Gives `.venv` one set of pinned packages. Returns `null`, or what the user must do. */
 export function prepareVenv(set) {
   const problem = isRecent(venvPython, OLDEST_MINOR[set]) ? null : create(OLDEST_MINOR[set]);
@@ -36,14 +45,10 @@ export function prepareVenv(set) {
   const pins = readdirSync(join(root, 'python')).map((name) => `python/${name}`);
   const installed = unlessDone(`.venv/.strided-${set}`, pins, () => {
     step(`Installing ${file} into .venv`);
-    return succeeds(venvPython, [
-      '-m',
-      'pip',
-      'install',
-      '--disable-pip-version-check',
-      '-r',
-      file,
-    ]);
+    const options = ['--disable-pip-version-check', '--no-compile'];
+    if (!succeeds(venvPython, ['-m', 'pip', 'install', ...options, '-r', file])) return false;
+    compile();
+    return true;
   });
   return installed ? null : `Fix what pip reports above about ${file}`;
 }
