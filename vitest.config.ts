@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** `*.heavy.test.ts` needs large downloads or other Node versions; `npm run test:heavy` runs those. */
 const heavy = '**/*.heavy.test.ts';
@@ -15,11 +16,23 @@ const shared = {
   server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
 };
 
+/** Small files that run programs for minutes, one at a time. */
+const LONG = /\/(python\/test\/lifetime|test\/versions\.heavy|git-install\.heavy)\.test\.ts$/;
+
+/** In a new clone vitest starts the smallest files last, and a long one would then leave cores idle. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isLong = (file: TestSpecification): number => Number(LONG.test(file.moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
+
 export default defineConfig({
   oxc: { target: 'es2022' },
   test: {
     // Many tests wait for a child process or a download, so even two cores have room for two.
     maxWorkers: Math.max(availableParallelism() - 1, 2),
+    sequence: { sequencer: LongFirst },
     projects: [
       {
         extends: true,
