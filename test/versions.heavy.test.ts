@@ -1,6 +1,7 @@
 // The tests of values and files, on the versions of Node that `npm test` has not covered.
 import { expect, test } from 'vitest';
 import { runProgram } from './support/child.js';
+import { EXTRA_NODE } from './support/extra-node.mjs';
 import { NODE_MAJORS, nodeBinary } from './support/runtimes.js';
 
 const FILES = [
@@ -19,6 +20,7 @@ const others = NODE_MAJORS.filter((major) => !process.versions.node.startsWith(`
 test.each(others)('they pass on Node %i', { timeout }, async (major) => {
   const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project=main', '--maxWorkers=1'];
   const args = [...vitest, '--typecheck.enabled=false', ...FILES];
-  const { code, stdout, stderr } = await runProgram(await nodeBinary(major), args, { timeout });
+  const options = { timeout, env: EXTRA_NODE };
+  const { code, stdout, stderr } = await runProgram(await nodeBinary(major), args, options);
   expect(code, `${stdout}\n${stderr}`).toBe(0);
 });

@@ -1,9 +1,11 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { runScenario } from '../support/child.js';
-import { NODE_MAJORS, nodeBinary } from '../support/runtimes.js';
+import { EXTRA_NODE } from '../support/extra-node.mjs';
+import { isExtra, NODE_MAJORS, nodeBinary } from '../support/runtimes.js';
 import { longTimeout, scenariosIn, testQuickScenarios } from './run.js';
 
 describe.each(NODE_MAJORS)('on Node %d', (major) => {
+  const env = isExtra(major) ? EXTRA_NODE : {};
   let node: string;
   beforeAll(async () => {
     node = await nodeBinary(major);
@@ -14,11 +16,13 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
   if (!process.versions.node.startsWith(`${major}.`)) {
     testQuickScenarios(() => node);
 
-    test.concurrent.each(scenariosIn('packages/python/test/scenarios'))(
+    // Where an abort lands in Python's own locking code is no matter of Node's.
+    const python = scenariosIn('packages/python/test/scenarios');
+    test.concurrent.each(python.filter(([name]) => name !== 'aborted-locks.mjs'))(
       'Python: %s holds',
       longTimeout,
       async (_, path) => {
-        expect(await runScenario(path, { node, ...longTimeout })).toBe('');
+        expect(await runScenario(path, { node, env, ...longTimeout })).toBe('');
       },
     );
   }
@@ -29,7 +33,7 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
     '%s holds',
     longTimeout,
     async (_, path) => {
-      expect(await runScenario(path, { node, ...longTimeout })).not.toBe('');
+      expect(await runScenario(path, { node, env, ...longTimeout })).not.toBe('');
     },
   );
 });

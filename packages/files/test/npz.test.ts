@@ -3,6 +3,7 @@ import { openNpz, saveNpz, saveNpzAsync } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { isExtraNode } from '../../../test/support/extra-node.mjs';
 import { file, ODD_NAMES, py, value, walked, written } from './support.js';
 
 py.exec(`
@@ -132,7 +133,7 @@ test('the arrays of an archive that Strided stored are aligned in a mapping', ()
   ).toEqual(Array(3).fill([0n, true]));
 });
 
-test('an archive may be empty, or have more than 65,535 members', () => {
+test.skipIf(isExtraNode)('an archive may be empty, or have more than 65,535 members', () => {
   const [none, many] = [file('a.npz'), file('b.npz')];
   saveNpz(none, {});
   saveNpz(many, new Map(Array.from({ length: 66_000 }, (_, i) => [`a${i}`, Int32Array.of(i)])));

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as strided from 'strided';
 import { testAddon } from '../../support/c-addon.mjs';
+import { forThisNode } from '../../support/extra-node.mjs';
 
 const { StridedMemoryView: View, hostMemory, MemoryBuffer } = strided;
 const [name, folder = mkdtempSync(join(tmpdir(), 'loops-'))] = process.argv.slice(2);
@@ -56,13 +57,24 @@ const DESCRIPTORS = {
   'a small segment': () => View.zeros([4], 'uint8', shared),
 };
 
+/** V8 collects the same kind of holder in another case. These differ in where its memory comes from. */
+const ALIKE = [
+  'stack',
+  'loadNpy',
+  "an addon's tensor",
+  'a segment',
+  'a capsule that copies',
+  "a row's typed array",
+  "a row's owner",
+];
+
 const peak = () => process.resourceUsage().maxRSS / 1000;
 
 if (name === undefined) {
   strided.saveNpy(large, source);
   strided.saveSafetensors(small, { x: Uint8Array.of(1) });
   try {
-    for (const each of [...Object.keys(RESULTS), ...Object.keys(DESCRIPTORS)]) {
+    for (const each of Object.keys(forThisNode({ ...RESULTS, ...DESCRIPTORS }, ALIKE))) {
       const command = [process.execPath, fileURLToPath(import.meta.url), each, folder];
       const limited = ['-c', 'ulimit -n 256 && exec "$@"', 'sh', ...command];
       console.log(`${each}: ${execFileSync('sh', limited)}`.trim());

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hostMemory, MemoryBuffer } from '@strided/buffer';
 import { StridedMemoryView as View } from '@strided/memoryview';
+import { forThisNode } from '../../../../test/support/extra-node.mjs';
 import { again, eachApart, python } from '../setup.mjs';
 import { asServer } from '../signals.mjs';
 
@@ -135,5 +136,7 @@ const CASES = {
   },
 };
 
+// Their children are new programs, with nothing of Node's in them, as that of `subprocess` is.
+const alike = ['spawn', 'forkserver'];
 if (process.argv[2] === 'greet') start().eval('greeted()');
-else await eachApart(import.meta.url, CASES);
+else await eachApart(import.meta.url, forThisNode(CASES, alike));

@@ -4,6 +4,7 @@ import { inspect } from 'node:util';
 import { memoryStats } from '@strided/buffer';
 import { dtype, StridedLayout } from '@strided/layout';
 import { StridedMemoryView as View } from '@strided/memoryview';
+import { forThisNode } from '../../../../test/support/extra-node.mjs';
 import { eachApart, megabytes, python } from '../setup.mjs';
 
 /** It counts the CPU's time, which a busy machine does not stretch. */
@@ -296,4 +297,6 @@ const offHeap = (character, length) => Buffer.alloc(length, character).toString(
 /** A sparse array, of which only the end rows exist. */
 const rows = (length, first) => Object.assign([], { [length - 1]: first, 0: first });
 
-await eachApart(import.meta.url, CASES, ['--max-old-space-size=128', '--expose-gc']);
+// These limits are constants, and not shares of the heap.
+const cases = forThisNode(CASES, ['dtypes', 'slices and scales']);
+await eachApart(import.meta.url, cases, ['--max-old-space-size=128', '--expose-gc']);

@@ -4,6 +4,7 @@ import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises'
 import { memoryStats } from '@strided/buffer';
 import { toCapsule } from '@strided/dlpack';
 import { StridedMemoryView as View } from '@strided/memoryview';
+import { forThisNode } from '../../../../test/support/extra-node.mjs';
 import { eachApart, megabytes, python } from '../setup.mjs';
 
 async function staysSmall(count, drop) {
@@ -42,7 +43,7 @@ function arrayOf(object) {
   view.close();
 }
 
-await eachApart(import.meta.url, {
+const CASES = {
   "a row's typed array": () =>
     staysSmall(
       1000,
@@ -105,4 +106,14 @@ await eachApart(import.meta.url, {
       `${held.length} rows count in full`,
     );
   },
-});
+};
+
+// V8 collects the same kind of holder in another case. These differ in how its memory is weighed.
+const alike = [
+  "an import of a row's capsule",
+  'a closure that holds one',
+  "an Arrow slice's view",
+  "a NumPy slice's capsule",
+  "a NumPy slice's typed array",
+];
+await eachApart(import.meta.url, forThisNode(CASES, alike));

@@ -1,6 +1,7 @@
 // Loops that never let the event loop turn, and release nothing. Each would hold 2.5 GB.
 import assert from 'node:assert/strict';
 import { StridedMemoryView as View } from '@strided/memoryview';
+import { forThisNode } from '../../../../test/support/extra-node.mjs';
 import { eachApart, python } from '../setup.mjs';
 
 function staysSmall(source, use) {
@@ -14,7 +15,7 @@ function staysSmall(source, use) {
 
 const recent = [];
 
-await eachApart(import.meta.url, {
+const CASES = {
   'a view of an array': () => staysSmall('big()', (array) => View.from(array)),
   'a view of a slice': () => staysSmall('big()[:1]', (array) => View.from(array)),
   'a capsule': () => staysSmall('big()', (array) => array.__dlpack__()),
@@ -28,4 +29,8 @@ await eachApart(import.meta.url, {
       'types.SimpleNamespace(hidden=big())',
       (box) => recent.push(box) > 8 && recent.shift(),
     ),
-});
+};
+
+// V8 collects the same kind of holder in another case. These differ in how its memory is weighed.
+const alike = ['a view of a slice'];
+await eachApart(import.meta.url, forThisNode(CASES, alike));
