@@ -4,12 +4,22 @@ import { inspect } from 'node:util';
 import { memoryStats } from '@strided/buffer';
 import { dtype, StridedLayout } from '@strided/layout';
 import { StridedMemoryView as View } from '@strided/memoryview';
+import { forThisNode } from '../../../../test/support/extra-node.mjs';
 import { eachApart, megabytes, python } from '../setup.mjs';
+
+/** It counts the CPU's time, which a busy machine does not stretch. */
+function atOnce(label, action) {
+  const before = process.cpuUsage();
+  action();
+  const { user, system } = process.cpuUsage(before);
+  assert.ok(user + system < 3e6, `${label} took ${(user + system) / 1e6} s`);
+}
 
 /** Doing the work instead would take gigabytes, or outlast the process's time limit. */
 function refuses(code, action) {
   const before = megabytes();
-  assert.throws(action, { name: 'StridedError', code, message: /limit|at most/ }, `${action}`);
+  const expected = { name: 'StridedError', code, message: /limit|at most/ };
+  atOnce(action, () => assert.throws(action, expected, `${action}`));
   assert.ok(megabytes() - before < 200, `${action} grew the process`);
 }
 
@@ -76,25 +86,24 @@ const CASES = {
 
   'the largest toJs that is allowed fits'() {
     const py = python();
-    for (const item of [
-      'i + 0.5',
-      '[i]',
-      '[0.5, None]',
-      'str(i)',
-      '{str(i): i}',
-      '{i: i}',
-      '{i}',
-      '[]',
-      '{}',
-      'set()',
-      '(None, i + 0.5)[i % 2]',
-      'f"\\u20ac{i:50}"',
-      '"\\ud800"',
-      'b"x"',
-      '2 ** 64 + i',
-      'object()',
+    for (const [item, most] of [
+      ['i + 0.5', 2 ** 22],
+      ['[i]', 2 ** 19],
+      ['[0.5, None]', 2 ** 19],
+      ['str(i)', 2 ** 20],
+      ['{str(i): i}', 2 ** 18],
+      ['{i: i}', 2 ** 18],
+      ['{i}', 2 ** 18],
+      ['[]', 2 ** 20],
+      ['{}', 2 ** 18],
+      ['set()', 2 ** 18],
+      ['(None, i + 0.5)[i % 2]', 2 ** 22],
+      ['f"\\u20ac{i:50}"', 2 ** 19],
+      ['"\\ud800"', 2 ** 18],
+      ['b"x"', 2 ** 18],
+      ['2 ** 64 + i', 2 ** 20],
+      ['object()', 2 ** 18],
     ]) {
-      const most = item.includes('i + 0.5') ? 2 ** 22 : 2 ** 20;
       const list = py.eval(`[${item} for i in range(${most})]`);
       const convert = (count) => {
         py.eval('items.__delitem__(slice(count, None))', { items: list, count });
@@ -122,7 +131,8 @@ const CASES = {
     const length = py.eval('len');
     const view = View.zeros([1], 'int8');
     for (const item of [0.5, [], [0.5], { x: 0.5 }, new Set([1]), py.float(1), view, length]) {
-      assert.ok(largest((count) => ({ length: length(Array(count).fill(item)) }), 2 ** 21) > 5000);
+      const most = item === 0.5 ? 2 ** 21 : 2 ** 19;
+      assert.ok(largest((count) => ({ length: length(Array(count).fill(item)) }), most) > 5000);
     }
     const functions = Array.from({ length: 2 ** 17 }, () => () => {});
     assert.ok(largest((count) => ({ length: length(functions.slice(0, count)) }), 2 ** 17) > 5000);
@@ -221,6 +231,8 @@ const CASES = {
     refuses(HEAP, () => length(Object.assign([], { length: 2 ** 31 })));
     refuses(HEAP, () => length(Array(1e5).fill('x'.repeat(1e6))));
     refuses(HEAP, () => length(Array(1e5).fill(1n << 8_000_000n)));
+    refuses(HEAP, () => length(Array(1e5).fill(-1n << 8_000_000n)));
+    assert.equal(length(Array(3).fill(-1n << 8_000_000n)), 3);
     assert.equal(length(doubled(view, (a, b) => [a, b], 10)), 2);
     view.close();
     assert.equal(memoryStats().allocations, 0);
@@ -250,7 +262,9 @@ const CASES = {
       const value = py.eval(source);
       refuses(HEAP, () => py.toJs(value));
       // NumPy prints its own arrays, and would show every character of these.
-      if (!source.includes('b"x"')) assert.ok(inspect(value).length < 200_000, source);
+      if (!source.includes('b"x"')) {
+        atOnce(source, () => assert.ok(inspect(value).length < 200_000, source));
+      }
       py.release(value);
     }
     py.exec('text = "x" * 600_000_000');
@@ -264,12 +278,14 @@ const CASES = {
   },
 };
 
-/** The largest count, within a quarter, for which `build` is not refused. */
+/** The largest count, within a quarter, for which `build` is not refused. `most` must be refused. */
 function largest(build, most = 2 ** 23) {
   for (let count = most; ; count = Math.floor(count * 0.75)) {
     try {
       globalThis.gc();
-      return build(count).length;
+      const { length } = build(count);
+      assert.ok(count < most, `${build} is not refused at ${most}`);
+      return length;
     } catch (error) {
       if (error.code !== HEAP) throw error;
     }
@@ -281,4 +297,6 @@ const offHeap = (character, length) => Buffer.alloc(length, character).toString(
 /** A sparse array, of which only the end rows exist. */
 const rows = (length, first) => Object.assign([], { [length - 1]: first, 0: first });
 
-await eachApart(import.meta.url, CASES, ['--max-old-space-size=128', '--expose-gc']);
+// These limits are constants, and not shares of the heap.
+const cases = forThisNode(CASES, ['dtypes', 'slices and scales']);
+await eachApart(import.meta.url, cases, ['--max-old-space-size=128', '--expose-gc']);
