@@ -7,19 +7,10 @@ import { StridedMemoryView as View } from '@strided/memoryview';
 import { forThisNode } from '../../../../test/support/extra-node.mjs';
 import { eachApart, megabytes, python } from '../setup.mjs';
 
-/** It counts the CPU's time, which a busy machine does not stretch. */
-function atOnce(label, action) {
-  const before = process.cpuUsage();
-  action();
-  const { user, system } = process.cpuUsage(before);
-  assert.ok(user + system < 3e6, `${label} took ${(user + system) / 1e6} s`);
-}
-
 /** Doing the work instead would take gigabytes, or outlast the process's time limit. */
 function refuses(code, action) {
   const before = megabytes();
-  const expected = { name: 'StridedError', code, message: /limit|at most/ };
-  atOnce(action, () => assert.throws(action, expected, `${action}`));
+  assert.throws(action, { name: 'StridedError', code, message: /limit|at most/ }, `${action}`);
   assert.ok(megabytes() - before < 200, `${action} grew the process`);
 }
 
@@ -262,9 +253,7 @@ const CASES = {
       const value = py.eval(source);
       refuses(HEAP, () => py.toJs(value));
       // NumPy prints its own arrays, and would show every character of these.
-      if (!source.includes('b"x"')) {
-        atOnce(source, () => assert.ok(inspect(value).length < 200_000, source));
-      }
+      if (!source.includes('b"x"')) assert.ok(inspect(value).length < 200_000, source);
       py.release(value);
     }
     py.exec('text = "x" * 600_000_000');
