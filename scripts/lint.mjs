@@ -7,6 +7,7 @@ import { fail, root, run, step } from './lib/run.mjs';
 import { rustImportViolations } from './lib/rust-imports.mjs';
 import { scratchDirectory } from './lib/scratch.mjs';
 import { requireVenv, venvPython } from './lib/venv.mjs';
+import { lintWasm } from './lib/wasm.mjs';
 
 build();
 requireVenv('lint');
@@ -25,6 +26,7 @@ step('rustfmt');
 run('cargo', ['fmt', '--all', '--check']);
 step('clippy');
 run('cargo', ['clippy', '--workspace', '--all-targets', '--', '-D', 'warnings']);
+lintWasm();
 checkOldestRust();
 step('Generated files');
 const generated = generate();

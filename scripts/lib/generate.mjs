@@ -1,9 +1,11 @@
-// Writes the TypeScript side of the boundary from crates/boundary and the addons' declarations.
+// Writes the TypeScript side of the boundary from crates/boundary and the addons' declarations, and the
+// WebAssembly kernels from crates/wasm.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { root } from './run.mjs';
+import { buildWasm, wasmSource } from './wasm.mjs';
 
 /** The packages' folders that get each module of crates/boundary. */
 const MODULES = {
@@ -37,7 +39,16 @@ function moduleOf(path, source, code) {
   return [path, execFileSync(process.execPath, args, { cwd: root, input, encoding: 'utf8' })];
 }
 
-/** Each generated module's path and text, and the protocol version. The addons must be built. */
+/** The path and text of the module that carries the WebAssembly kernels. */
+export function generateKernels() {
+  const path = 'packages/buffer/src/backend/javascript/wasm/generated/module.ts';
+  return moduleOf(path, 'crates/wasm', wasmSource(buildWasm()));
+}
+
+/**
+ * The path and text of each module of the boundary, its protocol version, and the `others`, which that
+ * version does not cover. The addons must be built.
+ */
 export function generate() {
   const args = ['run', '--quiet', '--package=strided-boundary', '--bin=typescript'];
   const printed = execFileSync('cargo', args, { cwd: root, encoding: 'utf8' });
@@ -53,7 +64,7 @@ export function generate() {
     return moduleOf(`packages/${name}/src/generated/addon.ts`, `crates/${crate}`, code);
   });
   const version = Number(/PROTOCOL = (\d+)/.exec(printed)[1]);
-  return { modules: [...constants, ...addons], version };
+  return { modules: [...constants, ...addons], version, others: [generateKernels()] };
 }
 
 function recordOf({ modules, version }) {
@@ -73,7 +84,8 @@ export function versionProblem(generated, checkout = root) {
 /** The path and text of each file of `checkout` that differs from what was generated. */
 export function staleFiles(generated, checkout = root) {
   const record = [RECORD, `${JSON.stringify(recordOf(generated), null, 2)}\n`];
-  return [...generated.modules, record].filter(([path, text]) => textOf(checkout, path) !== text);
+  const files = [...generated.modules, ...generated.others, record];
+  return files.filter(([path, text]) => textOf(checkout, path) !== text);
 }
 
 /** Writes what {@link staleFiles} gave. */

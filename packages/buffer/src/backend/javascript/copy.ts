@@ -1,11 +1,14 @@
 /** Copies between two sides, with or without a change of type. */
 
-import type { CopySettings } from '../contract.js';
+import type { Conversion, CopySettings } from '../contract.js';
 import { convert } from './casts/convert.js';
 import { move, runOf } from './move.js';
-import { planOf, tilesOf } from './plan.js';
+import { type Plan, planOf, tilesOf } from './plan.js';
 import { LONG_RUN } from './rows.js';
-import { denseSide, mayOverlap, type Side, volumeOf } from './side.js';
+import { denseSide, type Memory, mayOverlap, type Side, volumeOf } from './side.js';
+import { instance, isRefused } from './wasm/instance.js';
+import { run } from './wasm/run.js';
+import { strategyToConvert, strategyToMove } from './wasm/strategy.js';
 import type { Work } from './work.js';
 
 /** The items in a tile, whose lines on both sides stay in the cache. */
@@ -14,21 +17,38 @@ const TILE_ITEMS = 2 ** 14;
 /** Long runs need no cache, and are cut only so that an async copy can pause. */
 const RUN_TILE_BYTES = 2 ** 21;
 
-function* copyItems(dst: Side, src: Side, offset: number, size: number): Work {
-  const whole = planOf(dst, src);
-  const plan = { ...whole, dst: whole.dst + offset, src: whole.src + offset };
+function* moveTiles(dst: Memory, src: Memory, plan: Plan, size: number): Work {
   const isLong = runOf(plan, size) >= LONG_RUN || (plan.axes[0].src === 0 && size <= 16);
   for (const tile of tilesOf(plan, isLong ? Math.ceil(RUN_TILE_BYTES / size) : TILE_ITEMS)) {
-    move(dst.memory, src.memory, tile, size);
+    move(dst, src, tile, size);
     yield;
   }
+}
+
+function copyItems(dst: Side, src: Side, offset: number, size: number): Work {
+  const whole = planOf(dst, src);
+  const plan = { dst: whole.dst + offset, src: whole.src + offset, term: 0, axes: whole.axes };
+  const strategy = isRefused() ? undefined : strategyToMove(plan, size);
+  const module = strategy && instance();
+  if (strategy && module) return run(module, dst.memory, src.memory, strategy);
+  return moveTiles(dst.memory, src.memory, plan, size);
+}
+
+function convertItems(dst: Side, src: Side, conversion: Conversion): Work {
+  const { scale, bias, axis } = conversion;
+  const plan = planOf(dst, src, scale.length > 1 || bias.length > 1 ? axis : -1);
+  const strategy = isRefused() ? undefined : strategyToConvert(plan, conversion);
+  const module = strategy && instance();
+  if (strategy && module) return run(module, dst.memory, src.memory, strategy, conversion);
+  return convert(dst, src, plan, conversion);
 }
 
 /** Copies between sides of one shape that share no byte. */
 export function* copyApart(dst: Side, src: Side, { conversion, parts }: CopySettings): Work {
   if (volumeOf(dst.shape) === 0) return;
-  if (conversion !== undefined) yield* convert(dst, src, conversion);
-  else for (const part of parts ?? [[0, dst.itemsize]]) yield* copyItems(dst, src, ...part);
+  if (conversion !== undefined) yield* convertItems(dst, src, conversion);
+  else if (parts === undefined) yield* copyItems(dst, src, 0, dst.itemsize);
+  else for (const part of parts) yield* copyItems(dst, src, ...part);
 }
 
 /** `src`, or if it may meet `dst`, a copy of it without its repeats. */

@@ -2,12 +2,18 @@
 
 import { asSmallInteger } from '../small-integer.js';
 import { eachPosition, loopsOf, type Plan, partOf, rowOf } from './plan.js';
-import { loopFor, transposeBytes, transposeHalfWords } from './rows.js';
+import { costOfRun, loopFor, transposeBytes, transposeHalfWords } from './rows.js';
 import type { Memory } from './side.js';
 
 /** The bytes at the start of a plan that are contiguous on both sides. */
 export function runOf({ axes: [{ extent, dst, src }] }: Plan, itemsize: number): number {
   return dst === itemsize && src === itemsize ? extent * itemsize : itemsize;
+}
+
+/** About the nanoseconds that {@link move} takes for each of a plan's items. */
+export function costOf(plan: Plan, itemsize: number): number {
+  const run = runOf(plan, itemsize);
+  return (costOfRun(run) * itemsize) / run;
 }
 
 /** A function that copies the plan's items row by row, from any two offsets. */

@@ -22,22 +22,41 @@ export interface Plan {
 /** Stands in for an axis that a plan lacks. */
 export const ONCE: Axis = { extent: 1, dst: 0, src: 0, term: 0 };
 
-/** The copy between two sides of one shape that is not empty. The terms vary along `termAxis`. */
-export function planOf(dst: Side, src: Side, termAxis = -1): Plan {
-  const sorted: Axis[] = [];
-  for (const [at, extent] of dst.shape.entries()) {
-    const term = at === termAxis ? 1 : 0;
-    if (extent > 1) sorted.push({ extent, dst: dst.strides[at], src: src.strides[at], term });
-  }
-  sorted.sort((a, b) => Math.abs(a.dst) - Math.abs(b.dst));
-  const axes = [sorted[0] ?? ONCE];
-  for (const axis of sorted.slice(1)) {
-    const { extent, dst, src, term } = axes[axes.length - 1];
+/** The same walk, with each axis that continues the one before it made part of that one. */
+export function merged(axes: readonly Axis[]): Axis[] {
+  const result = [axes[0] ?? ONCE];
+  for (let at = 1; at < axes.length; at++) {
+    const axis = axes[at];
+    const { extent, dst, src, term } = result[result.length - 1];
     if (axis.dst === extent * dst && axis.src === extent * src && axis.term === extent * term)
-      axes[axes.length - 1] = { extent: extent * axis.extent, dst, src, term };
-    else axes.push(axis);
+      result[result.length - 1] = { extent: extent * axis.extent, dst, src, term };
+    else result.push(axis);
   }
-  return { dst: dst.offset, src: src.offset, term: 0, axes };
+  return result;
+}
+
+/**
+ * The copy between two sides of one shape that is not empty, which writes forwards along every axis.
+ * The terms vary along `termAxis`.
+ */
+export function planOf(to: Side, from: Side, termAxis = -1): Plan {
+  let [dst, src, term] = [to.offset, from.offset, 0];
+  const sorted: Axis[] = [];
+  for (let each = to.shape.length - 1; each >= 0; each--) {
+    const extent = to.shape[each];
+    if (extent === 1) continue;
+    let axis = { extent, dst: to.strides[each], src: from.strides[each], term: each === termAxis ? 1 : 0 };
+    if (axis.dst < 0) {
+      dst += (extent - 1) * axis.dst;
+      src += (extent - 1) * axis.src;
+      term += (extent - 1) * axis.term;
+      axis = { extent, dst: -axis.dst, src: 0 - axis.src, term: 0 - axis.term };
+    }
+    let at = sorted.length;
+    for (; at > 0 && sorted[at - 1].dst > axis.dst; at--) sorted[at] = sorted[at - 1];
+    sorted[at] = axis;
+  }
+  return { dst, src, term, axes: merged(sorted) };
 }
 
 /** The number of elements. */

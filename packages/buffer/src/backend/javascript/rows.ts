@@ -7,7 +7,12 @@ import type { Row } from './plan.js';
 import type { Memory } from './side.js';
 
 /** From this many bytes, the engine's own memcpy repays the view that it needs. */
-export const LONG_RUN = 512;
+export const LONG_RUN = 256;
+
+/** About the nanoseconds that it takes to move a run of `size` bytes. */
+export function costOfRun(size: number): number {
+  return size >= LONG_RUN ? 40 + size / 30 : 0.6 + size / 8;
+}
 
 /** Copies a row of items of `size` bytes. */
 export type Loop = (
@@ -88,9 +93,10 @@ const manyWords: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep
   }
 };
 
-const runs: Loop = (dst, to, src, from, { count, toStep, step }, size) => {
+/** Making a view is quicker than asking for one with `subarray`. */
+const runs: Loop = ({ bytes }, to, { buffer, start }, from, { count, toStep, step }, size) => {
   for (let left = count; left > 0; left--, to += toStep, from += step)
-    dst.bytes.set(src.bytes.subarray(from, from + size), to);
+    bytes.set(new Uint8Array(buffer, start + from, size), to);
 };
 
 /** One item repeated along a dense row, by doubling what has been written. */

@@ -15,6 +15,9 @@ import type { Operand } from '../contract.js';
 export interface Memory {
   readonly bytes: Uint8Array;
   readonly data: DataView;
+  /** Where they are. */
+  readonly buffer: ArrayBufferLike;
+  readonly start: number;
   /** Their number at first. `bytes` is shorter once its buffer has been detached or has shrunk. */
   readonly size: number;
 }
@@ -35,9 +38,9 @@ export interface Box {
 }
 
 /** The memory of a typed array's own window. */
-export function memoryOf({ buffer, byteOffset, byteLength: size }: TypedArray): Memory {
-  const bytes = new Uint8Array(buffer, byteOffset, size);
-  return { bytes, data: new DataView(buffer, byteOffset, size), size };
+export function memoryOf({ buffer, byteOffset: start, byteLength: size }: TypedArray): Memory {
+  const bytes = new Uint8Array(buffer, start, size);
+  return { bytes, data: new DataView(buffer, start, size), buffer, start, size };
 }
 
 /** Throws if memory has gone while an async copy was waiting for its turn. */
@@ -111,20 +114,20 @@ export function broadcast(src: Side, shape: readonly number[]): Side {
 
 /** From the lowest byte to past the highest, within the buffer. */
 function spanOf({ memory, offset, shape, strides, itemsize }: Side): [number, number] {
-  const first = memory.bytes.byteOffset + offset;
+  const first = memory.start + offset;
   const span: [number, number] = [first, first + itemsize];
   for (const [axis, stride] of strides.entries())
     span[stride < 0 ? 0 : 1] += stride * (shape[axis] - 1);
   return span;
 }
 
-function isShared({ bytes }: Memory): boolean {
-  return bytes.buffer[Symbol.toStringTag] === 'SharedArrayBuffer';
+function isShared({ buffer }: Memory): boolean {
+  return buffer[Symbol.toStringTag] === 'SharedArrayBuffer';
 }
 
 /** Whether their bytes may meet. Two `SharedArrayBuffer` objects can show one memory. */
 export function mayOverlap(a: Side, b: Side): boolean {
-  const isOneBuffer = a.memory.bytes.buffer === b.memory.bytes.buffer;
+  const isOneBuffer = a.memory.buffer === b.memory.buffer;
   if (!isOneBuffer && !(isShared(a.memory) && isShared(b.memory))) return false;
   const [[aStart, aEnd], [bStart, bEnd]] = [spanOf(a), spanOf(b)];
   return aStart < bEnd && bStart < aEnd;

@@ -2,7 +2,7 @@
 
 import type { Conversion, Factors } from '../../contract.js';
 import { move } from '../move.js';
-import { type Axis, countOf, type Plan, planOf, tilesOf } from '../plan.js';
+import { type Axis, countOf, type Plan, tilesOf } from '../plan.js';
 import { type Memory, memoryOf, type Side } from '../side.js';
 import type { Work } from '../work.js';
 import { chainOf } from './chain.js';
@@ -78,12 +78,11 @@ function tablesOf(chain: readonly Step[], lists: Lists, count: number, size: num
   return tables;
 }
 
-/** Converts between sides of one shape that is not empty, which share no byte. */
-export function* convert(dst: Side, src: Side, conversion: Conversion): Work {
+/** Runs the plan of a conversion between sides that share no byte. */
+export function* convert(dst: Side, src: Side, plan: Plan, conversion: Conversion): Work {
   const chain = chainOf(conversion);
   const count = Math.max(conversion.scale.length, conversion.bias.length, 1);
   const lists = listsOf(conversion, count);
-  const plan = planOf(dst, src, count > 1 ? conversion.axis : -1);
   const hasTables = src.itemsize === 1 && dst.itemsize <= 4 && count <= MOST_TABLES;
   if (hasTables && countOf(plan) >= count * VALUES_A_TABLE) {
     yield* lookUp(dst, src, plan, tablesOf(chain, lists, count, dst.itemsize));

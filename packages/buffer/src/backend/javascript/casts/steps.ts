@@ -1,9 +1,10 @@
 /** The steps between integers, float32 and float64. A 64-bit integer is two words, the low one first. */
 
+import type { Memory } from '../side.js';
 import type { Chunk, Step } from './chunk.js';
 
 /** A type that has a typed array of numbers. */
-export type Plain = Exclude<keyof Chunk, 'bytes' | 'data' | 'size'>;
+export type Plain = Exclude<keyof Chunk, keyof Memory>;
 
 const WORD = 2 ** 32;
 

@@ -1,0 +1,105 @@
+/** Runs a strategy. The module cannot address a typed array, so each tile is copied in and out. */
+
+import type { Conversion, Factors } from '../../contract.js';
+import { moverOf } from '../move.js';
+import { type Axis, ONCE, type Plan } from '../plan.js';
+import type { Memory } from '../side.js';
+import type { Work } from '../work.js';
+import { ARGUMENTS, BIASES, FIRST_TILE, type Instance, SCALES, SECOND_TILE } from './instance.js';
+import type { Rearrangement, Strategy, Terms } from './strategy.js';
+
+/** An async copy may pause after this many elements. */
+const PIECE_ITEMS = 2 ** 17;
+
+const otherThan = (tile: number): number => FIRST_TILE + SECOND_TILE - tile;
+
+/** Each of these three gives the area that now has the tile. */
+function rearrange({ kernels, int32 }: Instance, tile: number, order?: Rearrangement): number {
+  if (order === undefined) return tile;
+  let at = ARGUMENTS / 4;
+  for (const { extent, dst, src } of order.axes) {
+    int32[at++] = extent;
+    int32[at++] = dst;
+    int32[at++] = src;
+  }
+  kernels.rearrange(otherThan(tile), tile + order.first, order.size, ARGUMENTS, order.axes.length);
+  return otherThan(tile);
+}
+
+function convert(module: Instance, start: number, strategy: Strategy, rounds: boolean): number {
+  let tile = start;
+  for (const name of strategy.kernels) {
+    module.kernels[name](otherThan(tile), tile, strategy.tiling.count, Number(rounds), ARGUMENTS);
+    tile = otherThan(tile);
+  }
+  return tile;
+}
+
+function writeList(module: Instance, area: number, list: Factors, terms: Terms, term: number): void {
+  const { size, period, first, step } = terms;
+  const floats = size === 4 ? module.float32 : module.float64;
+  for (let at = 0; at < period; at++)
+    floats[area / size + at] = list[list.length === 1 ? 0 : term + first + at * step];
+}
+
+function writeTerms(module: Instance, { scale, bias }: Conversion, terms: Terms, term: number): void {
+  const { int32 } = module;
+  writeList(module, SCALES, scale, terms, term);
+  writeList(module, BIASES, bias, terms, term);
+  int32[ARGUMENTS / 4] = SCALES;
+  int32[ARGUMENTS / 4 + 1] = BIASES;
+  int32[ARGUMENTS / 4 + 2] = terms.run;
+  int32[ARGUMENTS / 4 + 3] = terms.period;
+}
+
+/** The runs of one side of a tile, as a plan whose other side is the module's memory. */
+function runsOf({ plan, tiling }: Strategy, side: 'dst' | 'src'): Plan {
+  const { outer, steps } = tiling[side];
+  const axes = outer.map((at): Axis => {
+    const [extent, { dst, src }] = [tiling.extents[at], plan.axes[at]];
+    return side === 'dst' ? { extent, dst, src: steps[at], term: 0 } : { extent, dst: steps[at], src, term: 0 };
+  });
+  return { dst: 0, src: 0, term: 0, axes: axes.length > 0 ? axes : [ONCE] };
+}
+
+/** The last tile along an axis overlaps the one before, so that all have one shape. */
+function advance(position: number[], axes: readonly Axis[], extents: readonly number[]): boolean {
+  for (let at = 0; at < axes.length; at++) {
+    const last = axes[at].extent - extents[at];
+    if (position[at] < last) {
+      position[at] = Math.min(position[at] + extents[at], last);
+      return true;
+    }
+    position[at] = 0;
+  }
+  return false;
+}
+
+/** The sides share no byte. `conversion` is that of the strategy, if it has one. */
+export function* run(module: Instance, dst: Memory, src: Memory, strategy: Strategy, conversion?: Conversion): Work {
+  const { plan, tiling, before, terms, after } = strategy;
+  const moveIn = moverOf(module.memory, src, runsOf(strategy, 'src'), tiling.src.run);
+  const moveOut = moverOf(dst, module.memory, runsOf(strategy, 'dst'), tiling.dst.run);
+  const position = plan.axes.map(() => 0);
+  let done = 0;
+  do {
+    let { dst: to, src: from, term } = plan;
+    for (let at = 0; at < position.length; at++) {
+      to += position[at] * plan.axes[at].dst;
+      from += position[at] * plan.axes[at].src;
+      term += position[at] * plan.axes[at].term;
+    }
+    moveIn(FIRST_TILE, from - tiling.src.first);
+    let tile = rearrange(module, FIRST_TILE, before);
+    if (conversion !== undefined) {
+      if (terms !== undefined) writeTerms(module, conversion, terms, term);
+      tile = convert(module, tile, strategy, conversion.rounds);
+    }
+    moveOut(to, rearrange(module, tile, after));
+    done += tiling.count;
+    if (done >= PIECE_ITEMS) {
+      done = 0;
+      yield;
+    }
+  } while (advance(position, plan.axes, tiling.extents));
+}

@@ -1,0 +1,49 @@
+/** Chooses the shape of a copy's tiles, so that they fit the module and go in and out in few runs. */
+
+import type { Axis } from '../plan.js';
+import { costOfRun } from '../rows.js';
+import { MOST_TERMS, TILE_BYTES } from './instance.js';
+import { type Packing, packingOf, type Strides } from './packing.js';
+
+/** A tile this small stays in the nearest caches. It is cut this far if that costs next to nothing. */
+const SMALL_TILE_BYTES = 2 ** 15;
+
+/** The nanoseconds that a tile takes beside its bytes. */
+const TILE_COST = 120;
+
+/** The shape that all of a copy's tiles have. */
+export interface Tiling {
+  readonly extents: readonly number[];
+  readonly count: number;
+  readonly dst: Packing;
+  readonly src: Packing;
+  /** About the nanoseconds for each element to go in and out. */
+  readonly cost: number;
+}
+
+function tilingOf(extents: readonly number[], dstSide: Strides, srcSide: Strides): Tiling {
+  const [dst, src] = [packingOf(dstSide, extents), packingOf(srcSide, extents)];
+  const count = dst.bytes / dstSide.itemsize;
+  const moving = (dst.bytes / dst.run) * costOfRun(dst.run) + (src.bytes / src.run) * costOfRun(src.run);
+  return { extents, count, dst, src, cost: (TILE_COST + moving) / count };
+}
+
+/** Halves whichever axis costs least, until a tile fits. `widest` is the most bytes of a value. */
+export function chooseTiling(axes: readonly Axis[], dst: Strides, src: Strides, widest: number): Tiling {
+  const extents = axes.map(({ extent, term }) =>
+    term === 0 ? extent : Math.ceil(extent / Math.ceil(extent / MOST_TERMS)),
+  );
+  for (let tiling = tilingOf(extents, dst, src); ; ) {
+    const bytes = Math.max(tiling.src.bytes, tiling.count * widest);
+    if (bytes <= SMALL_TILE_BYTES || tiling.count === 1) return tiling;
+    let best: Tiling | undefined;
+    for (let at = axes.length - 1; at >= 0; at--) {
+      const extent = tiling.extents[at];
+      if (extent === 1) continue;
+      const half = tilingOf(tiling.extents.with(at, Math.ceil(extent / 2)), dst, src);
+      if (best === undefined || half.cost < best.cost) best = half;
+    }
+    if (bytes <= TILE_BYTES && (best as Tiling).cost > 1.1 * tiling.cost) return tiling;
+    tiling = best as Tiling;
+  }
+}
