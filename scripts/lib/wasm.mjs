@@ -46,6 +46,7 @@ export function buildWasm(checkout = root) {
   options.push('llvm-args=-unroll-threshold=4000', 'llvm-args=-unroll-runtime=false');
   // The stack and the constants fit in one page.
   options.push('link-arg=-zstack-size=49152', 'link-arg=--initial-memory=65536');
+  options.push('link-arg=--import-memory');
   execFileSync(rustc, [...args, ...options.map((option) => `-C${option}`)], { cwd: checkout });
   return readFileSync(output);
 }
@@ -58,7 +59,7 @@ export function wasmSource(bytes) {
   return `/** The module's functions. */
 export type KernelName = ${names.sort().join(' | ')};
 
-/** The module, in base64. */
-export const MODULE: string = '${bytes.toString('base64')}';
+/** The module, in hexadecimal, which compresses to a quarter less than base64 does. */
+export const MODULE: string = '${bytes.toString('hex')}';
 `;
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { staleFiles, versionProblem, writeFiles } from '../../scripts/lib/generate.mjs';
 import { directoryWith } from './projects.js';
 
-const generated = (code, version) => ({ modules: [['src/slots.ts', code]], version });
+const generated = (code, version) => ({ modules: [['src/slots.ts', code]], others: [], version });
 
 function checkoutOf(output) {
   const checkout = directoryWith();

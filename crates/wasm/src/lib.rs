@@ -1,7 +1,7 @@
 //! Kernels that rearrange and convert one tile of a copy, in the module's own memory.
 //!
-//! The module has no state, and uses only its first page. The caller adds the pages that hold tiles,
-//! and moves them in and out.
+//! The module has no state, and uses only the first page of the memory that it imports. The caller
+//! moves tiles in and out of the other pages.
 //!
 //! # Safety
 //! No kernel has a loop for the last few items. So the caller of each export makes sure of this:

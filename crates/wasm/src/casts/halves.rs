@@ -37,30 +37,30 @@ fn widen_float16() -> impl Fn(v128) -> [v128; 2] {
 /// A NaN keeps the top of its payload, and becomes quiet.
 #[inline(always)]
 fn narrow_to_float16() -> impl Fn(v128, v128) -> v128 {
-    let [unsigned, too_large, exponent, smallest, shift] =
-        [0x7fff_ffff, (127 + 16) << 23, 0x7f80_0000, SMALLEST, DROPPED << 23]
+    let [unsigned, exponent, smallest, rebias] =
+        [0x7fff_ffff, 0x7f80_0000, SMALLEST, (SMALLEST + (DROPPED << 23)) >> DROPPED]
             .map(|bits| held(u32x4_splat(bits)));
-    let sign = held(u16x8_splat(0x8000));
-    let finite = move |magnitude| {
-        let magnitude = i32x4_min(magnitude, too_large);
-        let power = i32x4_max(v128_and(magnitude, exponent), smallest);
+    let [sign, infinity] = [0x8000, 0x7c00].map(|bits| held(u16x8_splat(bits)));
+    let shift = held(f32x4_splat((1 << DROPPED) as f32));
+    let places = held(u32x4_splat(1 << (32 - DROPPED) | 1));
+    let unbounded = move |v| {
         // Adding a float whose last place is that of the result makes the hardware round.
-        let anchor = i32x4_add(power, shift);
-        let significand = i32x4_sub(f32x4_add(magnitude, anchor), anchor);
-        i32x4_add(significand, u32x4_shr(i32x4_sub(power, smallest), DROPPED))
+        let anchor = f32x4_mul(i32x4_max(v128_and(v, exponent), smallest), shift);
+        let sum = f32x4_add(v128_and(v, unsigned), anchor);
+        // The low half of the sum is the significand, and this adds the exponent from the high half.
+        i32x4_sub(i32x4_dot_i16x8(sum, places), rebias)
     };
     move |a, b| {
-        let magnitudes = [a, b].map(|v| v128_and(v, unsigned));
-        let mut halves = magnitudes.map(finite);
-        if v128_any_true(i32x4_gt(i32x4_max(magnitudes[0], magnitudes[1]), exponent)) {
-            halves = [0, 1].map(|at| {
-                let payload = v128_and(u32x4_shr(magnitudes[at], DROPPED), u32x4_splat(0x3ff));
-                let nan = v128_or(payload, u32x4_splat(0x7e00));
-                v128_bitselect(nan, halves[at], i32x4_gt(magnitudes[at], exponent))
+        let mut halves = u16x8_min(i16x8_narrow_i32x4(unbounded(a), unbounded(b)), infinity);
+        if v128_any_true(i16x8_eq(halves, infinity)) {
+            let [low, high] = [a, b].map(|v| {
+                let nan = v128_or(u32x4_shr(i32x4_shl(v, 9), 22), u32x4_splat(0x7e00));
+                v128_and(nan, f32x4_ne(v, v))
             });
+            halves = v128_or(halves, i16x8_narrow_i32x4(low, high));
         }
         // Narrowing saturates, and so keeps the signs.
-        v128_or(i16x8_narrow_i32x4(halves[0], halves[1]), v128_and(i16x8_narrow_i32x4(a, b), sign))
+        v128_or(halves, v128_and(i16x8_narrow_i32x4(a, b), sign))
     }
 }
 

@@ -5,7 +5,8 @@ import type { Backend, Batch, CopySettings, Operand, Take } from '../contract.js
 import { copyParts } from './batch.js';
 import { collector } from './collector.js';
 import { copy } from './copy.js';
-import { broadcast, destinationOf, type Memory, sideOf } from './side.js';
+import type { Memory } from './memory.js';
+import { broadcast, destinationOf, sideOf } from './side.js';
 import { checkedPositions, take } from './take.js';
 import { finish, finishLater, type Work } from './work.js';
 

@@ -2,10 +2,11 @@
 
 import type { Conversion, CopySettings } from '../contract.js';
 import { convert } from './casts/convert.js';
+import type { Memory } from './memory.js';
 import { move, runOf } from './move.js';
-import { type Plan, planOf, tilesOf } from './plan.js';
+import { countOf, type Plan, planOf, tilesOf } from './plan.js';
 import { LONG_RUN } from './rows.js';
-import { denseSide, type Memory, mayOverlap, type Side, volumeOf } from './side.js';
+import { denseSide, mayOverlap, type Side, volumeOf } from './side.js';
 import { instance, isRefused } from './wasm/instance.js';
 import { run } from './wasm/run.js';
 import { strategyToConvert, strategyToMove } from './wasm/strategy.js';
@@ -19,7 +20,8 @@ const RUN_TILE_BYTES = 2 ** 21;
 
 function* moveTiles(dst: Memory, src: Memory, plan: Plan, size: number): Work {
   const isLong = runOf(plan, size) >= LONG_RUN || (plan.axes[0].src === 0 && size <= 16);
-  for (const tile of tilesOf(plan, isLong ? Math.ceil(RUN_TILE_BYTES / size) : TILE_ITEMS)) {
+  const most = isLong ? Math.ceil(RUN_TILE_BYTES / size) : TILE_ITEMS;
+  for (const tile of countOf(plan) <= most ? [plan] : tilesOf(plan, most)) {
     move(dst, src, tile, size);
     yield;
   }
@@ -30,7 +32,7 @@ function copyItems(dst: Side, src: Side, offset: number, size: number): Work {
   const plan = { dst: whole.dst + offset, src: whole.src + offset, term: 0, axes: whole.axes };
   const strategy = isRefused() ? undefined : strategyToMove(plan, size);
   const module = strategy && instance();
-  if (strategy && module) return run(module, dst.memory, src.memory, strategy);
+  if (strategy && module) return run(module, dst.memory, src.memory, plan, strategy);
   return moveTiles(dst.memory, src.memory, plan, size);
 }
 
@@ -39,16 +41,19 @@ function convertItems(dst: Side, src: Side, conversion: Conversion): Work {
   const plan = planOf(dst, src, scale.length > 1 || bias.length > 1 ? axis : -1);
   const strategy = isRefused() ? undefined : strategyToConvert(plan, conversion);
   const module = strategy && instance();
-  if (strategy && module) return run(module, dst.memory, src.memory, strategy, conversion);
+  if (strategy && module) return run(module, dst.memory, src.memory, plan, strategy, conversion);
   return convert(dst, src, plan, conversion);
 }
 
+function* copyEachPart(dst: Side, src: Side, parts: NonNullable<CopySettings['parts']>): Work {
+  for (const part of parts) yield* copyItems(dst, src, ...part);
+}
+
 /** Copies between sides of one shape that share no byte. */
-export function* copyApart(dst: Side, src: Side, { conversion, parts }: CopySettings): Work {
-  if (volumeOf(dst.shape) === 0) return;
-  if (conversion !== undefined) yield* convertItems(dst, src, conversion);
-  else if (parts === undefined) yield* copyItems(dst, src, 0, dst.itemsize);
-  else for (const part of parts) yield* copyItems(dst, src, ...part);
+export function copyApart(dst: Side, src: Side, { conversion, parts }: CopySettings): Work {
+  if (dst.shape.includes(0)) return copyEachPart(dst, src, []);
+  if (conversion !== undefined) return convertItems(dst, src, conversion);
+  return parts ? copyEachPart(dst, src, parts) : copyItems(dst, src, 0, dst.itemsize);
 }
 
 /** `src`, or if it may meet `dst`, a copy of it without its repeats. */
@@ -61,7 +66,11 @@ export function* keptApart(src: Side, dst: Side): Generator<void, Side, void> {
   return { ...saved, shape: src.shape, strides };
 }
 
-/** Copies between sides of one shape, as if all of `src` were read first. */
-export function* copy(dst: Side, src: Side, settings: CopySettings): Work {
+function* copySaved(dst: Side, src: Side, settings: CopySettings): Work {
   yield* copyApart(dst, yield* keptApart(src, dst), settings);
+}
+
+/** Copies between sides of one shape, as if all of `src` were read first. */
+export function copy(dst: Side, src: Side, settings: CopySettings): Work {
+  return mayOverlap(dst, src) ? copySaved(dst, src, settings) : copyApart(dst, src, settings);
 }

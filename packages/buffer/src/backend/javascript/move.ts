@@ -1,9 +1,10 @@
 /** Moves a plan's items as they are. Its sides share no byte, and only the destination's items are written. */
 
 import { asSmallInteger } from '../small-integer.js';
-import { eachPosition, loopsOf, type Plan, partOf, rowOf } from './plan.js';
-import { costOfRun, loopFor, transposeBytes, transposeHalfWords } from './rows.js';
-import type { Memory } from './side.js';
+import type { Memory } from './memory.js';
+import { eachPosition, loopsOf, ONCE, type Plan, partOf, rowOf } from './plan.js';
+import { costOfRun, type Mover, moverOfRows } from './rows.js';
+import { transposeBytes, transposeHalfWords } from './squares.js';
 
 /** The bytes at the start of a plan that are contiguous on both sides. */
 export function runOf({ axes: [{ extent, dst, src }] }: Plan, itemsize: number): number {
@@ -13,21 +14,21 @@ export function runOf({ axes: [{ extent, dst, src }] }: Plan, itemsize: number):
 /** About the nanoseconds that {@link move} takes for each of a plan's items. */
 export function costOf(plan: Plan, itemsize: number): number {
   const run = runOf(plan, itemsize);
-  return (costOfRun(run) * itemsize) / run;
+  const [row, [down = ONCE]] = loopsOf(run === itemsize ? plan.axes : plan.axes.slice(1));
+  const starting = (2 + 12 / down.extent) / row.extent;
+  // Short items that are far apart each come from a line of their own, and go in small tiles.
+  const fetching = run <= 8 && Math.abs(row.src) >= 64 ? run / 10 : 0;
+  return ((costOfRun(run) + starting + fetching) * itemsize) / run;
 }
 
 /** A function that copies the plan's items row by row, from any two offsets. */
-export function moverOf(
-  dst: Memory,
-  src: Memory,
-  plan: Plan,
-  itemsize: number,
-): (to: number, from: number) => void {
+export function moverOf(dst: Memory, src: Memory, plan: Plan, itemsize: number): Mover {
   const size = asSmallInteger(runOf(plan, itemsize));
   const [row, outer] = loopsOf(size === itemsize ? plan.axes : plan.axes.slice(1));
-  const loop = loopFor(row, size);
-  const visit = (to: number, from: number): void => loop(dst, to, src, from, row, size);
-  return (to, from) => eachPosition(outer, to, from, visit);
+  const visit = moverOfRows(dst, src, row, outer[0] ?? ONCE, size);
+  if (outer.length <= 1) return visit;
+  const others = outer.slice(1);
+  return (to, from) => eachPosition(others, to, from, visit);
 }
 
 /** Transposes in squares of a word a side. The source is dense along `across`, and the destination along axis 0. */

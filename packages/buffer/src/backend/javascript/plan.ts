@@ -45,7 +45,12 @@ export function planOf(to: Side, from: Side, termAxis = -1): Plan {
   for (let each = to.shape.length - 1; each >= 0; each--) {
     const extent = to.shape[each];
     if (extent === 1) continue;
-    let axis = { extent, dst: to.strides[each], src: from.strides[each], term: each === termAxis ? 1 : 0 };
+    let axis = {
+      extent,
+      dst: to.strides[each],
+      src: from.strides[each],
+      term: each === termAxis ? 1 : 0,
+    };
     if (axis.dst < 0) {
       dst += (extent - 1) * axis.dst;
       src += (extent - 1) * axis.src;
@@ -130,11 +135,27 @@ export function rowOf({ extent, dst, src }: Axis): Row {
   return { count: asSmallInteger(extent), toStep: asSmallInteger(dst), step: asSmallInteger(src) };
 }
 
-/** The row for the innermost loop, and the other axes. */
-export function loopsOf(axes: readonly Axis[]): [row: Row, outer: readonly Axis[]] {
-  const at = Math.max(
-    axes.findIndex(({ extent }) => extent >= SHORT_ROW),
-    0,
-  );
-  return [rowOf(axes[at] ?? ONCE), axes.toSpliced(at, 1)];
+/** The axis for the innermost loop, and the others. */
+export function loopsOf(axes: readonly Axis[]): [row: Axis, outer: readonly Axis[]] {
+  const at = axes.findIndex(({ extent }) => extent >= SHORT_ROW);
+  return at <= 0 ? [axes[0] ?? ONCE, axes.slice(1)] : [axes[at], axes.toSpliced(at, 1)];
+}
+
+/** The two innermost loops: a row, and the distance from each row to the next. */
+export interface Rows extends Row {
+  readonly height: number;
+  readonly toPitch: number;
+  readonly pitch: number;
+}
+
+/** The first `count` items along `row`, at each position of `down`. */
+export function rowsOf(row: Axis, down: Axis, count = row.extent): Rows {
+  return {
+    count: asSmallInteger(count),
+    toStep: asSmallInteger(row.dst),
+    step: asSmallInteger(row.src),
+    height: asSmallInteger(down.extent),
+    toPitch: asSmallInteger(down.dst),
+    pitch: asSmallInteger(down.src),
+  };
 }

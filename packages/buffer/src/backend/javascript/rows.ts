@@ -1,70 +1,23 @@
-/**
- * The loops that move one row of items. An access costs far more than arithmetic here, and each store
- * makes the engine check the arrays again, so they use few, wide accesses, and load before they store.
- */
+/** Moves rows of items of any size, by the loops that suit them. */
 
-import type { Row } from './plan.js';
-import type { Memory } from './side.js';
+import * as fours from './fours.js';
+import type { Memory } from './memory.js';
+import { type Axis, ONCE, type Rows, rowsOf } from './plan.js';
 
 /** From this many bytes, the engine's own memcpy repays the view that it needs. */
 export const LONG_RUN = 256;
 
+/** The most items whose lines stay in the cache while each of their words has its turn. */
+const COLUMN = 96;
+
+/** Copies the same rows from any two offsets. */
+export type Mover = (to: number, from: number) => void;
+
 /** About the nanoseconds that it takes to move a run of `size` bytes. */
 export function costOfRun(size: number): number {
-  return size >= LONG_RUN ? 40 + size / 30 : 0.6 + size / 8;
+  if (size >= LONG_RUN) return 40 + size / 30;
+  return size > 8 ? 2 + size / 7 : size & (size - 1) ? 1.6 : 0.9;
 }
-
-/** Copies a row of items of `size` bytes. */
-export type Loop = (
-  dst: Memory,
-  to: number,
-  src: Memory,
-  from: number,
-  row: Row,
-  size: number,
-) => void;
-
-const bytes: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep, step }) => {
-  let left = count;
-  for (; toStep === 1 && left >= 4; left -= 4, to += 4, from += 4 * step) {
-    const low = src.getUint8(from) | (src.getUint8(from + step) << 8);
-    const high = src.getUint8(from + 2 * step) | (src.getUint8(from + 3 * step) << 8);
-    dst.setInt32(to, low | (high << 16), true);
-  }
-  for (; left > 0; left--, to += toStep, from += step) dst.setUint8(to, src.getUint8(from));
-};
-
-const halfWords: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep, step }) => {
-  let left = count;
-  for (; toStep === 2 && left >= 2; left -= 2, to += 4, from += 2 * step)
-    dst.setInt32(to, src.getUint16(from, true) | (src.getUint16(from + step, true) << 16), true);
-  for (; left > 0; left--, to += toStep, from += step)
-    dst.setUint16(to, src.getUint16(from, true), true);
-};
-
-const threeBytes: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep, step }) => {
-  for (let left = count; left > 0; left--, to += toStep, from += step) {
-    const last = src.getUint8(from + 2);
-    dst.setUint16(to, src.getUint16(from, true), true);
-    dst.setUint8(to + 2, last);
-  }
-};
-
-const words: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep, step }) => {
-  let left = count;
-  for (; left >= 4; left -= 4, to += 4 * toStep, from += 4 * step) {
-    const a = src.getInt32(from, true);
-    const b = src.getInt32(from + step, true);
-    const c = src.getInt32(from + 2 * step, true);
-    const d = src.getInt32(from + 3 * step, true);
-    dst.setInt32(to, a, true);
-    dst.setInt32(to + toStep, b, true);
-    dst.setInt32(to + 2 * toStep, c, true);
-    dst.setInt32(to + 3 * toStep, d, true);
-  }
-  for (; left > 0; left--, to += toStep, from += step)
-    dst.setInt32(to, src.getInt32(from, true), true);
-};
 
 /** Moves 5 to 8 bytes, as a word from each end. */
 function bothEnds(dst: DataView, to: number, src: DataView, from: number, size: number): void {
@@ -80,74 +33,134 @@ function eightBytes(dst: DataView, to: number, src: DataView, from: number): voi
   else dst.setFloat64(to, value, true);
 }
 
-const twoWords: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep, step }, size) => {
-  for (let left = count; left > 0; left--, to += toStep, from += step)
-    bothEnds(dst, to, src, from, size);
-};
-
-const manyWords: Loop = ({ data: dst }, to, { data: src }, from, { count, toStep, step }, size) => {
-  const last = size - 8;
-  for (let left = count; left > 0; left--, to += toStep, from += step) {
-    for (let at = 0; at < last; at += 8) eightBytes(dst, to + at, src, from + at);
-    eightBytes(dst, to + last, src, from + last);
+function oneByOne(
+  dst: DataView,
+  toFirst: number,
+  src: DataView,
+  first: number,
+  rows: Rows,
+  size: number,
+): void {
+  const { count, toStep, step } = rows;
+  for (let row = 0; row < rows.height; row++) {
+    let to = toFirst + row * rows.toPitch;
+    let from = first + row * rows.pitch;
+    for (let left = count; left > 0; left--, to += toStep, from += step) {
+      if (size >= 8) {
+        for (let at = 0; at < size - 8; at += 8) eightBytes(dst, to + at, src, from + at);
+        eightBytes(dst, to + size - 8, src, from + size - 8);
+      } else if (size > 4) {
+        bothEnds(dst, to, src, from, size);
+      } else if (size === 4) {
+        dst.setInt32(to, src.getInt32(from, true), true);
+      } else {
+        if (size > 1) dst.setUint16(to, src.getUint16(from, true), true);
+        if (size !== 2) dst.setUint8(to + size - 1, src.getUint8(from + size - 1));
+      }
+    }
   }
-};
-
-/** Making a view is quicker than asking for one with `subarray`. */
-const runs: Loop = ({ bytes }, to, { buffer, start }, from, { count, toStep, step }, size) => {
-  for (let left = count; left > 0; left--, to += toStep, from += step)
-    bytes.set(new Uint8Array(buffer, start + from, size), to);
-};
-
-/** One item repeated along a dense row, by doubling what has been written. */
-const repeats: Loop = ({ bytes: dst }, to, src, from, { count }, size) => {
-  dst.set(src.bytes.subarray(from, from + size), to);
-  for (let done = size, all = count * size; done < all; done *= 2)
-    dst.copyWithin(to + done, to, to + Math.min(done, all - done));
-};
-
-/** The loop that suits a row. */
-export function loopFor({ count, toStep, step }: Row, size: number): Loop {
-  if (step === 0 && toStep === size && count * size >= 2 * LONG_RUN) return repeats;
-  if (size >= LONG_RUN) return runs;
-  if (size > 4) return size >= 8 ? manyWords : twoWords;
-  return size === 4 ? words : size === 3 ? threeBytes : size === 2 ? halfWords : bytes;
 }
 
-/** Copies the rows that start in one word of the source, `pitch` apart in a dense destination. */
-type Transposer = (
-  dst: DataView,
+/** Making a view is quicker than asking for one with `subarray`. */
+function runs(
+  dst: Uint8Array,
   to: number,
-  src: DataView,
+  { buffer, start }: Memory,
   from: number,
-  row: Row,
-  pitch: number,
-) => void;
+  rows: Rows,
+  size: number,
+): void {
+  const { count, toStep, step, height, toPitch, pitch } = rows;
+  for (let row = 0; row < height; row++, to += toPitch, from += pitch)
+    for (let at = 0; at < count; at++)
+      dst.set(new Uint8Array(buffer, start + from + at * step, size), to + at * toStep);
+}
 
-/** Four rows of bytes, whose count is a multiple of 4. */
-export const transposeBytes: Transposer = (dst, to, src, from, { count, step }, pitch) => {
-  for (let left = count; left > 0; left -= 4, to += 4, from += 4 * step) {
-    const a = src.getInt32(from, true);
-    const b = src.getInt32(from + step, true);
-    const c = src.getInt32(from + 2 * step, true);
-    const d = src.getInt32(from + 3 * step, true);
-    const evenAB = (a & 0xff00ff) | ((b & 0xff00ff) << 8);
-    const evenCD = (c & 0xff00ff) | ((d & 0xff00ff) << 8);
-    const oddAB = ((a >> 8) & 0xff00ff) | (b & ~0xff00ff);
-    const oddCD = ((c >> 8) & 0xff00ff) | (d & ~0xff00ff);
-    dst.setInt32(to, (evenAB & 0xffff) | (evenCD << 16), true);
-    dst.setInt32(to + pitch, (oddAB & 0xffff) | (oddCD << 16), true);
-    dst.setInt32(to + 2 * pitch, (evenAB >>> 16) | (evenCD & ~0xffff), true);
-    dst.setInt32(to + 3 * pitch, (oddAB >>> 16) | (oddCD & ~0xffff), true);
+/** One item repeated along a dense row, by doubling what has been written. */
+function repeats(
+  dst: Uint8Array,
+  to: number,
+  src: Memory,
+  from: number,
+  rows: Rows,
+  size: number,
+): void {
+  const { count, height, toPitch, pitch } = rows;
+  for (let row = 0, all = count * size; row < height; row++, to += toPitch, from += pitch) {
+    dst.set(src.bytes.subarray(from, from + size), to);
+    for (let done = size; done < all; done *= 2)
+      dst.copyWithin(to + done, to, to + Math.min(done, all - done));
   }
-};
+}
 
-/** Two rows of 2-byte items, whose count is even. */
-export const transposeHalfWords: Transposer = (dst, to, src, from, { count, step }, pitch) => {
-  for (let left = count; left > 0; left -= 2, to += 4, from += 2 * step) {
-    const a = src.getInt32(from, true);
-    const b = src.getInt32(from + step, true);
-    dst.setInt32(to, (a & 0xffff) | (b << 16), true);
-    dst.setInt32(to + pitch, (a >>> 16) | (b & ~0xffff), true);
+function loopFor({ dst, src }: Axis, size: number): fours.Loop | undefined {
+  if (size === 1) return dst === 1 ? fours.packBytes : src === 0 ? fours.oneByte : fours.bytes;
+  if (size === 2) return dst === 2 ? fours.packHalfWords : fours.halfWords;
+  if (size === 3) return src === 0 ? undefined : fours.threeBytes;
+  return size === 4 ? fours.words : size === 8 ? fours.doubleWords : undefined;
+}
+
+/** Moves each item of a row in pieces of 32 bytes. The last piece overlaps the one before. */
+function inPieces(dst: DataView, src: DataView, row: Axis, size: number): Mover {
+  const words: Axis = { extent: 4 * Math.floor(size / 32), dst: 8, src: 8, term: 0 };
+  const [most, last] = [rowsOf(words, row), rowsOf(words, row, 4)];
+  return (to, from) => {
+    fours.doubleWords(dst, to, src, from, most);
+    if (size % 32 > 0) fours.doubleWords(dst, to + size - 32, src, from + size - 32, last);
+  };
+}
+
+/** Moves the first word of some items, then their second, and so on. The last of both overlap. */
+function inColumns(dst: DataView, src: DataView, row: Axis, size: number): Mover {
+  const [word, loop] = size < 8 ? [4, fours.words] : [8, fours.doubleWords];
+  const { extent } = row;
+  const count = Math.min(4 * Math.ceil(extent / Math.ceil(extent / COLUMN) / 4), extent & ~3);
+  const column = rowsOf(row, ONCE, count);
+  return (toFirst, first) => {
+    for (let done = 0; done < extent; done += count) {
+      const item = Math.min(done, extent - count);
+      const [to, from] = [toFirst + item * column.toStep, first + item * column.step];
+      for (let at = 0; at < size - word; at += word) loop(dst, to + at, src, from + at, column);
+      loop(dst, to + size - word, src, from + size - word, column);
+    }
+  };
+}
+
+/** Moves the items of each row in fours, and then the rest of them. */
+function inFours(
+  dst: DataView,
+  src: DataView,
+  row: Axis,
+  down: Axis,
+  size: number,
+  loop: fours.Loop,
+): Mover {
+  const spare = size === 3 ? ((row.extent - 1) % 4) + 1 : row.extent % 4;
+  const whole = row.extent - spare;
+  const [most, rest] = [rowsOf(row, down, whole), rowsOf(row, down, spare)];
+  return (to, from) => {
+    loop(dst, to, src, from, most);
+    if (spare > 0)
+      oneByOne(dst, to + whole * rest.toStep, src, from + whole * rest.step, rest, size);
+  };
+}
+
+/** Moves the items along `row`, at each position of `down`. */
+export function moverOfRows(dst: Memory, src: Memory, row: Axis, down: Axis, size: number): Mover {
+  const rows = rowsOf(row, down);
+  if (row.src === 0 && row.dst === size && row.extent * size >= 4 * LONG_RUN)
+    return (to, from) => repeats(dst.bytes, to, src, from, rows, size);
+  if (size >= LONG_RUN) return (to, from) => runs(dst.bytes, to, src, from, rows, size);
+  if (Math.max(dst.size, src.size) < 2 ** 31) {
+    const loop = row.extent >= 4 && loopFor(row, size);
+    if (loop) return inFours(dst.data, src.data, row, down, size, loop);
+    if (size >= 64 || (size > 4 && row.extent >= 16)) {
+      const moveRow = (size >= 64 ? inPieces : inColumns)(dst.data, src.data, row, size);
+      return (to, from) => {
+        for (let at = 0; at < rows.height; at++)
+          moveRow(to + at * rows.toPitch, from + at * rows.pitch);
+      };
+    }
   }
-};
+  return (to, from) => oneByOne(dst.data, to, src.data, from, rows, size);
+}

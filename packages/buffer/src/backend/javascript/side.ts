@@ -10,17 +10,7 @@ import {
   type TypedArray,
 } from '@strided/layout/internal';
 import type { Operand } from '../contract.js';
-
-/** The same bytes twice. A `DataView` reads at any alignment, and keeps each loop to one type. */
-export interface Memory {
-  readonly bytes: Uint8Array;
-  readonly data: DataView;
-  /** Where they are. */
-  readonly buffer: ArrayBufferLike;
-  readonly start: number;
-  /** Their number at first. `bytes` is shorter once its buffer has been detached or has shrunk. */
-  readonly size: number;
-}
+import { Memory } from './memory.js';
 
 /** Elements in memory. The offset and the strides are in bytes. */
 export interface Side {
@@ -37,26 +27,10 @@ export interface Box {
   readonly shape: readonly number[];
 }
 
-/** The memory of a typed array's own window. */
-export function memoryOf({ buffer, byteOffset: start, byteLength: size }: TypedArray): Memory {
-  const bytes = new Uint8Array(buffer, start, size);
-  return { bytes, data: new DataView(buffer, start, size), buffer, start, size };
-}
-
-/** Throws if memory has gone while an async copy was waiting for its turn. */
-export function checkAttached({ bytes, size }: Memory): void {
-  if (bytes.length === size) return;
-  throw new StridedError(
-    'ERR_CLOSED',
-    `the ArrayBuffer under ${size} bytes was detached during a copy; await the copy before you ` +
-      'transfer the buffer, or grow its WebAssembly memory',
-  );
-}
-
 /** Every operand here is in a typed array, since nothing makes a native reference. */
 export function sideOf({ storage, layout }: Operand): Side {
   return {
-    memory: memoryOf(storage.array as TypedArray),
+    memory: new Memory(storage.array as TypedArray),
     offset: layout.sliceOffsetInBytes,
     shape: extentsOf(layout),
     strides: byteStridesOf(layout),
@@ -84,7 +58,7 @@ export function volumeOf(shape: readonly number[]): number {
 /** A C-contiguous side at the start of `memory`, or else in new memory. */
 export function denseSide(shape: readonly number[], itemsize: number, memory?: Memory): Side {
   const strides = byteStridesOf(StridedLayout.dense(shape, itemsize));
-  memory ??= memoryOf(newBytes(volumeOf(shape) * itemsize));
+  memory ??= new Memory(newBytes(volumeOf(shape) * itemsize));
   return { memory, offset: 0, shape, strides, itemsize };
 }
 
@@ -98,7 +72,8 @@ export function within(side: Side, { start, shape }: Box): Side {
 export function broadcast(src: Side, shape: readonly number[]): Side {
   const strides = shape.map(() => 0);
   const added = shape.length - src.shape.length;
-  for (const [axis, extent] of src.shape.entries()) {
+  for (let axis = 0; axis < src.shape.length; axis++) {
+    const extent = src.shape[axis];
     if (extent === 1) continue;
     if (extent !== shape[added + axis]) {
       throw new StridedError(
@@ -109,7 +84,7 @@ export function broadcast(src: Side, shape: readonly number[]): Side {
     }
     strides[added + axis] = src.strides[axis];
   }
-  return { ...src, shape, strides };
+  return { memory: src.memory, offset: src.offset, shape, strides, itemsize: src.itemsize };
 }
 
 /** From the lowest byte to past the highest, within the buffer. */
@@ -121,14 +96,10 @@ function spanOf({ memory, offset, shape, strides, itemsize }: Side): [number, nu
   return span;
 }
 
-function isShared({ buffer }: Memory): boolean {
-  return buffer[Symbol.toStringTag] === 'SharedArrayBuffer';
-}
-
 /** Whether their bytes may meet. Two `SharedArrayBuffer` objects can show one memory. */
 export function mayOverlap(a: Side, b: Side): boolean {
   const isOneBuffer = a.memory.buffer === b.memory.buffer;
-  if (!isOneBuffer && !(isShared(a.memory) && isShared(b.memory))) return false;
+  if (!isOneBuffer && !(a.memory.isShared && b.memory.isShared)) return false;
   const [[aStart, aEnd], [bStart, bEnd]] = [spanOf(a), spanOf(b)];
   return aStart < bEnd && bStart < aEnd;
 }

@@ -5,9 +5,10 @@ import type { ScalarType, Take } from '../contract.js';
 import { settingsWithin } from '../settings.js';
 import { FLOAT64 } from './casts/chain.js';
 import { copyApart, keptApart } from './copy.js';
+import { Memory } from './memory.js';
 import { moverOf } from './move.js';
 import { eachPosition, planOf } from './plan.js';
-import { type Box, denseSide, memoryOf, type Side, sideOf, volumeOf, within } from './side.js';
+import { type Box, denseSide, type Side, sideOf, volumeOf, within } from './side.js';
 import { finish, type Work } from './work.js';
 
 /** Rows are picked this many bytes at a time, and stay in the cache if they have further to go. */
@@ -87,7 +88,7 @@ export function* take(job: Take, dst: Side, table: Side, positions: Float64Array
   const isDirect = !settings.conversion && !settings.parts && job.dst.layout.isContiguousC;
   const most = Math.ceil(PIECE_BYTES / src.itemsize);
   const room = isDirect ? 0 : Math.min(most, volumeOf(dst.shape)) * src.itemsize;
-  const spare = memoryOf(newBytes(room));
+  const spare = new Memory(newBytes(room));
   for (const box of boxesOf({ start: dst.shape.map(() => 0), shape: dst.shape }, most)) {
     const { start, shape } = box;
     const first = indexShape.reduce((sum, extent, each) => sum * extent + start[axis + each], 0);

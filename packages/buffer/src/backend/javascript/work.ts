@@ -1,6 +1,6 @@
 /** Work in short pieces, which runs at once or between turns of the event loop. */
 
-import { checkAttached, type Memory } from './side.js';
+import type { Memory } from './memory.js';
 
 /** It yields after each piece. */
 export type Work = Generator<void, void, void>;
@@ -28,7 +28,7 @@ export async function finishLater(work: Work, memories: readonly Memory[]): Prom
   for (let end = performance.now() + TURN_MS; !work.next().done; ) {
     if (performance.now() < end) continue;
     await nextTurn();
-    memories.forEach(checkAttached);
+    for (const memory of memories) memory.checkAttached();
     end = performance.now() + TURN_MS;
   }
 }

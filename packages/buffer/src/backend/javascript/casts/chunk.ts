@@ -1,12 +1,13 @@
 /** Scratch memory for the values that pass from one step of a cast to the next. */
 
-import { type Memory, memoryOf } from '../side.js';
+import { Memory } from '../memory.js';
 
 /** The values in a chunk. */
 export const CHUNK_ITEMS = 2 ** 13;
 
 /** One run of memory, as each type. */
-export interface Chunk extends Memory {
+export interface Chunk {
+  readonly memory: Memory;
   readonly int8: Int8Array;
   readonly int16: Int16Array;
   readonly int32: Int32Array;
@@ -21,7 +22,7 @@ function newChunk(): Chunk {
   const float64 = new Float64Array(CHUNK_ITEMS);
   const { buffer } = float64;
   return {
-    ...memoryOf(float64),
+    memory: new Memory(float64),
     int8: new Int8Array(buffer),
     int16: new Int16Array(buffer),
     int32: new Int32Array(buffer),

@@ -1,9 +1,10 @@
 /** Copies that change the type of the elements. Each tile is gathered, converted and written out. */
 
 import type { Conversion, Factors } from '../../contract.js';
+import { Memory } from '../memory.js';
 import { move } from '../move.js';
 import { type Axis, countOf, type Plan, tilesOf } from '../plan.js';
-import { type Memory, memoryOf, type Side } from '../side.js';
+import type { Side } from '../side.js';
 import type { Work } from '../work.js';
 import { chainOf } from './chain.js';
 import { CHUNK_ITEMS, type Chunk, chunks, type Step, type Terms } from './chunk.js';
@@ -45,7 +46,7 @@ type Lists = readonly [scales: Memory, biases: Memory];
 
 function listsOf({ scale, bias }: Conversion, count: number): Lists {
   const spread = (list: Factors): Memory =>
-    memoryOf(
+    new Memory(
       list.length === count ? Float64Array.from(list) : new Float64Array(count).fill(list[0]),
     );
   return [spread(scale), spread(bias)];
@@ -56,8 +57,8 @@ function termsOf(tile: Plan, lists: Lists): Terms {
   const varies = tile.axes.some(({ extent, term }) => extent > 1 && term !== 0);
   if (varies) {
     const plan = packing(tile, 'term', 8);
-    move(scales, lists[0], plan, 8);
-    move(biases, lists[1], plan, 8);
+    move(scales.memory, lists[0], plan, 8);
+    move(biases.memory, lists[1], plan, 8);
   } else {
     scales.float64[0] = lists[0].data.getFloat64(8 * tile.term, true);
     biases.float64[0] = lists[1].data.getFloat64(8 * tile.term, true);
@@ -89,9 +90,9 @@ export function* convert(dst: Side, src: Side, plan: Plan, conversion: Conversio
     return;
   }
   for (const tile of tilesOf(plan, CHUNK_ITEMS)) {
-    move(chunks()[0], src.memory, packing(tile, 'src', src.itemsize), src.itemsize);
+    move(chunks()[0].memory, src.memory, packing(tile, 'src', src.itemsize), src.itemsize);
     const result = run(chain, countOf(tile), termsOf(tile, lists));
-    move(dst.memory, result, packing(tile, 'dst', dst.itemsize), dst.itemsize);
+    move(dst.memory, result.memory, packing(tile, 'dst', dst.itemsize), dst.itemsize);
     yield;
   }
 }

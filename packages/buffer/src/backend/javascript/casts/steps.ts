@@ -1,10 +1,9 @@
 /** The steps between integers, float32 and float64. A 64-bit integer is two words, the low one first. */
 
-import type { Memory } from '../side.js';
 import type { Chunk, Step } from './chunk.js';
 
 /** A type that has a typed array of numbers. */
-export type Plain = Exclude<keyof Chunk, keyof Memory>;
+export type Plain = Exclude<keyof Chunk, 'memory'>;
 
 const WORD = 2 ** 32;
 

@@ -1,6 +1,6 @@
 /** Converts single bytes, such as the channels of a picture, by looking each up in a table. */
 
-import { eachPosition, loopsOf, type Plan, partOf, type Row, tilesOf } from '../plan.js';
+import { eachPosition, loopsOf, type Plan, partOf, type Row, rowOf, tilesOf } from '../plan.js';
 import type { Side } from '../side.js';
 import type { Work } from '../work.js';
 import { channelsOf, toPlanes } from './planes.js';
@@ -38,7 +38,8 @@ export function* lookUp(dst: Side, src: Side, plan: Plan, tables: Int32Array): W
     for (let each = 0; each < (tile.axes[varying]?.extent ?? 1); each++) {
       const part = varying < 0 ? tile : partOf(tile, varying, each, 1);
       const table = tables.subarray(256 * part.term);
-      const [row, outer] = loopsOf(part.axes);
+      const [axis, outer] = loopsOf(part.axes);
+      const row = rowOf(axis);
       eachPosition(outer, part.dst, part.src, (to, from) =>
         values(dst.memory.data, to, src.memory.data, from, row, table, dst.itemsize),
       );

@@ -7,6 +7,8 @@ import type { KernelName } from './generated/module.js';
 /** A conversion, as kernels. */
 export interface Chain {
   readonly kernels: readonly KernelName[];
+  readonly dstSize: number;
+  readonly srcSize: number;
   /** The most bytes that a value has on the way. */
   readonly widest: number;
   /** The bytes of a scale or a bias, or 0 if there are none. */
@@ -86,7 +88,8 @@ function findChain(src: ScalarType, dst: ScalarType, isScaled: boolean): Chain |
   if (!kernels.every((kernel) => kernel !== undefined)) return undefined;
   const termSize = isScaled ? (isWide ? 8 : 4) : 0;
   const between = kernels.length > 1 ? Math.max(termSize, 4) : 0;
-  return { kernels, widest: Math.max(src.bits / 8, dst.bits / 8, between), termSize };
+  const [dstSize, srcSize] = [dst.bits / 8, src.bits / 8];
+  return { kernels, dstSize, srcSize, widest: Math.max(dstSize, srcSize, between), termSize };
 }
 
 /**
@@ -97,7 +100,9 @@ function mayMakeNan({ src, scale, bias }: Conversion, termSize: number): boolean
   const held = termSize === 4 ? Math.fround : Number;
   const hasInfinity = typeOf(src)?.includes('float');
   const isRisky = (term: number): boolean => !Number.isFinite(held(term));
-  return scale.some((term) => isRisky(term) || (hasInfinity && held(term) === 0)) || bias.some(isRisky);
+  return (
+    scale.some((term) => isRisky(term) || (hasInfinity && held(term) === 0)) || bias.some(isRisky)
+  );
 }
 
 let found: Map<number, Chain | undefined> | undefined;

@@ -1,6 +1,6 @@
 /** Compiles the kernels on first need, and lays out their memory. */
 
-import { type Memory, memoryOf } from '../side.js';
+import { Memory } from '../memory.js';
 import { type KernelName, MODULE } from './generated/module.js';
 
 /** The most bytes of a tile, in any of its types. */
@@ -36,24 +36,29 @@ export interface Instance {
 
 /** Node's types lack it. */
 declare const WebAssembly: {
+  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
   Module: new (bytes: Uint8Array) => object;
-  Instance: new (
-    module: object,
-  ) => {
-    exports: Instance['kernels'] & { memory: { buffer: ArrayBuffer; grow(pages: number): void } };
-  };
+  Instance: new (module: object, imports: object) => { exports: Instance['kernels'] };
 };
 
+/** The letters follow the digits by 39 codes. */
+function digitAt(at: number): number {
+  return (MODULE.charCodeAt(at) - 48) % 39;
+}
+
 function instantiate(): Instance {
-  const text = atob(MODULE);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = text.charCodeAt(at);
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes));
-  exports.memory.grow(Math.ceil(END / PAGE) - 1);
-  const { buffer } = exports.memory;
+  const bytes = new Uint8Array(MODULE.length / 2);
+  for (let at = 0; at < bytes.length; at++)
+    bytes[at] = (digitAt(2 * at) << 4) | digitAt(2 * at + 1);
+  const module = new WebAssembly.Module(bytes);
+  // Growing would detach a buffer, after which V8 checks for that at every access in the program.
+  const pages = Math.ceil(END / PAGE);
+  const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+  const { exports } = new WebAssembly.Instance(module, { env: { memory } });
+  const { buffer } = memory;
   const int32 = new Int32Array(buffer);
   const [float32, float64] = [new Float32Array(buffer), new Float64Array(buffer)];
-  return { kernels: exports, memory: memoryOf(int32), int32, float32, float64 };
+  return { kernels: exports, memory: new Memory(int32), int32, float32, float64 };
 }
 
 let made: Instance | null | undefined;

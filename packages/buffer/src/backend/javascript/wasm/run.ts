@@ -1,11 +1,11 @@
-/** Runs a strategy. The module cannot address a typed array, so each tile is copied in and out. */
+/** Runs a strategy, tile by tile. */
 
 import type { Conversion, Factors } from '../../contract.js';
-import { moverOf } from '../move.js';
-import { type Axis, ONCE, type Plan } from '../plan.js';
-import type { Memory } from '../side.js';
+import type { Memory } from '../memory.js';
+import type { Axis, Plan } from '../plan.js';
 import type { Work } from '../work.js';
 import { ARGUMENTS, BIASES, FIRST_TILE, type Instance, SCALES, SECOND_TILE } from './instance.js';
+import { moverIn, moverOut } from './staging.js';
 import type { Rearrangement, Strategy, Terms } from './strategy.js';
 
 /** An async copy may pause after this many elements. */
@@ -35,14 +35,25 @@ function convert(module: Instance, start: number, strategy: Strategy, rounds: bo
   return tile;
 }
 
-function writeList(module: Instance, area: number, list: Factors, terms: Terms, term: number): void {
+function writeList(
+  module: Instance,
+  area: number,
+  list: Factors,
+  terms: Terms,
+  term: number,
+): void {
   const { size, period, first, step } = terms;
   const floats = size === 4 ? module.float32 : module.float64;
   for (let at = 0; at < period; at++)
     floats[area / size + at] = list[list.length === 1 ? 0 : term + first + at * step];
 }
 
-function writeTerms(module: Instance, { scale, bias }: Conversion, terms: Terms, term: number): void {
+function writeTerms(
+  module: Instance,
+  { scale, bias }: Conversion,
+  terms: Terms,
+  term: number,
+): void {
   const { int32 } = module;
   writeList(module, SCALES, scale, terms, term);
   writeList(module, BIASES, bias, terms, term);
@@ -50,16 +61,6 @@ function writeTerms(module: Instance, { scale, bias }: Conversion, terms: Terms,
   int32[ARGUMENTS / 4 + 1] = BIASES;
   int32[ARGUMENTS / 4 + 2] = terms.run;
   int32[ARGUMENTS / 4 + 3] = terms.period;
-}
-
-/** The runs of one side of a tile, as a plan whose other side is the module's memory. */
-function runsOf({ plan, tiling }: Strategy, side: 'dst' | 'src'): Plan {
-  const { outer, steps } = tiling[side];
-  const axes = outer.map((at): Axis => {
-    const [extent, { dst, src }] = [tiling.extents[at], plan.axes[at]];
-    return side === 'dst' ? { extent, dst, src: steps[at], term: 0 } : { extent, dst: steps[at], src, term: 0 };
-  });
-  return { dst: 0, src: 0, term: 0, axes: axes.length > 0 ? axes : [ONCE] };
 }
 
 /** The last tile along an axis overlaps the one before, so that all have one shape. */
@@ -76,10 +77,17 @@ function advance(position: number[], axes: readonly Axis[], extents: readonly nu
 }
 
 /** The sides share no byte. `conversion` is that of the strategy, if it has one. */
-export function* run(module: Instance, dst: Memory, src: Memory, strategy: Strategy, conversion?: Conversion): Work {
-  const { plan, tiling, before, terms, after } = strategy;
-  const moveIn = moverOf(module.memory, src, runsOf(strategy, 'src'), tiling.src.run);
-  const moveOut = moverOf(dst, module.memory, runsOf(strategy, 'dst'), tiling.dst.run);
+export function* run(
+  module: Instance,
+  dst: Memory,
+  src: Memory,
+  plan: Plan,
+  strategy: Strategy,
+  conversion?: Conversion,
+): Work {
+  const { tiling, before, terms, after } = strategy;
+  const moveIn = moverIn(module.memory, src, strategy);
+  const moveOut = moverOut(dst, module.memory, strategy);
   const position = plan.axes.map(() => 0);
   let done = 0;
   do {

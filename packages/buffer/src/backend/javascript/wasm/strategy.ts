@@ -5,7 +5,8 @@ import { costOf, runOf } from '../move.js';
 import { type Axis, countOf, merged, type Plan } from '../plan.js';
 import { type Chain, chainOf } from './chain.js';
 import type { KernelName } from './generated/module.js';
-import { isDense, type Strides, stridesOf } from './packing.js';
+import { isDense, stridesOf } from './packing.js';
+import { recalled } from './recent.js';
 import { chooseTiling, type Tiling } from './tiling.js';
 
 /** Fewer elements than this do not repay the planning. */
@@ -34,7 +35,7 @@ export interface Terms {
 
 /** What is done to each tile, in this order. */
 export interface Strategy {
-  readonly plan: Plan;
+  readonly axes: readonly Axis[];
   readonly tiling: Tiling;
   readonly before?: Rearrangement;
   readonly kernels: readonly KernelName[];
@@ -47,16 +48,19 @@ function rearrangementOf(tiling: Tiling, size: number, was = size): Rearrangemen
   const { extents, src } = tiling;
   const each: Axis[] = [];
   for (let at = 0, dst = size; at < extents.length; dst *= extents[at++])
-    if (extents[at] > 1) each.push({ extent: extents[at], dst, src: (src.steps[at] * size) / was, term: 0 });
+    if (extents[at] > 1)
+      each.push({ extent: extents[at], dst, src: (src.steps[at] * size) / was, term: 0 });
   const axes = merged(each);
   const first = (src.first * size) / was;
   if (axes[0].src !== size) return { first, size, axes };
-  return axes.length === 1 ? undefined : { first, size: size * axes[0].extent, axes: axes.slice(1) };
+  return axes.length === 1
+    ? undefined
+    : { first, size: size * axes[0].extent, axes: axes.slice(1) };
 }
 
 /** The terms of values that lie dense, as `steps` says, in items of `itemsize` bytes. */
 function termsOf(
-  { axes }: Plan,
+  axes: readonly Axis[],
   { extents, count }: Tiling,
   steps: readonly number[],
   itemsize: number,
@@ -71,35 +75,42 @@ function termsOf(
   return { size, run, period, first: (period - 1) * term, step: -term };
 }
 
-function converting(plan: Plan, dst: Strides, src: Strides, chain: Chain): Strategy {
+function converting({ axes }: Plan, chain: Chain): Strategy {
+  const [dst, src] = [stridesOf(axes, 'dst', chain.dstSize), stridesOf(axes, 'src', chain.srcSize)];
   const { kernels, widest, termSize } = chain;
-  const tiling = chooseTiling(plan.axes, dst, src, widest);
+  const tiling = chooseTiling(axes, dst, src, widest);
   // Values are rearranged while they are narrow.
   if (dst.itemsize < src.itemsize && isDense(src, tiling.extents, tiling.src)) {
-    const terms = termsOf(plan, tiling, tiling.src.steps, src.itemsize, termSize);
+    const terms = termsOf(axes, tiling, tiling.src.steps, src.itemsize, termSize);
     const after = rearrangementOf(tiling, dst.itemsize, src.itemsize);
-    return { plan, tiling, before: undefined, kernels, terms, after };
+    return { axes, tiling, before: undefined, kernels, terms, after };
   }
-  const terms = termsOf(plan, tiling, tiling.dst.steps, dst.itemsize, termSize);
+  const terms = termsOf(axes, tiling, tiling.dst.steps, dst.itemsize, termSize);
   const before = rearrangementOf(tiling, src.itemsize);
-  return { plan, tiling, before, kernels, terms, after: undefined };
+  return { axes, tiling, before, kernels, terms, after: undefined };
+}
+
+function moving(plan: Plan, size: number): Strategy | undefined {
+  const { axes } = plan;
+  const tiling = chooseTiling(
+    axes,
+    stridesOf(axes, 'dst', size),
+    stridesOf(axes, 'src', size),
+    size,
+  );
+  const before = rearrangementOf(tiling, size);
+  if (before === undefined || tiling.cost >= costOf(plan, size)) return undefined;
+  return { axes, tiling, before, kernels: [], terms: undefined, after: undefined };
 }
 
 /** How the kernels convert a plan's values, or `undefined` if JavaScript is to. */
 export function strategyToConvert(plan: Plan, conversion: Conversion): Strategy | undefined {
   const chain = countOf(plan) < FEWEST ? undefined : chainOf(conversion);
-  if (chain === undefined) return undefined;
-  const dst = stridesOf(plan.axes, 'dst', conversion.dst.bits / 8);
-  return converting(plan, dst, stridesOf(plan.axes, 'src', conversion.src.bits / 8), chain);
+  return chain && recalled(plan, chain, converting);
 }
 
 /** How the kernels move a plan's items, or `undefined` if JavaScript is as quick. */
 export function strategyToMove(plan: Plan, size: number): Strategy | undefined {
   if (countOf(plan) < FEWEST || runOf(plan, size) >= LONG_ITEM) return undefined;
-  const [dst, src] = [stridesOf(plan.axes, 'dst', size), stridesOf(plan.axes, 'src', size)];
-  const tiling = chooseTiling(plan.axes, dst, src, size);
-  const before = rearrangementOf(tiling, size);
-  if (before === undefined) return undefined;
-  if (!globalThis.FORCE && tiling.cost + size / 25 >= costOf(plan, size)) return undefined;
-  return { plan, tiling, before, kernels: [], terms: undefined, after: undefined };
+  return recalled(plan, size, moving);
 }
