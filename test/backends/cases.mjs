@@ -18,9 +18,11 @@ const PADDED = {
   ],
   itemsize: 9,
 };
+/** Those that WebAssembly converts. */
+export const KERNEL_DTYPES = REAL_DTYPES.filter((name) => !/^>|float8/.test(name));
 const ITEMS = [1, 1, 2, 3, 4, 4, 5, 7, 8, 12, 17, 300].map((size) => `|V${size}`).concat([PADDED]);
 
-function digestOf(bytes) {
+export function digestOf(bytes) {
   let hash = bytes.length;
   for (let at = 0; at < bytes.length; at++)
     hash = Math.imul(hash ^ bytes[at], 0x01000193) ^ (hash >>> 15);
@@ -46,8 +48,8 @@ class Case {
   }
 
   /** Random bits, or with `isSmall`, bytes from 0 to 3 that are mostly 0. */
-  bytes(size, isSmall) {
-    const bytes = new Uint8Array(size);
+  bytes(size, isSmall, buffer = new ArrayBuffer(size)) {
+    const bytes = new Uint8Array(buffer, 0, size);
     let state = this.d.between(1, 2 ** 30);
     for (let at = 0; at < size; at++) {
       state ^= state << 13;
@@ -75,7 +77,28 @@ class Case {
     return view.sliced(...steps.map((step) => `::${step}`));
   }
 
-  /** The same, often in the memory of the array before it. */
+  /** A crop of a larger array, with its axes in `order`, in any kind of buffer. Few are stepped. */
+  crop(shape, dtype, order) {
+    const { d, strided } = this;
+    const { itemsize } = strided.dtype(dtype);
+    const steps = shape.map(() => (d.oneIn(5) ? d.pick([-1, -1, 2, -3]) : 1));
+    const margins = shape.map(() => (d.oneIn(5) ? d.pick([1, 1, 3]) : 0));
+    const whole = shape.map((extent, axis) => extent * Math.abs(steps[axis]) + margins[axis]);
+    const { strides, volume } = strided.StridedLayout.dense(whole, itemsize, order);
+    const byteOffset = d.pick([0, 0, 3, 8]);
+    const size = byteOffset + volume * itemsize;
+    const buffer = d.pick([
+      () => new SharedArrayBuffer(size),
+      () => new ArrayBuffer(size, { maxByteLength: 2 * size }),
+      ...d.list(4, () => () => new ArrayBuffer(size)),
+    ])();
+    const memory = this.bytes(size, false, buffer);
+    return this.View.fromTypedArray(memory, { dtype, shape: whole, strides, byteOffset })
+      .sliced(...margins.map((margin) => `${margin}:`))
+      .sliced(...steps.map((step) => `::${step}`));
+  }
+
+  /** The same as `array`, often in the memory of the array before it. */
   neighbour(shape, dtype) {
     return this.array(shape, dtype, this.d.oneIn(4) ? this.memories.at(-1) : undefined);
   }
@@ -150,6 +173,26 @@ const KINDS = {
     if (d.oneIn(2)) return pixels[c.either('copy')]({ ...options, dtype });
     return c.array(pixels.shape, dtype).copyFrom(pixels, { ...options, cast: true });
   },
+  /** Large enough for WebAssembly, and often for several of its tiles. */
+  tiles(c) {
+    const { d } = c;
+    const short = d.list(d.between(0, 3), () => d.pick([2, 3, 3, 4, 5, d.between(6, 20)]));
+    const rest = d.pick([2_000, 6_000, 20_000, 90_000]) / short.reduce((a, b) => a * b, 1);
+    const first = d.between(1, Math.ceil(2 * Math.sqrt(rest)));
+    const shape = d.shuffled([...short, first, Math.ceil(rest / first)]);
+    const order = () => (d.oneIn(3) ? 'C' : d.shuffled([...shape.keys()]));
+    const type = () => d.pick(d.oneIn(2) ? ['uint8', 'float32'] : KERNEL_DTYPES);
+    const item = `|V${d.pick([1, 1, 1, 2, 2, 3, 4, 4, 6, 8, 8, 12, 20])}`;
+    const isPlain = d.oneIn(2);
+    const [from, to] = isPlain ? [item, item] : [type(), type()];
+    const axis = d.between(0, shape.length - 1);
+    const factor = () => d.between(-300, 300) / d.pick([7, 255]) + 0.01;
+    const factors = () => (d.oneIn(4) ? factor() : d.list(shape[axis], factor));
+    const terms = isPlain || d.oneIn(3) ? {} : { scale: factors(), bias: factors(), axis };
+    const own = shape.map((extent) => (d.oneIn(15) ? 1 : extent));
+    const options = { ...terms, cast: true, round: d.pick(['nearest', 'truncate']) };
+    return c.crop(shape, to, order())[c.either('copyFrom')](c.crop(own, from, order()), options);
+  },
   fills(c) {
     const [dtype] = c.conversion([10], true);
     const value = c.array([], dtype).get();
@@ -216,11 +259,13 @@ const KINDS = {
 
 export const KIND_NAMES = Object.keys(KINDS);
 
+/** Every case of these kinds is large, so fewer are run. */
+const SHARES = { pictures: 1 / 10, tiles: 1 / 5 };
+
 /** The lines of `count` cases of one kind. `dice` makes the choices for a seed. */
 export async function linesOf(strided, dice, kind, count) {
   const lines = [];
-  // Every picture is large.
-  for (let seed = 1; seed <= (kind === 'pictures' ? count / 10 : count); seed++) {
+  for (let seed = 1; seed <= count * (SHARES[kind] ?? 1); seed++) {
     const c = new Case(strided, dice(seed));
     let outcome;
     try {

@@ -1,4 +1,4 @@
-// The browser build, in real Chromium, on a page that forbids `eval`.
+// The browser build, in real Chromium, on pages that forbid `eval`. One forbids WebAssembly too.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import * as withAddon from 'strided';
@@ -7,6 +7,7 @@ import { imageDataChecks } from '../../packages/adapters/test/support/imagedata-
 import { webGpuChecks } from '../../packages/adapters/test/support/webgpu-checks.mjs';
 import { dice } from '../../packages/layout/test/differential/chains.mjs';
 import { KIND_NAMES, linesOf } from '../backends/cases.mjs';
+import { valueLines } from '../backends/values.mjs';
 import { browserBundle } from '../support/backends.mjs';
 import { startChromium } from './chromium.js';
 
@@ -19,6 +20,8 @@ const script = await browserBundle(
   export * from './packages/adapters/test/support/imagedata-checks.mjs';
   export * from './packages/adapters/test/support/webgpu-checks.mjs';
   export { dice } from './packages/layout/test/differential/chains.mjs';
+  export { valueLines } from './test/backends/values.mjs';
+  export { watched } from './test/backends/watched.mjs';
   export { linesOf } from './test/backends/cases.mjs';`,
   { format: 'iife', globalName: 'all', minify: true },
 );
@@ -26,7 +29,7 @@ const script = await browserBundle(
 const server = createServer(({ url }, response) => {
   response.writeHead(200, {
     'content-type': url === '/all.js' ? 'text/javascript' : 'text/html',
-    'content-security-policy': "script-src 'self'",
+    'content-security-policy': `script-src 'self' ${url === '/strict' ? '' : "'wasm-unsafe-eval'"}`,
     // These allow SharedArrayBuffer.
     'cross-origin-opener-policy': 'same-origin',
     'cross-origin-embedder-policy': 'require-corp',
@@ -34,13 +37,23 @@ const server = createServer(({ url }, response) => {
   response.end(url === '/all.js' ? script : '<!doctype html><script src="/all.js"></script>');
 });
 
-let [browser, page] = [];
+let [browser, page, strictPage] = [];
+
+/** A page whose `seen` tells what it has done with WebAssembly. */
+async function open(path) {
+  const opened = await browser.newPage();
+  await opened.goto(`http://127.0.0.1:${server.address().port}${path}`);
+  await opened.evaluate(() => {
+    const [standIn, seen] = all.watched(WebAssembly);
+    Object.assign(globalThis, { WebAssembly: standIn, seen });
+  });
+  return opened;
+}
 
 beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   browser = await startChromium();
-  page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  [page, strictPage] = [await open('/'), await open('/strict')];
 });
 
 afterAll(async () => {
@@ -48,9 +61,31 @@ afterAll(async () => {
   server.close();
 });
 
-test.each(KIND_NAMES)("%s gives the addon's bits and errors", async (kind) => {
-  const found = await page.evaluate((name) => all.linesOf(all.strided, all.dice, name, 600), kind);
-  expect(found).toEqual(await linesOf(withAddon, dice, kind, 600));
+test.each(KIND_NAMES)("%s gives the addon's bits and errors on both pages", async (kind) => {
+  const expected = await linesOf(withAddon, dice, kind, 600);
+  const run = (args) => all.linesOf(all.strided, all.dice, ...args);
+  expect(await page.evaluate(run, [kind, 600])).toEqual(expected);
+  expect(await strictPage.evaluate(run, [kind, 200])).toEqual(
+    expected.slice(0, expected.length / 3),
+  );
+});
+
+test("casts give the addon's bits by the kernels, and where the page's policy refuses them", async () => {
+  const expected = valueLines(withAddon);
+  const run = () => [all.valueLines(all.strided), seen];
+  const [[lines, seen], [strictLines, strictSeen]] = [
+    await page.evaluate(run),
+    await strictPage.evaluate(run),
+  ];
+  expect(lines).toEqual(expected);
+  expect(strictLines).toEqual(expected);
+  expect(seen).toMatchObject({ compiles: 1, failure: '' });
+  expect(seen.calls.float32_to_float16).toBeGreaterThan(0);
+  expect(strictSeen).toMatchObject({
+    compiles: 1,
+    failure: expect.stringMatching(/Content Security/i),
+  });
+  expect(strictSeen.calls).toEqual({});
 });
 
 test.each(Object.keys(imageDataChecks))('with a canvas, %s', (name) =>

@@ -22,7 +22,15 @@ const source = await browserBundle("export * from 'strided'", {
   globalName: 'all',
 });
 
-export const withoutAddon = new Function(`${source}; return all;`)();
+/** A new copy without the addon, in which `WebAssembly` is this. */
+export function copyWith(webAssembly) {
+  return new Function('WebAssembly', `${source}; return all;`)(webAssembly);
+}
+
+export const withoutAddon = copyWith(WebAssembly);
+
+/** It has only the JavaScript loops. */
+export const withoutWebAssembly = copyWith(undefined);
 
 /** Pairs of a name and the package. */
 export const BACKENDS = [

@@ -13,6 +13,8 @@ export interface Chain {
   readonly widest: number;
   /** The bytes of a scale or a bias, or 0 if there are none. */
   readonly termSize: number;
+  readonly readsFloats: boolean;
+  readonly writesFloats: boolean;
 }
 
 type Short = 'int8' | 'uint8' | 'int16' | 'uint16';
@@ -89,20 +91,26 @@ function findChain(src: ScalarType, dst: ScalarType, isScaled: boolean): Chain |
   const termSize = isScaled ? (isWide ? 8 : 4) : 0;
   const between = kernels.length > 1 ? Math.max(termSize, 4) : 0;
   const [dstSize, srcSize] = [dst.bits / 8, src.bits / 8];
-  return { kernels, dstSize, srcSize, widest: Math.max(dstSize, srcSize, between), termSize };
+  return {
+    kernels,
+    dstSize,
+    srcSize,
+    widest: Math.max(dstSize, srcSize, between),
+    termSize,
+    readsFloats: from.includes('float'),
+    writesFloats: to.includes('float'),
+  };
 }
 
 /**
  * Whether the terms could make a NaN of a number, as 0 does of infinity. WebAssembly leaves the bits
  * of such a NaN to the engine.
  */
-function mayMakeNan({ src, scale, bias }: Conversion, termSize: number): boolean {
+function mayMakeNan({ scale, bias }: Conversion, { termSize, readsFloats }: Chain): boolean {
   const held = termSize === 4 ? Math.fround : Number;
-  const hasInfinity = typeOf(src)?.includes('float');
-  const isRisky = (term: number): boolean => !Number.isFinite(held(term));
-  return (
-    scale.some((term) => isRisky(term) || (hasInfinity && held(term) === 0)) || bias.some(isRisky)
-  );
+  const isUnbounded = (term: number): boolean => !Number.isFinite(held(term));
+  const isZero = (term: number): boolean => held(term) === 0;
+  return scale.some(isUnbounded) || bias.some(isUnbounded) || (readsFloats && scale.some(isZero));
 }
 
 let found: Map<number, Chain | undefined> | undefined;
@@ -116,6 +124,5 @@ export function chainOf(conversion: Conversion): Chain | undefined {
   found ??= new Map();
   if (!found.has(key)) found.set(key, findChain(src, dst, isScaled));
   const chain = found.get(key);
-  const showsNans = chain !== undefined && isScaled && typeOf(dst)?.includes('float');
-  return showsNans && mayMakeNan(conversion, chain.termSize) ? undefined : chain;
+  return isScaled && chain?.writesFloats && mayMakeNan(conversion, chain) ? undefined : chain;
 }
