@@ -22,8 +22,8 @@ unsafe fn short_items<Word>(start: Cursor, axes: &[Axis], size: usize) {
     if row.extent >= SHORT_ROW {
         let rows = axis_at(axes, 1);
         return start.each_outer(axes, 2, &|start| {
-            // SAFETY: a word starts at an item.
             start.each(rows, |start| {
+                // SAFETY: a word starts at an item.
                 start.each(row, |at| unsafe { move_word::<Word>(at.to, at.from) })
             });
         });
