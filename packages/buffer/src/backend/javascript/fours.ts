@@ -190,13 +190,8 @@ export const words: Loop = (dst, toFirst, src, first, rows) => {
   }
 };
 
-const twoWords: Loop = (dst, to, src, from, rows) => {
-  words(dst, to, src, from, rows);
-  words(dst, to + 4, src, from + 4, rows);
-};
-
-/** Items of 8 bytes. A float is the widest access, but an engine may change the bits of a NaN. */
-export const doubleWords: Loop = (dst, toFirst, src, first, rows) => {
+/** Items of 8 bytes as floats, the widest access. It gives up at a NaN, whose bits an engine may change. */
+function floats(dst: DataView, toFirst: number, src: DataView, first: number, rows: Rows): boolean {
   const step = rows.step | 0;
   const toStep = rows.toStep | 0;
   for (let row = 0; row < rows.height; row++) {
@@ -211,8 +206,8 @@ export const doubleWords: Loop = (dst, toFirst, src, first, rows) => {
       from = (from + step) | 0;
       const d = src.getFloat64(from, true);
       from = (from + step) | 0;
-      if (Number.isNaN(a) || Number.isNaN(b) || Number.isNaN(c) || Number.isNaN(d))
-        return twoWords(dst, toFirst, src, first, rows);
+      // biome-ignore lint/suspicious/noSelfCompare: Number.isNaN makes the loop a fifth slower.
+      if (a !== a || b !== b || c !== c || d !== d) return false;
       dst.setFloat64(to, a, true);
       to = (to + toStep) | 0;
       dst.setFloat64(to, b, true);
@@ -223,4 +218,12 @@ export const doubleWords: Loop = (dst, toFirst, src, first, rows) => {
       to = (to + toStep) | 0;
     }
   }
+  return true;
+}
+
+/** Items of 8 bytes. */
+export const doubleWords: Loop = (dst, to, src, from, rows) => {
+  if (floats(dst, to, src, from, rows)) return;
+  words(dst, to, src, from, rows);
+  words(dst, to + 4, src, from + 4, rows);
 };

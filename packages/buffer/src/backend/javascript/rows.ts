@@ -10,6 +10,9 @@ export const LONG_RUN = 256;
 /** The most items whose lines stay in the cache while each of their words has its turn. */
 const COLUMN = 96;
 
+/** An item this long is a row of its own. */
+const WIDE_ITEM = 128;
+
 /** Copies the same rows from any two offsets. */
 export type Mover = (to: number, from: number) => void;
 
@@ -145,22 +148,44 @@ function inFours(
   };
 }
 
+/** V8 copies shared memory a byte at a time, unless both sides are equally far into an 8-byte word. */
+function isSlowToSet(dst: Memory, to: number, src: Memory, from: number, rows: Rows): boolean {
+  const apart = dst.start + to - src.start - from;
+  return ((apart | (rows.toStep - rows.step) | (rows.toPitch - rows.pitch)) & 7) !== 0;
+}
+
+/** For memory whose offsets are below 2^31. */
+function nearMover(
+  dst: DataView,
+  src: DataView,
+  row: Axis,
+  down: Axis,
+  size: number,
+): Mover | undefined {
+  const loop = row.extent >= 4 && loopFor(row, size);
+  if (loop) return inFours(dst, src, row, down, size, loop);
+  const hasColumns = size > 4 && size < WIDE_ITEM && row.extent >= 16;
+  if (!hasColumns && size < 64) return undefined;
+  const moveRow = (hasColumns ? inColumns : inPieces)(dst, src, row, size);
+  return (to, from) => {
+    for (let at = 0; at < down.extent; at++) moveRow(to + at * down.dst, from + at * down.src);
+  };
+}
+
 /** Moves the items along `row`, at each position of `down`. */
 export function moverOfRows(dst: Memory, src: Memory, row: Axis, down: Axis, size: number): Mover {
   const rows = rowsOf(row, down);
+  const isNear = Math.max(dst.size, src.size) < 2 ** 31;
   if (row.src === 0 && row.dst === size && row.extent * size >= 4 * LONG_RUN)
     return (to, from) => repeats(dst.bytes, to, src, from, rows, size);
-  if (size >= LONG_RUN) return (to, from) => runs(dst.bytes, to, src, from, rows, size);
-  if (Math.max(dst.size, src.size) < 2 ** 31) {
-    const loop = row.extent >= 4 && loopFor(row, size);
-    if (loop) return inFours(dst.data, src.data, row, down, size, loop);
-    if (size >= 64 || (size > 4 && row.extent >= 16)) {
-      const moveRow = (size >= 64 ? inPieces : inColumns)(dst.data, src.data, row, size);
-      return (to, from) => {
-        for (let at = 0; at < rows.height; at++)
-          moveRow(to + at * rows.toPitch, from + at * rows.pitch);
-      };
-    }
+  if (size < LONG_RUN) {
+    const near = isNear ? nearMover(dst.data, src.data, row, down, size) : undefined;
+    return near ?? ((to, from) => oneByOne(dst.data, to, src.data, from, rows, size));
   }
-  return (to, from) => oneByOne(dst.data, to, src.data, from, rows, size);
+  const shared =
+    isNear && (dst.isShared || src.isShared) && nearMover(dst.data, src.data, row, down, size);
+  return (to, from) => {
+    if (shared && isSlowToSet(dst, to, src, from, rows)) shared(to, from);
+    else runs(dst.bytes, to, src, from, rows, size);
+  };
 }

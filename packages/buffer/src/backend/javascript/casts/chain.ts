@@ -64,7 +64,7 @@ function fromFloat64(to: Type): Move {
   return [steps.saturate(lowest, lowest + 2 ** bits - 1), plain(kind, 32)];
 }
 
-function nextMove(from: Type, to: Type): Move {
+function nextMove(from: Type, to: Type, rounds: boolean): Move {
   // Any byte but 0 is true.
   if (from.kind === 'bool') return [steps.nonzero(1), plain('uint', 8)];
   if (from.kind !== 'float') return fromInteger(from, to);
@@ -72,6 +72,7 @@ function nextMove(from: Type, to: Type): Move {
   if (from.name === 'float16') return [small.widenFloat16, F32];
   if (from.name === 'bfloat16') return [small.widenBfloat16, F32];
   if (from.format !== null) return [small.widenFloat8(from.format), F32];
+  if (to.name === 'uint8') return [rounds ? steps.roundToUint8 : steps.truncateToUint8, to];
   if (to.name === 'float16') return [small.narrowToFloat16, to];
   if (to.name === 'bfloat16') return [small.narrowToBfloat16, to];
   return to.format === null ? assign(from, F64) : [small.narrowToFloat8(to.format), to];
@@ -82,7 +83,7 @@ function* cast(start: Type, to: Type, rounds: boolean): Generator<Step> {
   for (let from = start; from.name !== to.name; ) {
     if (isInteger(from) && isInteger(to) && from.bits === to.bits) return;
     if (rounds && from.name === 'float64' && isInteger(to)) yield steps.roundToEven;
-    const [step, reached] = nextMove(from, to);
+    const [step, reached] = nextMove(from, to, rounds);
     yield step;
     from = reached;
   }

@@ -12,6 +12,7 @@ export interface Chunk {
   readonly int16: Int16Array;
   readonly int32: Int32Array;
   readonly uint8: Uint8Array;
+  readonly clamped: Uint8ClampedArray;
   readonly uint16: Uint16Array;
   readonly uint32: Uint32Array;
   readonly float32: Float32Array;
@@ -27,6 +28,7 @@ function newChunk(): Chunk {
     int16: new Int16Array(buffer),
     int32: new Int32Array(buffer),
     uint8: new Uint8Array(buffer),
+    clamped: new Uint8ClampedArray(buffer),
     uint16: new Uint16Array(buffer),
     uint32: new Uint32Array(buffer),
     float32: new Float32Array(buffer),

@@ -85,7 +85,9 @@ export function* convert(dst: Side, src: Side, plan: Plan, conversion: Conversio
   const count = Math.max(conversion.scale.length, conversion.bias.length, 1);
   const lists = listsOf(conversion, count);
   const hasTables = src.itemsize === 1 && dst.itemsize <= 4 && count <= MOST_TABLES;
-  if (hasTables && countOf(plan) >= count * VALUES_A_TABLE) {
+  // One step over a dense run is quicker than looking up.
+  const isSimple = chain.length === 1 && plan.axes.length === 1 && plan.axes[0].src === 1;
+  if (hasTables && !isSimple && countOf(plan) >= count * VALUES_A_TABLE) {
     yield* lookUp(dst, src, plan, tablesOf(chain, lists, count, dst.itemsize));
     return;
   }

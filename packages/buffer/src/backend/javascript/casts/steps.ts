@@ -3,7 +3,7 @@
 import type { Chunk, Step } from './chunk.js';
 
 /** A type that has a typed array of numbers. */
-export type Plain = Exclude<keyof Chunk, 'memory'>;
+export type Plain = Exclude<keyof Chunk, 'memory' | 'clamped'>;
 
 const WORD = 2 ** 32;
 
@@ -92,7 +92,17 @@ export function saturate(lowest: number, highest: number): Step {
   };
 }
 
-/** The same for a 64-bit integer. */
+/** From float32 to the nearest uint8, which is what a clamped array does. */
+export const roundToUint8: Step = ({ clamped: to }, { float32: from }, count) => {
+  for (let at = 0; at < count; at++) to[at] = from[at];
+};
+
+/** The same, truncated. */
+export const truncateToUint8: Step = ({ clamped: to }, { float32: from }, count) => {
+  for (let at = 0; at < count; at++) to[at] = Math.trunc(from[at]);
+};
+
+/** From float64 to a 64-bit integer, with the rules of `saturate`. */
 export function saturateLong(isSigned: boolean): Step {
   const [lowest, beyond] = isSigned ? [-(2 ** 63), 2 ** 63] : [0, 2 ** 64];
   return ({ int32: to }, { float64: from }, count) => {
@@ -112,8 +122,13 @@ export const float64ToBool: Step = ({ uint8: to }, { float64: from }, count) => 
 /** Multiplies, rounds, and then adds, in float32. */
 export const affine32: Step = ({ float32: to }, { float32: from }, count, terms) => {
   const { scales, biases, step } = terms;
-  for (let at = 0, term = 0; at < count; at++, term += step)
-    to[at] = Math.fround(from[at] * Math.fround(scales[term])) + Math.fround(biases[term]);
+  if (step === 0) {
+    const [scale, bias] = [Math.fround(scales[0]), Math.fround(biases[0])];
+    for (let at = 0; at < count; at++) to[at] = Math.fround(from[at] * scale) + bias;
+  } else {
+    for (let at = 0; at < count; at++)
+      to[at] = Math.fround(from[at] * Math.fround(scales[at])) + Math.fround(biases[at]);
+  }
 };
 
 /** The same in float64. */

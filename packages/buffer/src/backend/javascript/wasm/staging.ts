@@ -21,7 +21,7 @@ function runsOf({ axes, tiling }: Strategy, side: 'dst' | 'src'): Plan {
 /** From the source's lowest run to `own`, the module's memory. */
 export function moverIn(own: Memory, src: Memory, strategy: Strategy): Mover {
   const { run, outer } = strategy.tiling.src;
-  if (outer.length > 0) return moverOf(own, src, runsOf(strategy, 'src'), run);
+  if (outer.length > 0 || src.isShared) return moverOf(own, src, runsOf(strategy, 'src'), run);
   return (to, from) => own.bytes.set(new Uint8Array(src.buffer, src.start + from, run), to);
 }
 
@@ -49,7 +49,7 @@ function viewsOf(own: Memory, from: number, strategy: Strategy): Views {
 /** From `own` to the destination. */
 export function moverOut(dst: Memory, own: Memory, strategy: Strategy): Mover {
   const { run } = strategy.tiling.dst;
-  if (run < KEPT_RUN) return moverOf(dst, own, runsOf(strategy, 'dst'), run);
+  if (run < KEPT_RUN || dst.isShared) return moverOf(dst, own, runsOf(strategy, 'dst'), run);
   const { bytes } = dst;
   return (to, from) => {
     const { views, offsets } = viewsOf(own, from, strategy);
