@@ -9,7 +9,7 @@
  * @module
  */
 
-import { StridedError, type TypedArray } from '@strided/layout';
+import { StridedError, StridedLayout, type TypedArray } from '@strided/layout';
 import { StridedMemoryView, type TensorLike } from '@strided/memoryview';
 import {
   type AdapterOptions,
@@ -85,12 +85,38 @@ function checkPicture(view: StridedMemoryView): void {
   );
 }
 
+/**
+ * Copies the colours, and may put anything in the alpha. Whole pixels are written several times as
+ * quickly as three bytes in every four.
+ */
+function copyColours(rgba: StridedMemoryView, pixels: StridedMemoryView): void {
+  const { layout, shape } = pixels;
+  if (shape[2] < 3) {
+    rgba.copyFrom(pixels.sliced('..., :1'));
+  } else if (layout.isContiguousC) {
+    // Each pixel but the last takes the next one's red as its fourth byte.
+    const overlapping = new StridedLayout(
+      [shape[0] * shape[1] - 1, 4],
+      [3, 1],
+      1,
+      layout.sliceOffset,
+    );
+    rgba
+      .reshaped([-1, 4])
+      .sliced(':-1')
+      .copyFrom(pixels.view({ layout: overlapping }));
+    rgba.sliced('-1, -1, :3').copyFrom(pixels.sliced('-1, -1'));
+  } else {
+    rgba.sliced('..., :3').copyFrom(pixels);
+  }
+}
+
 /** Grey, grey with alpha, or RGB, as RGBA. */
 function expanded(view: StridedMemoryView): TypedArray {
   const pixels = view.ndim === 2 ? view.unsqueezed(2) : view;
   const [height, width, channels] = pixels.shape;
   return closing(StridedMemoryView.empty([height, width, 4], 'uint8'), (rgba) => {
-    rgba.sliced('..., :3').copyFrom(pixels.sliced(channels === 3 ? '...' : '..., :1'));
+    copyColours(rgba, pixels);
     if (channels === 2) rgba.sliced('..., 3').copyFrom(pixels.sliced('..., 1'));
     else rgba.sliced('..., 3').fill(255);
     return rgba.toTypedArray();

@@ -53,6 +53,16 @@ export const imageDataChecks = {
     same([...toImageData(counting(1, 2, 2)).data], [1, 1, 1, 2, 3, 3, 3, 4]);
   },
 
+  'dense RGB of any size and offset keeps every colour'() {
+    for (const view of [counting(1, 1, 3), counting(3, 2, 3).sliced('1:'), counting(40, 50, 3)]) {
+      const pixels = view.toArray().flat();
+      same(
+        [...toImageData(view).data],
+        pixels.flatMap((rgb) => [...rgb, 255]),
+      );
+    }
+  },
+
   async 'memory that an ImageData cannot hold is copied, unless that is forbidden'() {
     for (const buffer of [new SharedArrayBuffer(4), new ArrayBuffer(4, { maxByteLength: 8 })]) {
       const view = View.fromTypedArray(new Uint8Array(buffer).fill(5), { shape: [1, 1, 4] });
