@@ -164,12 +164,19 @@ const KINDS = {
       .sliced(
         d.pick([':', '::-1', '3:']),
         d.pick([':', '::-1', ':-5']),
-        d.pick([':3', '2::-1', '-3:']),
+        d.pick([':3', '2::-1', '-3:', ':', '1:3']),
       )
       .permuted([2, 0, 1]);
-    const factors = () => (d.oneIn(4) ? 0.3 : d.list(3, () => d.between(-99, 99) / 255));
+    const factors = () =>
+      d.oneIn(4) ? 0.3 : d.list(pixels.shape[0], () => d.between(-99, 99) / 255);
     const options = { scale: factors(), bias: factors(), axis: 0 };
     const dtype = d.pick(['float32', 'float32', 'int32', 'float16']);
+    if (d.oneIn(3)) {
+      const shape = [height, width, channels];
+      const planes = c.crop(shape, d.pick(['uint8', 'float32']), [2, 0, 1]);
+      const back = planes.itemsize === 1 ? {} : { cast: true, scale: 255, round: 'nearest' };
+      return c.crop(shape, 'uint8', 'C').copyFrom(planes, back);
+    }
     if (d.oneIn(2)) return pixels[c.either('copy')]({ ...options, dtype });
     return c.array(pixels.shape, dtype).copyFrom(pixels, { ...options, cast: true });
   },

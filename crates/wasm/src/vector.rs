@@ -43,3 +43,10 @@ pub fn join<const FROM: usize, const TO: usize>(
 ) -> [v128; TO] {
     core::array::from_fn(|at| whole(from[2 * at], from[2 * at + 1]))
 }
+
+/// Zips the first half of the vectors with the second. That moves an item from position `p` to `2 * p`,
+/// modulo the last position, so doing it log2(n) times transposes a matrix of n rows.
+#[inline(always)]
+pub fn riffle<const SIZE: usize, const COUNT: usize>(vectors: [v128; COUNT]) -> [v128; COUNT] {
+    core::array::from_fn(|at| zip::<SIZE>(vectors[at / 2], vectors[at / 2 + COUNT / 2])[at % 2])
+}

@@ -1,5 +1,7 @@
 //! The axes of a tile, and the walk along them.
 
+use core::arch::wasm32::v128;
+
 /// An extent, and the step in bytes on each side.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -27,6 +29,40 @@ impl Cursor {
         Self {
             to: self.to.wrapping_offset(axis.to * steps as isize),
             from: self.from.wrapping_offset(axis.from * steps as isize),
+        }
+    }
+
+    /// The same positions of `axis`, from the end at which the source is lowest.
+    pub fn reading_forwards(self, axis: Axis) -> (Self, Axis) {
+        if axis.from >= 0 {
+            return (self, axis);
+        }
+        (self.along(axis, axis.extent - 1), Axis { to: -axis.to, from: -axis.from, ..axis })
+    }
+
+    /// # Safety
+    /// The source is valid for a vector at `offset`.
+    #[inline(always)]
+    pub unsafe fn load(self, offset: usize) -> v128 {
+        // SAFETY: as the caller says.
+        unsafe { self.from.add(offset).cast::<v128>().read_unaligned() }
+    }
+
+    /// # Safety
+    /// The destination is valid for a vector at `offset`.
+    #[inline(always)]
+    pub unsafe fn store(self, offset: usize, vector: v128) {
+        // SAFETY: as the caller says.
+        unsafe { self.to.add(offset).cast::<v128>().write_unaligned(vector) }
+    }
+
+    /// Visits a block at every `side`th of `positions`. The last of an axis overlaps the one before.
+    #[inline(always)]
+    pub fn each_block(self, axis: Axis, positions: [usize; 2], side: usize, visit: impl Fn(Self)) {
+        let ([mut first, end], last) = (positions, axis.extent.saturating_sub(side));
+        while first < end {
+            visit(self.along(axis, first.min(last)));
+            first += side;
         }
     }
 

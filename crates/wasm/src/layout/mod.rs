@@ -2,6 +2,7 @@
 
 mod axis;
 mod gather;
+mod pixels;
 mod shuffle;
 mod transpose;
 
@@ -11,6 +12,9 @@ use shuffle::Shuffle;
 enum Kernel {
     /// The source is dense along the axis at this index.
     Transpose(usize),
+    /// The channels are along the axis at this index.
+    ToPlanes(usize),
+    FromPlanes,
     Shuffle(Shuffle),
     Gather,
 }
@@ -18,6 +22,8 @@ enum Kernel {
 fn kernel_for(axes: &[Axis], size: usize) -> Kernel {
     transpose::axis_across(axes, size)
         .map(Kernel::Transpose)
+        .or_else(|| pixels::channel_axis(axes, size).map(Kernel::ToPlanes))
+        .or_else(|| pixels::has_planes(axes, size).then_some(Kernel::FromPlanes))
         .or_else(|| Shuffle::new(axes, size).map(Kernel::Shuffle))
         .unwrap_or(Kernel::Gather)
 }
@@ -40,6 +46,8 @@ unsafe extern "C" fn rearrange(
         let axes = core::slice::from_raw_parts_mut(axes, ndim);
         match kernel_for(axes, size) {
             Kernel::Transpose(across) => transpose::run(at, axes, across, size),
+            Kernel::ToPlanes(channels) => pixels::to_planes(at, axes, channels),
+            Kernel::FromPlanes => pixels::from_planes(at, axes),
             Kernel::Shuffle(shuffle) => shuffle.run(at, axes),
             Kernel::Gather => gather::run(at, axes, size),
         }

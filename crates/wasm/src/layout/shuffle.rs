@@ -1,5 +1,5 @@
 //! Makes each vector of the destination from a few of the source, by byte shuffles. That covers
-//! pixels to planes and back, swapped, dropped and repeated channels, reversals and small steps.
+//! swapped, dropped and repeated channels, reversals, small steps, and planes of wider items.
 
 use core::arch::wasm32::*;
 use core::array::from_fn;
@@ -79,7 +79,7 @@ impl Shuffle {
                     group = v128_or(group, u8x16_swizzle(bytes, mask));
                 }
                 // SAFETY: a group starts within the destination.
-                unsafe { at.to.cast::<v128>().write_unaligned(group) }
+                unsafe { at.store(0, group) }
             });
         });
     }

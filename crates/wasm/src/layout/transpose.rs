@@ -4,7 +4,7 @@ use core::arch::wasm32::v128;
 use core::array::from_fn;
 
 use super::axis::{Axis, Cursor};
-use crate::vector::zip;
+use crate::vector::riffle;
 
 /// Byte shuffles are quicker for an axis that is shorter than this.
 const THINNEST: usize = 5;
@@ -32,12 +32,6 @@ pub fn axis_across(axes: &[Axis], size: usize) -> Option<usize> {
     (has_enough && is_wide(along) && (along.extent >= side || may_overrun)).then_some(at + 1)
 }
 
-/// Zips the first half of the rows with the second. Doing so log2(`ROWS`) times transposes them.
-#[inline(always)]
-fn riffle<const SIZE: usize, const ROWS: usize>(rows: [v128; ROWS]) -> [v128; ROWS] {
-    from_fn(|at| zip::<SIZE>(rows[at / 2], rows[at / 2 + ROWS / 2])[at % 2])
-}
-
 /// Where `along` is short, its last row is read again. Where `across` is, the square starts before
 /// the source's rows, and the rows that this adds are written to the first, before it is.
 ///
@@ -56,25 +50,8 @@ unsafe fn square<const SIZE: usize, const SIDE: usize>(at: Cursor, along: Axis, 
         rows = riffle::<SIZE, SIDE>(rows);
     }
     for (row, items) in rows.into_iter().enumerate() {
-        let to = at.along(across, row.saturating_sub(lacking)).to;
         // SAFETY: the vector starts within the destination.
-        unsafe { to.cast::<v128>().write_unaligned(items) }
-    }
-}
-
-/// Visits a block at every `side`th of `positions`. The last of an axis overlaps the one before.
-#[inline(always)]
-fn each_block(
-    start: Cursor,
-    axis: Axis,
-    positions: [usize; 2],
-    side: usize,
-    visit: impl Fn(Cursor),
-) {
-    let ([mut first, end], last) = (positions, axis.extent.saturating_sub(side));
-    while first < end {
-        visit(start.along(axis, first.min(last)));
-        first += side;
+        unsafe { at.along(across, row.saturating_sub(lacking)).store(0, items) }
     }
 }
 
@@ -87,8 +64,8 @@ unsafe fn plane<const SIZE: usize, const SIDE: usize>(start: Cursor, along: Axis
     let (side, squares) = (block_side(SIZE), block_side(SIZE) / SIDE);
     for first in (0..along.extent).step_by(PANEL) {
         let panel = [first, along.extent.min(first + PANEL)];
-        each_block(start, across, [0, across.extent], side, |start| {
-            each_block(start, along, panel, side, |block| {
+        start.each_block(across, [0, across.extent], side, |start| {
+            start.each_block(along, panel, side, |block| {
                 for each in 0..squares * squares {
                     let (row, column) = (each % squares * SIDE, each / squares * SIDE);
                     let at = block.along(along, row).along(across, column);
@@ -102,13 +79,9 @@ unsafe fn plane<const SIZE: usize, const SIDE: usize>(start: Cursor, along: Axis
 
 /// # Safety
 /// The crate's rules hold, and [`axis_across`] gave `index`.
-pub unsafe fn run(mut start: Cursor, axes: &mut [Axis], index: usize, size: usize) {
+pub unsafe fn run(start: Cursor, axes: &mut [Axis], index: usize, size: usize) {
     axes.swap(1, index);
-    let (along, mut across) = (axes[0], axes[1]);
-    if across.from < 0 {
-        start = start.along(across, across.extent - 1);
-        across = Axis { to: -across.to, from: -across.from, ..across };
-    }
+    let (along, (start, across)) = (axes[0], start.reading_forwards(axes[1]));
     let plane = match size {
         1 => plane::<1, 16>,
         2 => plane::<2, 8>,
