@@ -3,7 +3,7 @@
 import { asSmallInteger } from '../small-integer.js';
 import type { Memory } from './memory.js';
 import { eachPosition, loopsOf, ONCE, type Plan, partOf, rowOf } from './plan.js';
-import { costOfRun, type Mover, moverOfRows } from './rows.js';
+import { costOfRun, isRepeated, LONG_RUN, type Mover, moverOfRows } from './rows.js';
 import { transposeBytes, transposeHalfWords } from './squares.js';
 
 /** The bytes at the start of a plan that are contiguous on both sides. */
@@ -15,6 +15,11 @@ export function runOf({ axes: [{ extent, dst, src }] }: Plan, itemsize: number):
 export function costOf(plan: Plan, itemsize: number): number {
   const run = runOf(plan, itemsize);
   const [row, [down = ONCE]] = loopsOf(run === itemsize ? plan.axes : plan.axes.slice(1));
+  // Doubling takes about six calls of memcpy more than one copy would.
+  if (isRepeated(row, run)) {
+    const bytes = run * row.extent;
+    return ((costOfRun(bytes) + 6 * costOfRun(LONG_RUN)) * itemsize) / bytes;
+  }
   const starting = (2 + 12 / down.extent) / row.extent;
   // Short items that are far apart each come from a line of their own, and go in small tiles.
   const fetching = run <= 8 && Math.abs(row.src) >= 64 ? run / 10 : 0;

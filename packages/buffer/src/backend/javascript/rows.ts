@@ -8,7 +8,7 @@ import { type Axis, ONCE, type Rows, rowsOf } from './plan.js';
 export const LONG_RUN = 256;
 
 /** The most items whose lines stay in the cache while each of their words has its turn. */
-const COLUMN = 96;
+const COLUMN = 48;
 
 /** An item this long is a row of its own. */
 const WIDE_ITEM = 128;
@@ -79,7 +79,12 @@ function runs(
       dst.set(new Uint8Array(buffer, start + from + at * step, size), to + at * toStep);
 }
 
-/** One item repeated along a dense row, by doubling what has been written. */
+/** Whether a long, dense row is one item again and again. */
+export function isRepeated({ extent, dst, src }: Axis, size: number): boolean {
+  return src === 0 && dst === size && extent * size >= 4 * LONG_RUN;
+}
+
+/** Writes such rows, by doubling what has been written. */
 function repeats(
   dst: Uint8Array,
   to: number,
@@ -176,8 +181,7 @@ function nearMover(
 export function moverOfRows(dst: Memory, src: Memory, row: Axis, down: Axis, size: number): Mover {
   const rows = rowsOf(row, down);
   const isNear = Math.max(dst.size, src.size) < 2 ** 31;
-  if (row.src === 0 && row.dst === size && row.extent * size >= 4 * LONG_RUN)
-    return (to, from) => repeats(dst.bytes, to, src, from, rows, size);
+  if (isRepeated(row, size)) return (to, from) => repeats(dst.bytes, to, src, from, rows, size);
   if (size < LONG_RUN) {
     const near = isNear ? nearMover(dst.data, src.data, row, down, size) : undefined;
     return near ?? ((to, from) => oneByOne(dst.data, to, src.data, from, rows, size));

@@ -37,20 +37,22 @@ export interface Instance {
 /** Node's types lack it. */
 declare const WebAssembly: {
   Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
-  Module: new (bytes: Uint8Array) => object;
+  Module: new (bytes: ArrayBuffer) => object;
   Instance: new (module: object, imports: object) => { exports: Instance['kernels'] };
 };
 
-/** The letters follow the digits by 39 codes. */
-function digitAt(at: number): number {
-  return (MODULE.charCodeAt(at) - 48) % 39;
+/** It reads a word at a time, since this runs before the engine has optimised it. */
+function decoded(hex: string): ArrayBuffer {
+  const data = new DataView(new ArrayBuffer(hex.length / 2));
+  for (let done = 0; done < hex.length; done += 8) {
+    const at = Math.min(done, hex.length - 8);
+    data.setUint32(at / 2, Number.parseInt(hex.slice(at, at + 8), 16));
+  }
+  return data.buffer;
 }
 
 function instantiate(): Instance {
-  const bytes = new Uint8Array(MODULE.length / 2);
-  for (let at = 0; at < bytes.length; at++)
-    bytes[at] = (digitAt(2 * at) << 4) | digitAt(2 * at + 1);
-  const module = new WebAssembly.Module(bytes);
+  const module = new WebAssembly.Module(decoded(MODULE));
   // Growing would detach a buffer, after which V8 checks for that at every access in the program.
   const pages = Math.ceil(END / PAGE);
   const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });

@@ -13,7 +13,7 @@ const PIECE_ITEMS = 2 ** 17;
 
 const otherThan = (tile: number): number => FIRST_TILE + SECOND_TILE - tile;
 
-/** Each of these three gives the area that now has the tile. */
+/** This and `convert` give the area that now has the tile. */
 function rearrange({ kernels, int32 }: Instance, tile: number, order?: Rearrangement): number {
   if (order === undefined) return tile;
   let at = ARGUMENTS / 4;

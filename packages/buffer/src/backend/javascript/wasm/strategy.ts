@@ -92,12 +92,8 @@ function converting({ axes }: Plan, chain: Chain): Strategy {
 
 function moving(plan: Plan, size: number): Strategy | undefined {
   const { axes } = plan;
-  const tiling = chooseTiling(
-    axes,
-    stridesOf(axes, 'dst', size),
-    stridesOf(axes, 'src', size),
-    size,
-  );
+  const [dst, src] = [stridesOf(axes, 'dst', size), stridesOf(axes, 'src', size)];
+  const tiling = chooseTiling(axes, dst, src, size);
   const before = rearrangementOf(tiling, size);
   if (before === undefined || tiling.cost >= costOf(plan, size)) return undefined;
   return { axes, tiling, before, kernels: [], terms: undefined, after: undefined };

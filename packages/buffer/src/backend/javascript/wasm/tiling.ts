@@ -14,6 +14,9 @@ const TILE_COST = 120;
 /** The nanoseconds that a kernel takes for each byte. */
 const KERNEL_COST = 1 / 25;
 
+/** The nanoseconds that it takes to pass in a scale and a bias. */
+const TERM_COST = 6;
+
 /** From this many bytes, a run leaves the module through a view that is made once. */
 export const KEPT_RUN = 128;
 
@@ -39,6 +42,7 @@ function tilingOf(
   const moving = (dst.bytes / dst.run) * out + (src.bytes / src.run) * costOfRun(src.run);
   let cost =
     TILE_COST + moving + count * KERNEL_COST * Math.max(dstSide.itemsize, srcSide.itemsize);
+  cost += TERM_COST * (extents[axes.findIndex(({ term }) => term !== 0)] ?? 0);
   // Whole tiles are counted, since the last along an axis does some of the work again.
   for (let at = 0; at < axes.length; at++)
     cost *= Math.ceil(axes[at].extent / extents[at]) / axes[at].extent;
