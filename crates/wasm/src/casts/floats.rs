@@ -65,9 +65,9 @@ fn promote(v: v128) -> [v128; 2] {
 /// The other way. A NaN keeps the top of its payload.
 #[inline(always)]
 fn demote(a: v128, b: v128, zero: v128) -> v128 {
-    // Without a zero that it cannot see, the compiler converts the lanes one by one.
+    // The compiler converts lane by lane unless the zeros are used, and it cannot see that they are zeros.
     let [low, high] = [a, b].map(|v| v128_or(f32x4_demote_f64x2_zero(v), zero));
-    let narrow = zip::<8>(low, high)[0];
+    let narrow = v128_or(low, i64x2_shuffle::<1, 0>(high, high));
     let is_nan = f32x4_ne(narrow, narrow);
     if !v128_any_true(is_nan) {
         return narrow;
