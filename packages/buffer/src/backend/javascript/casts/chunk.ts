@@ -1,16 +1,18 @@
 /** Scratch memory for the values that pass from one step of a cast to the next. */
 
-import { type Memory, memoryOf } from '../side.js';
+import { Memory } from '../memory.js';
 
 /** The values in a chunk. */
 export const CHUNK_ITEMS = 2 ** 13;
 
 /** One run of memory, as each type. */
-export interface Chunk extends Memory {
+export interface Chunk {
+  readonly memory: Memory;
   readonly int8: Int8Array;
   readonly int16: Int16Array;
   readonly int32: Int32Array;
   readonly uint8: Uint8Array;
+  readonly clamped: Uint8ClampedArray;
   readonly uint16: Uint16Array;
   readonly uint32: Uint32Array;
   readonly float32: Float32Array;
@@ -21,11 +23,12 @@ function newChunk(): Chunk {
   const float64 = new Float64Array(CHUNK_ITEMS);
   const { buffer } = float64;
   return {
-    ...memoryOf(float64),
+    memory: new Memory(float64),
     int8: new Int8Array(buffer),
     int16: new Int16Array(buffer),
     int32: new Int32Array(buffer),
     uint8: new Uint8Array(buffer),
+    clamped: new Uint8ClampedArray(buffer),
     uint16: new Uint16Array(buffer),
     uint32: new Uint32Array(buffer),
     float32: new Float32Array(buffer),

@@ -1,9 +1,10 @@
 /** Copies that change the type of the elements. Each tile is gathered, converted and written out. */
 
 import type { Conversion, Factors } from '../../contract.js';
+import { Memory } from '../memory.js';
 import { move } from '../move.js';
-import { type Axis, countOf, type Plan, planOf, tilesOf } from '../plan.js';
-import { type Memory, memoryOf, type Side } from '../side.js';
+import { type Axis, countOf, type Plan, tilesOf } from '../plan.js';
+import type { Side } from '../side.js';
 import type { Work } from '../work.js';
 import { chainOf } from './chain.js';
 import { CHUNK_ITEMS, type Chunk, chunks, type Step, type Terms } from './chunk.js';
@@ -45,7 +46,7 @@ type Lists = readonly [scales: Memory, biases: Memory];
 
 function listsOf({ scale, bias }: Conversion, count: number): Lists {
   const spread = (list: Factors): Memory =>
-    memoryOf(
+    new Memory(
       list.length === count ? Float64Array.from(list) : new Float64Array(count).fill(list[0]),
     );
   return [spread(scale), spread(bias)];
@@ -56,8 +57,8 @@ function termsOf(tile: Plan, lists: Lists): Terms {
   const varies = tile.axes.some(({ extent, term }) => extent > 1 && term !== 0);
   if (varies) {
     const plan = packing(tile, 'term', 8);
-    move(scales, lists[0], plan, 8);
-    move(biases, lists[1], plan, 8);
+    move(scales.memory, lists[0], plan, 8);
+    move(biases.memory, lists[1], plan, 8);
   } else {
     scales.float64[0] = lists[0].data.getFloat64(8 * tile.term, true);
     biases.float64[0] = lists[1].data.getFloat64(8 * tile.term, true);
@@ -78,21 +79,22 @@ function tablesOf(chain: readonly Step[], lists: Lists, count: number, size: num
   return tables;
 }
 
-/** Converts between sides of one shape that is not empty, which share no byte. */
-export function* convert(dst: Side, src: Side, conversion: Conversion): Work {
+/** Runs the plan of a conversion between sides that share no byte. */
+export function* convert(dst: Side, src: Side, plan: Plan, conversion: Conversion): Work {
   const chain = chainOf(conversion);
   const count = Math.max(conversion.scale.length, conversion.bias.length, 1);
   const lists = listsOf(conversion, count);
-  const plan = planOf(dst, src, count > 1 ? conversion.axis : -1);
   const hasTables = src.itemsize === 1 && dst.itemsize <= 4 && count <= MOST_TABLES;
-  if (hasTables && countOf(plan) >= count * VALUES_A_TABLE) {
+  // One step over a dense run is quicker than looking up.
+  const isSimple = chain.length === 1 && plan.axes.length === 1 && plan.axes[0].src === 1;
+  if (hasTables && !isSimple && countOf(plan) >= count * VALUES_A_TABLE) {
     yield* lookUp(dst, src, plan, tablesOf(chain, lists, count, dst.itemsize));
     return;
   }
   for (const tile of tilesOf(plan, CHUNK_ITEMS)) {
-    move(chunks()[0], src.memory, packing(tile, 'src', src.itemsize), src.itemsize);
+    move(chunks()[0].memory, src.memory, packing(tile, 'src', src.itemsize), src.itemsize);
     const result = run(chain, countOf(tile), termsOf(tile, lists));
-    move(dst.memory, result, packing(tile, 'dst', dst.itemsize), dst.itemsize);
+    move(dst.memory, result.memory, packing(tile, 'dst', dst.itemsize), dst.itemsize);
     yield;
   }
 }
