@@ -151,18 +151,16 @@ describe('the module', () => {
   });
 
   test.each([
-    ['addon', 'false false'],
-    ['javascript', 'true true'],
-  ])('is read and compiled by Node with the %s back end: %s', async (name, expected) => {
+    ['addon', 'false'],
+    ['javascript', 'true'],
+  ])('is compiled by Node with the %s back end: %s', async (name, expected) => {
     const output = await runSource(
-      `import { createRequire } from 'node:module';
-      import { watched } from './test/backends/watched.mjs';
+      `import { watched } from './test/backends/watched.mjs';
       const [standIn, seen] = watched(WebAssembly);
       globalThis.WebAssembly = standIn;
       const { StridedMemoryView } = await import('strided');
       StridedMemoryView.zeros([500, 500], 'uint8').permuted([1, 0]).copy();
-      const files = Object.keys(createRequire(import.meta.url).cache);
-      console.log('%s %s', files.some((file) => file.endsWith('javascript.cjs')), seen.compiles > 0);`,
+      console.log('%s', seen.compiles > 0);`,
       { env: { STRIDED_BACKEND: name } },
     );
     expect(output.trim()).toBe(expected);

@@ -49,7 +49,9 @@ impl<'a> Tiling<'a> {
         let axes = plan.axes();
         let mut extents: Counts = axes.iter().map(|axis| axis.extent).collect();
         let by_source = source_order(plan);
-        if extents.iter().product::<usize>() > items {
+        if let [extent] = &mut extents[..] {
+            *extent = (*extent).min(1 << items.ilog2());
+        } else if extents.iter().product::<usize>() > items {
             let orders = [(0..axes.len()).collect(), by_source.clone()];
             extents.fill(1);
             let (mut runs, mut open) = ([1, 1], [true, true]);

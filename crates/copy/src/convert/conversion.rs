@@ -43,9 +43,9 @@ impl<'a> Conversion<'a> {
         self.plan.axes.iter().map(|axis| axis.extent).product()
     }
 
-    /// The size of the larger side.
+    /// The size of a plain copy that would move as many bytes.
     pub(crate) fn bytes(&self) -> usize {
-        self.count().saturating_mul(self.chain.dst_size.max(self.chain.src_size))
+        self.count().saturating_mul(self.chain.dst_size + self.chain.src_size) / 2
     }
 
     /// The scale and the bias at an index of the plan's varying axis.

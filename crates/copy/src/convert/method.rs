@@ -27,13 +27,11 @@ impl Method {
     #[inline]
     pub fn choose(conversion: &Conversion, cpu: &Cpu) -> Self {
         let (plan, &Chain { dst_size, src_size, .. }) = (&conversion.plan, &conversion.chain);
-        let (count, threads) = (conversion.count(), cpu.threads_for(conversion.bytes()));
+        let threads = cpu.threads_for(conversion.bytes());
         let dense = plan.axes.first().is_none_or(|axis| axis.dst as usize == dst_size);
         let scatters = matches!(plan.kind(), Kind::Transpose { .. });
         let stores = match dense {
-            true => {
-                Stores::choose(count.saturating_mul(dst_size + src_size), scatters, threads, cpu)
-            }
+            true => Stores::choose(2 * conversion.bytes(), scatters, threads, cpu),
             false => Stores::Cached,
         };
         let is_row =

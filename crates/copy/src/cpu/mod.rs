@@ -51,7 +51,7 @@ impl Cpu {
             caches: Caches::detect(),
             streams_fast: !is_xeon(),
             threads: thread_count(),
-            bytes_per_thread: 128 << 10,
+            bytes_per_thread: 192 << 10,
             setup_items: 128,
         }));
         slot.compare_exchange(null_mut(), fresh, AcqRel, Acquire).map_or_else(

@@ -3,7 +3,7 @@
 import { describe, messageOf } from '@strided/layout/internal';
 import { addonBackend } from './binding/backend.js';
 import type { Backend } from './contract.js';
-import { javaScriptBackend } from './without-addon.js';
+import { javaScriptBackend } from './javascript/backend.js';
 
 /** Throws the reason if there is none. */
 export function chooseBackend(): Backend {

@@ -76,7 +76,7 @@ impl Panels {
         let grid = self.grid::<V>(plan);
         let matrices: usize = grid.matrix.rest.iter().map(|axis| axis.extent).product();
         let bytes =
-            matrices * self.sides.height * self.sides.width * plan.itemsize.max(self.src_size);
+            matrices * self.sides.height * self.sides.width * (plan.itemsize + self.src_size) / 2;
         // SAFETY: the caller's duties are the same, and each number is given out once.
         pool::deal(
             grid.down.count * grid.across.count * matrices,
