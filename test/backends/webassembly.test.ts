@@ -35,7 +35,8 @@ test("every kernel runs, and gives the addon's bits for values at the edges, as 
   const expected = valueLines(withAddon);
   expect(valueLines(strided)).toEqual(expected);
   expect(valueLines(withoutWebAssembly)).toEqual(expected);
-  expect(Object.keys(seen.calls).filter((name) => seen.calls[name] === 0)).toEqual(['rearrange']);
+  const unused = Object.keys(seen.calls).filter((name) => seen.calls[name] === 0);
+  expect(unused.sort()).toEqual(['rearrange', 'spread']);
 });
 
 test('the random tiles that the back ends agree on reach the kernels, in under 1 MiB', async () => {
@@ -68,11 +69,39 @@ test.each([
   ],
   [
     'planes to the colours of RGBA, whose alpha stays',
-    ['rearrange', 'scale_to_uint8'],
+    ['rearrange', 'scale_to_uint8', 'spread'],
     (s) => {
       const rgba = noise(s, [151, 333, 4], 'uint8');
       const planes = noise(s, [3, 151, 333], 'float32').permuted([1, 2, 0]);
       rgba.sliced('..., :3').copyFrom(planes, { cast: true, scale: 255, round: 'nearest' });
+      return rgba;
+    },
+  ],
+  ...[
+    ['uint8', 2, '1:'],
+    ['uint8', 4, '1:3'],
+    ['int16', 4, ':3'],
+    ['float32', 4, '1:'],
+  ].map(([dtype, channels, written]) => [
+    `planes to the channels ${written} of ${channels} of ${dtype}, in a crop,`,
+    ['rearrange', 'spread'],
+    (s) => {
+      const pixels = noise(s, [9, 5001, channels], dtype);
+      const part = pixels.sliced(`1:, :-2, ${written}`);
+      part.copyFrom(
+        noise(s, [part.shape[2], 8, 4999], dtype).permuted([1, 2, 0]).sliced(':, ::-1'),
+      );
+      return pixels;
+    },
+  ]),
+  [
+    'planes to the colours of RGBA that other threads may write',
+    ['rearrange', 'scale_to_uint8'],
+    (s) => {
+      const shared = new Uint8Array(new SharedArrayBuffer(151 * 333 * 4)).fill(7);
+      const rgba = s.StridedMemoryView.fromTypedArray(shared, { shape: [151, 333, 4] });
+      const planes = noise(s, [3, 151, 333], 'float32').permuted([1, 2, 0]);
+      rgba.sliced('..., :3').copyFrom(planes, { cast: true, scale: 255 });
       return rgba;
     },
   ],

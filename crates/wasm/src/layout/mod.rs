@@ -4,6 +4,7 @@ mod axis;
 mod gather;
 mod pixels;
 mod shuffle;
+mod spread;
 mod transpose;
 
 use axis::{Axis, Cursor};

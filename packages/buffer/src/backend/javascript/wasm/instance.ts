@@ -22,6 +22,9 @@ export const FIRST_TILE = BIASES + 8 * MOST_TERMS + SPARE;
 export const SECOND_TILE = FIRST_TILE + TILE_BYTES + SPARE;
 const END = SECOND_TILE + TILE_BYTES + SPARE;
 
+/** The one of the two tiles' areas that is free, while `tile` is in use. */
+export const otherThan = (tile: number): number => FIRST_TILE + SECOND_TILE - tile;
+
 /** `crates/wasm` says what each takes. All begin with a destination and a source. */
 export type Kernel = (to: number, from: number, a: number, b: number, c: number) => void;
 

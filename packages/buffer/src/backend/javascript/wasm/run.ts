@@ -4,14 +4,12 @@ import type { Conversion, Factors } from '../../contract.js';
 import type { Memory } from '../memory.js';
 import type { Axis, Plan } from '../plan.js';
 import type { Work } from '../work.js';
-import { ARGUMENTS, BIASES, FIRST_TILE, type Instance, SCALES, SECOND_TILE } from './instance.js';
+import { ARGUMENTS, BIASES, FIRST_TILE, type Instance, otherThan, SCALES } from './instance.js';
 import { moverIn, moverOut } from './staging.js';
 import type { Rearrangement, Strategy, Terms } from './strategy.js';
 
 /** An async copy may pause after this many elements. */
 const PIECE_ITEMS = 2 ** 17;
-
-const otherThan = (tile: number): number => FIRST_TILE + SECOND_TILE - tile;
 
 /** This and `convert` give the area that now has the tile. */
 function rearrange({ kernels, int32 }: Instance, tile: number, order?: Rearrangement): number {
@@ -87,7 +85,7 @@ export function* run(
 ): Work {
   const { tiling, before, terms, after } = strategy;
   const moveIn = moverIn(module.memory, src, strategy);
-  const moveOut = moverOut(dst, module.memory, strategy);
+  const moveOut = moverOut(dst, module, strategy);
   const position = plan.axes.map(() => 0);
   let done = 0;
   do {

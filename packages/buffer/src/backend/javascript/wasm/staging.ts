@@ -4,6 +4,7 @@ import type { Memory } from '../memory.js';
 import { moverOf } from '../move.js';
 import { type Axis, eachPosition, ONCE, type Plan } from '../plan.js';
 import type { Mover } from '../rows.js';
+import { type Instance, otherThan } from './instance.js';
 import type { Strategy } from './strategy.js';
 import { KEPT_RUN } from './tiling.js';
 
@@ -46,9 +47,36 @@ function viewsOf(own: Memory, from: number, strategy: Strategy): Views {
   return kept;
 }
 
-/** From `own` to the destination. */
-export function moverOut(dst: Memory, own: Memory, strategy: Strategy): Mover {
+/** The bytes of the destination that are spread into at a time, which stay in the nearest cache. */
+const SPREAD_BYTES = 2 ** 14;
+
+/**
+ * Reads the destination in, puts the runs among its other bytes, and writes it all back. That cannot
+ * be seen in memory that is not shared, since no other code runs in between.
+ */
+function spreader(dst: Memory, { kernels, memory }: Instance, strategy: Strategy): Mover {
   const { run } = strategy.tiling.dst;
+  const [{ extent, dst: pitch }, ...outer] = runsOf(strategy, 'dst').axes;
+  return (toFirst, tile) =>
+    eachPosition(outer, toFirst, tile, (to, from) => {
+      for (let done = 0; done < extent; done += SPREAD_BYTES / pitch) {
+        const count = Math.min(SPREAD_BYTES / pitch, extent - done);
+        const [start, area, length] = [
+          to + done * pitch,
+          otherThan(tile),
+          (count - 1) * pitch + run,
+        ];
+        memory.bytes.set(new Uint8Array(dst.buffer, dst.start + start, length), area);
+        kernels.spread(area, from + done * run, count, run, pitch);
+        dst.bytes.set(new Uint8Array(memory.buffer, area, length), start);
+      }
+    });
+}
+
+/** From the module's memory to the destination. */
+export function moverOut(dst: Memory, module: Instance, strategy: Strategy): Mover {
+  const [own, { run }] = [module.memory, strategy.tiling.dst];
+  if (strategy.tiling.spreads && !dst.isShared) return spreader(dst, module, strategy);
   if (run < KEPT_RUN || dst.isShared) return moverOf(dst, own, runsOf(strategy, 'dst'), run);
   const { bytes } = dst;
   return (to, from) => {

@@ -20,12 +20,18 @@ const TERM_COST = 6;
 /** From this many bytes, a run leaves the module through a view that is made once. */
 export const KEPT_RUN = 128;
 
+/** How far apart the runs that `spread` writes may be, and how many repay its three calls. */
+const SPREAD_PITCHES = [2, 4, 8, 16];
+const FEWEST_SPREAD = 128;
+
 /** The shape that all of a copy's tiles have. */
 export interface Tiling {
   readonly extents: readonly number[];
   readonly count: number;
   readonly dst: Packing;
   readonly src: Packing;
+  /** Whether the destination's runs are short and close enough for `spread` to write many at once. */
+  readonly spreads: boolean;
   /** About the nanoseconds that each element takes. */
   readonly cost: number;
 }
@@ -38,7 +44,10 @@ function tilingOf(
 ): Tiling {
   const [dst, src] = [packingOf(dstSide, extents), packingOf(srcSide, extents)];
   const count = dst.bytes / dstSide.itemsize;
-  const out = dst.run < KEPT_RUN ? costOfRun(dst.run) : 22 + dst.run / 30;
+  const [pitch, along] = [dstSide.strides[dst.outer[0]], extents[dst.outer[0]]];
+  const spreads = SPREAD_PITCHES.includes(pitch) && along >= FEWEST_SPREAD;
+  let out = dst.run < KEPT_RUN ? costOfRun(dst.run) : 22 + dst.run / 30;
+  if (spreads) out = (2 * costOfRun(along * pitch)) / along + pitch * KERNEL_COST;
   const moving = (dst.bytes / dst.run) * out + (src.bytes / src.run) * costOfRun(src.run);
   let cost =
     TILE_COST + moving + count * KERNEL_COST * Math.max(dstSide.itemsize, srcSide.itemsize);
@@ -46,7 +55,7 @@ function tilingOf(
   // Whole tiles are counted, since the last along an axis does some of the work again.
   for (let at = 0; at < axes.length; at++)
     cost *= Math.ceil(axes[at].extent / extents[at]) / axes[at].extent;
-  return { extents, count, dst, src, cost };
+  return { extents, count, dst, src, spreads, cost };
 }
 
 /** Halves whichever axis costs least, until a tile fits. `widest` is the most bytes of a value. */
