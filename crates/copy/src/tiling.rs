@@ -154,7 +154,7 @@ impl<'a> Tiling<'a> {
 
 /// Grows `extents` until the first axes of `order` hold about `run` items.
 fn lengthen(plan: &Plan, extents: &Counts, order: &Counts, mut run: usize) -> Counts {
-    let mut grown = extents.clone();
+    let mut grown = Counts::from_slice(extents);
     for &axis in order {
         let (whole, wanted) = (plan.axes[axis].extent, run.next_power_of_two());
         // Taking a little more beats leaving a sliver.

@@ -14,6 +14,9 @@ use crate::cpu::Cpu;
 use crate::kernels::transpose::Panels;
 use crate::plan::{Kind, Plan};
 
+/// Items this long are streamed one after another, with no tiles.
+const LONG_STREAMED_ITEM: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
     /// One kernel runs it all, on the calling thread.
@@ -40,8 +43,17 @@ impl Strategy {
         let is_long = tiles::has_long_items(plan, cpu);
         let scatters = !is_long && matches!(plan.kind(), Kind::Transpose { .. });
         let stores = Stores::choose(bytes.saturating_mul(2), scatters, threads, cpu);
-        let in_order = is_long || plan.axes.len() == 1;
-        if in_order && threads == 1 && (is_long || stores != Stores::Streamed) {
+        let is_whole = match (stores, plan.kind()) {
+            // Tiles fetch each other's source, which a short item cannot do for the next.
+            (Stores::Streamed, _) => plan.itemsize >= LONG_STREAMED_ITEM || plan.axes.is_empty(),
+            // A gather would cross the pixels once for each channel.
+            (_, Kind::Interleave | Kind::Deinterleave { .. }) if !is_long => {
+                Kernel::choose(plan, stores, cpu) != Kernel::Gather
+            }
+            (_, Kind::Gather) => is_long || plan.axes.len() == 1 || bytes <= cpu.caches.second / 2,
+            _ => is_long,
+        };
+        if is_whole && threads == 1 {
             return Self::Whole(Kernel::choose(plan, stores, cpu));
         }
         Self::by_panels(plan, stores, threads, cpu)

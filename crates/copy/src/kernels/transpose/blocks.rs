@@ -17,6 +17,8 @@ pub const LONGEST_ITEM: usize = 256;
 /// The rows of a block of [`Block::Items`].
 const ITEM_ROWS: usize = 4;
 
+const PADDED_COLUMNS: usize = 4;
+
 /// A cast that a transpose can make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cast {
@@ -81,7 +83,8 @@ impl Block {
             Self::Tall { columns } => (lanes * lane, columns),
             Self::Flat { rows } => (rows, lanes * lane),
             Self::Square { side } => (side, side),
-            Self::Padded | Self::Cast(_) => (lanes * lane, lane),
+            Self::Padded => (lanes * lane, PADDED_COLUMNS),
+            Self::Cast(_) => (lanes * lane, lane),
             Self::Items => (ITEM_ROWS, 1),
         }
     }
@@ -233,20 +236,30 @@ unsafe fn store_column<V: Lanes, const ROWS: usize>(
 /// of the one before, and the last lane is stored as two words that overlap.
 unsafe fn padded<V: Lanes, const SIZE: usize, const N: usize>(sweep: &Sweep) {
     let masks = &const { padding_masks(SIZE, N) };
-    let (length, ahead) = (SIZE * N, sweep.readable.saturating_sub(N + 1));
-    cover!(V, sweep, (V::LANES * N, N), (SIZE, SIZE), |corner| {
-        let is_end = corner.column >= ahead;
-        let back = if is_end { LANE - length } else { 0 };
-        let pad = V::load_lanes(|_| masks[usize::from(is_end)].as_ptr());
-        let trim = V::load_lanes(|lane| masks[2 + usize::from(lane + 1 == V::LANES)].as_ptr());
-        let mut vectors = [pad; N];
-        for (row, vector) in vectors.iter_mut().enumerate() {
-            *vector = V::load_lanes(|lane| corner.src(lane * N + row).sub(back)).shuffle(pad);
+    let (length, ahead) = (SIZE * N, sweep.readable.saturating_sub(PADDED_COLUMNS + 1));
+    cover!(V, sweep, (V::LANES * N, PADDED_COLUMNS), (SIZE, SIZE), |corner| {
+        let mut vectors = [V::zero(); PADDED_COLUMNS];
+        macro_rules! load {
+            ($pad:expr, $back:expr) => {
+                for (index, part) in vectors.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+                    for (row, vector) in part.iter_mut().enumerate() {
+                        let address =
+                            |lane: usize| corner.src(lane * N + row).add(index * length).sub($back);
+                        *vector = V::load_lanes(address).shuffle(V::load_lanes(|_| $pad.as_ptr()));
+                    }
+                    *part = transpose(*part, LANE / N);
+                }
+            };
         }
-        vectors = transpose(vectors, LANE / N);
+        if corner.column < ahead {
+            load!(masks[0], 0)
+        } else {
+            load!(masks[1], LANE - length)
+        }
+        let trim = V::load_lanes(|lane| masks[2 + usize::from(lane + 1 == V::LANES)].as_ptr());
         corner.each_column(
             0,
-            N,
+            PADDED_COLUMNS,
             #[inline(always)]
             |column, dst| {
                 let (vector, last) = (vectors[column].shuffle(trim), V::LANES - 1);

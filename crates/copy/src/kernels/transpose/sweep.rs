@@ -40,8 +40,12 @@ pub type Loop = unsafe fn(&Sweep);
 /// Where one block is.
 #[derive(Clone, Copy)]
 pub struct Corner {
-    at: Cursor,
-    rows: *const isize,
+    dst: *mut u8,
+    /// The start of each of its rows, if they are few; otherwise of the matrix, with their offsets.
+    starts: [*const u8; GROUP],
+    rows: Option<*const isize>,
+    /// How far along the rows it is.
+    byte: usize,
     columns: *const isize,
     pitch: Option<isize>,
     pub column: usize,
@@ -51,7 +55,12 @@ impl Corner {
     #[inline(always)]
     pub unsafe fn src(self, row: usize) -> *const u8 {
         // SAFETY: the caller names one of the block's rows.
-        unsafe { self.at.src.offset(*self.rows.add(row)) }
+        unsafe {
+            match self.rows {
+                Some(offsets) => self.starts[0].wrapping_add(self.byte).offset(*offsets.add(row)),
+                None => self.starts[row % GROUP].add(self.byte),
+            }
+        }
     }
 
     /// Gives `store` the number and the address of each of the block's `count` columns, from `first`.
@@ -62,7 +71,7 @@ impl Corner {
     #[inline(always)]
     pub unsafe fn each_column(self, first: usize, count: usize, store: impl Fn(usize, *mut u8)) {
         if let Some(pitch) = self.pitch {
-            let mut dst = self.at.dst.wrapping_offset(pitch.wrapping_mul(first as isize));
+            let mut dst = self.dst.wrapping_offset(pitch.wrapping_mul(first as isize));
             for column in 0..count {
                 store(column, dst);
                 dst = dst.wrapping_offset(pitch);
@@ -76,7 +85,7 @@ impl Corner {
                 *offset = unsafe { *self.columns.add(first + group * GROUP + index) };
             }
             for (index, &offset) in offsets[..count.min(GROUP)].iter().enumerate() {
-                store(group * GROUP + index, self.at.dst.wrapping_offset(offset));
+                store(group * GROUP + index, self.dst.wrapping_offset(offset));
             }
         }
     }
@@ -146,14 +155,20 @@ impl Sweep<'_> {
         while next_row < rows.len() {
             ahead.advance(height);
             let (row, mut column) = (next_row.min(last_row), 0_usize);
+            let (offsets, mut starts) = (rows.as_ptr().wrapping_add(row), [at.src; GROUP]);
+            if height <= GROUP {
+                for (index, start) in starts[..height].iter_mut().enumerate() {
+                    // SAFETY: the block's rows are among the sweep's.
+                    *start = at.src.wrapping_offset(unsafe { *offsets.add(index) });
+                }
+            }
             loop {
                 let along = pitch.map_or(0, |pitch| pitch.wrapping_mul(column as isize));
                 block(Corner {
-                    at: Cursor {
-                        dst: start.wrapping_add(row.wrapping_mul(dst_size)).wrapping_offset(along),
-                        src: at.src.wrapping_add(column.wrapping_mul(src_size)),
-                    },
-                    rows: rows.as_ptr().wrapping_add(row),
+                    dst: start.wrapping_add(row.wrapping_mul(dst_size)).wrapping_offset(along),
+                    starts,
+                    rows: (height > GROUP).then_some(offsets),
+                    byte: column.wrapping_mul(src_size),
                     columns: columns.wrapping_add(column),
                     pitch,
                     column,
