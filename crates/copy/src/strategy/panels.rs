@@ -25,6 +25,9 @@ const ROW_BYTES: usize = 4096;
 /// The cache lines of each source row in a wide step.
 const WIDE_STEP: usize = 8;
 
+/// The most lines of the destination that a step may leave half written.
+const OPEN_LINES: usize = 128;
+
 /// The source of a transpose: the axis along which it is dense, its items' size, and their cast.
 #[derive(Clone, Copy)]
 pub struct Source {
@@ -84,6 +87,7 @@ pub fn choose(
         _ if stages => 1,
         true => (cpu.caches.first / 4 / (line * length)).clamp(1, WIDE_STEP),
         false if !is_small && sides.height > block_rows && columns_compete() => 1,
+        false if !is_small && sides.height > block_rows => WIDE_STEP.min(OPEN_LINES / line),
         false => WIDE_STEP,
     };
     let rows = (RUN >> dst_size.ilog2()).max(if streams { STREAMED_ROWS } else { 16 });
@@ -94,8 +98,10 @@ pub fn choose(
         height: rows.max(2 * block_rows).min(MOST_HEIGHT),
         width: panel_width(plan, sides, src_size, threads),
         step: lines * line,
-        // The last cache is shared, so it may not hold as much as it says.
-        fetches: !is_cached || plan.bytes() > 8 * cpu.caches.second,
+        // The last cache is shared, so it may not hold as much as it says. A tiny matrix is over
+        // too soon to fetch the next.
+        fetches: (streams || sides.height * sides.width * src_size > RUN)
+            && (!is_cached || plan.bytes() > 8 * cpu.caches.second),
         stages,
         streams,
     })

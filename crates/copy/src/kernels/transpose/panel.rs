@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::offsets::{Columns, Room, Table};
 use super::sweep::{Ahead, Loop, Sweep};
-use crate::kernels::cursor::Cursor;
+use crate::kernels::cursor::{Cursor, ONCE};
 use crate::lanes::CACHE_LINE;
 
 /// How every panel of a copy is crossed.
@@ -92,6 +92,7 @@ impl<'a> Panel<'a> {
             at: Cursor { src: self.at.src.wrapping_add(columns.start * size), ..self.at },
             rows: self.sources.offsets(),
             size,
+            repeat: ONCE,
             readable: self.columns.len() - columns.start,
             ahead: match next {
                 None => Ahead::default(),

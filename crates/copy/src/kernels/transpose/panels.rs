@@ -8,10 +8,10 @@ use super::buffered;
 use super::matrix::{Matrix, Sides};
 use super::offsets::TABLE;
 use super::panel::{Crossing, Panel};
-use crate::kernels::cursor::Cursor;
+use crate::kernels::cursor::{Cursor, peel};
 use crate::kernels::walk::{Walk, divide};
 use crate::lanes::{CACHE_LINE, Lanes, fence};
-use crate::plan::Plan;
+use crate::plan::{Axis, Plan};
 use crate::pool;
 
 /// How a transpose runs.
@@ -129,6 +129,12 @@ impl Panels {
         let rooms = &mut [[[MaybeUninit::uninit(); TABLE]; 2]; 2];
         let panels = &mut rooms.each_mut().map(|room| Panel::empty(&grid.crossing, room));
         let [mut panel, mut next] = panels.each_mut();
+        let is_whole = grid.down.count * grid.across.count == 1 && self.sides.width <= self.step;
+        if is_whole && !(self.fetches || self.stages || self.streams) {
+            places.locate(panel);
+            // SAFETY: the panel is a whole matrix of the plan.
+            return unsafe { copy_matrices(&grid.matrix, panel, numbers) };
+        }
         if self.fetches {
             places.locate(next);
         }
@@ -152,6 +158,22 @@ impl Panels {
         if self.streams {
             fence();
         }
+    }
+}
+
+/// Copies matrices that each take one sweep. Small ones would notice a call for each.
+#[inline(always)]
+unsafe fn copy_matrices(matrix: &Matrix, panel: &Panel, numbers: Range<usize>) {
+    let (inner, outer) = peel(&matrix.rest);
+    let (number, mut first) = divide(numbers.start, inner.extent);
+    let (mut walk, mut left) = (Walk::new(matrix.start, outer, number), numbers.len());
+    let mut sweep = panel.sweep(panel.columns.clone(), None);
+    while left > 0 {
+        sweep.repeat = Axis { extent: left.min(inner.extent - first), ..inner };
+        sweep.at = walk.step().along(inner, std::mem::take(&mut first));
+        left -= sweep.repeat.extent;
+        // SAFETY: the caller gives the matrices.
+        unsafe { panel.run(&mut sweep) };
     }
 }
 

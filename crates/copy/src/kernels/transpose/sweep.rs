@@ -5,6 +5,7 @@ use std::ptr::null;
 use super::offsets::Columns;
 use crate::kernels::cursor::Cursor;
 use crate::lanes::{CACHE_LINE, prefetch_near};
+use crate::plan::Axis;
 
 /// The offsets that the registers have room for.
 const GROUP: usize = 8;
@@ -33,6 +34,8 @@ pub struct Sweep<'a> {
     /// The items that may be read along each row.
     pub readable: usize,
     pub ahead: Ahead<'a>,
+    /// Leads to the same part of further matrices.
+    pub repeat: Axis,
 }
 
 pub type Loop = unsafe fn(&Sweep);
@@ -148,11 +151,11 @@ impl Sweep<'_> {
         (dst_size, src_size): (usize, usize),
         block: &impl Fn(Corner),
     ) {
-        let Self { at, rows, mut ahead, .. } = *self;
+        let Self { mut at, rows, mut ahead, repeat, .. } = *self;
         let (last_row, last_column) = (rows.len() - height, self.columns.count() - width);
-        let start = at.dst.wrapping_offset(first);
-        let mut next_row = 0;
-        while next_row < rows.len() {
+        let (mut next_row, mut matrices) = (0, repeat.extent);
+        while matrices > 0 {
+            let start = at.dst.wrapping_offset(first);
             ahead.advance(height);
             let (row, mut column) = (next_row.min(last_row), 0_usize);
             let (offsets, mut starts) = (rows.as_ptr().wrapping_add(row), [at.src; GROUP]);
@@ -179,6 +182,9 @@ impl Sweep<'_> {
                 column = column.wrapping_add(width).min(last_column);
             }
             next_row = next_row.wrapping_add(height);
+            if next_row >= rows.len() {
+                (at, next_row, matrices) = (at.along(repeat, 1), 0, matrices - 1);
+            }
         }
     }
 }
