@@ -219,6 +219,18 @@ impl Plan {
         size: usize,
         order: impl IntoIterator<Item = usize>,
     ) -> Self {
+        let mut save = self.split_keeping_axes(address, size, order);
+        save.simplify();
+        save
+    }
+
+    /// Like [`Self::split_source`], but the copy that it returns has one axis for each in `order`.
+    pub(crate) fn split_keeping_axes(
+        &mut self,
+        address: usize,
+        size: usize,
+        order: impl IntoIterator<Item = usize>,
+    ) -> Self {
         let mut save = Self::single(address, self.src, size);
         self.src = address;
         let mut step = size as isize;
@@ -228,7 +240,6 @@ impl Plan {
             axis.src = step;
             step *= axis.extent as isize;
         }
-        save.simplify();
         save
     }
 

@@ -117,15 +117,11 @@ impl<'a> Converter<'a> {
     /// Converts a tile in the source's order, and then moves the results, which are smaller.
     unsafe fn convert_first(&mut self, tile: &Tile, next: Option<&Plan>) {
         let (mut rest, order) = (tile.plan.clone(), source_order(&tile.plan));
-        let mut rows = Plan::single(self.scratch.as_ptr() as usize, rest.src, rest.itemsize);
-        let mut step = rest.itemsize as isize;
-        for &index in &order {
-            let axis = &mut rest.axes[index];
-            rows.axes.push(Axis { dst: step, ..*axis });
-            axis.src = step;
-            step *= axis.extent as isize;
-        }
-        rest.src = rows.dst;
+        let rows = rest.split_keeping_axes(
+            self.scratch.as_ptr() as usize,
+            rest.itemsize,
+            order.iter().copied(),
+        );
         let varying = self.rows.conversion.varying.and_then(|(axis, _)| {
             Some((order.iter().position(|&index| index == axis)?, tile.origin[axis]))
         });

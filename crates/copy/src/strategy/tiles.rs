@@ -50,17 +50,21 @@ impl Tiles {
         if fills {
             tiles.size = (cpu.caches.first / 2 / size).max(1);
         }
-        let tiling = Tiling::new(plan, tiles.size);
-        let mut jumps = false;
-        if let Kind::Transpose { axis } = plan.kind() {
-            let is_dense = plan.axes[axis].src.unsigned_abs() == size;
-            tiles.packs = cpu.isa != Isa::Portable && matches!(size, 1 | 2 | 4) && !is_dense;
-            jumps = tiling.scatters() || tiles.packs || is_dense;
-        }
+        let is_dense_across = match plan.kind() {
+            Kind::Transpose { axis } => Some(plan.axes[axis].src.unsigned_abs() == size),
+            _ => None,
+        };
+        tiles.packs =
+            is_dense_across == Some(false) && cpu.isa != Isa::Portable && matches!(size, 1 | 2 | 4);
         // A buffer costs a pass, and repays it only where the writes would jump about in cold memory.
-        let is_cold = streams || !cpu.holds(2 * plan.bytes());
+        if !streams && cpu.holds(2 * plan.bytes()) {
+            return tiles;
+        }
+        let tiling = Tiling::new(plan, tiles.size);
+        let jumps =
+            is_dense_across.is_some_and(|is_dense| is_dense || tiles.packs || tiling.scatters());
         let streams_items = streams && suits_words(plan, tiling.dst_run() * size);
-        Self { buffers: !streams_items && (jumps && is_cold || fills), ..tiles }
+        Self { buffers: !streams_items && (jumps || fills), ..tiles }
     }
 
     /// The plan whose items the tiles count.
