@@ -99,6 +99,19 @@ export {
   type TensorInfo,
 } from '@strided/files';
 export {
+  type Filter,
+  fromYuv,
+  fromYuvAsync,
+  type PictureSize,
+  type Placement,
+  type PlaneLayout,
+  placementOf,
+  type ResizeOptions,
+  resize,
+  resizeAsync,
+  type YuvOptions,
+} from '@strided/image';
+export {
   type Complex,
   DType,
   type DTypeKind,

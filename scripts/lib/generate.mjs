@@ -1,17 +1,18 @@
 // Writes the TypeScript side of the boundary from crates/boundary and the addons' declarations, and the
-// WebAssembly kernels from crates/wasm.
+// WebAssembly kernels from their crates.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { root } from './run.mjs';
-import { buildWasm, wasmSource } from './wasm.mjs';
+import { buildWasm, WASM_MODULES, wasmSource } from './wasm.mjs';
 
 /** The packages' folders that get each module of crates/boundary. */
 const MODULES = {
   'copy-settings': ['buffer/src/backend/binding'],
   'device-type': ['buffer/src/exchange/dlpack'],
   'error-code': ['layout/src'],
+  job: ['buffer/src/backend', 'image/src'],
   limits: ['buffer/src/memory', 'layout/src', 'python/src'],
   protocol: ['buffer/src/backend/binding', 'python/src'],
   'python-helper': ['python/src'],
@@ -39,10 +40,11 @@ function moduleOf(path, source, code) {
   return [path, execFileSync(process.execPath, args, { cwd: root, input, encoding: 'utf8' })];
 }
 
-/** The path and text of the module that carries the WebAssembly kernels. */
+/** The path and text of each module that carries WebAssembly kernels. */
 export function generateKernels() {
-  const path = 'packages/buffer/src/backend/javascript/wasm/generated/module.ts';
-  return moduleOf(path, 'crates/wasm', wasmSource(buildWasm()));
+  return Object.entries(WASM_MODULES).map(([crate, path]) =>
+    moduleOf(path, `crates/${crate}`, wasmSource(buildWasm(crate))),
+  );
 }
 
 /**
@@ -64,7 +66,7 @@ export function generate() {
     return moduleOf(`packages/${name}/src/generated/addon.ts`, `crates/${crate}`, code);
   });
   const version = Number(/PROTOCOL = (\d+)/.exec(printed)[1]);
-  return { modules: [...constants, ...addons], version, others: [generateKernels()] };
+  return { modules: [...constants, ...addons], version, others: generateKernels() };
 }
 
 function recordOf({ modules, version }) {

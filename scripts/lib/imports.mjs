@@ -19,9 +19,10 @@ const LAYERS = {
   '@strided/memoryview': UNDER_VIEW,
   '@strided/cuda': [...OVER_BUFFER, 'native', 'memoryview'],
   '@strided/files': [...OVER_BUFFER, 'memoryview'],
+  '@strided/image': [...OVER_BUFFER, 'memoryview'],
   '@strided/python': [...UNDER_VIEW, 'native', 'memoryview'],
-  '@strided/adapters': ['layout', 'memoryview'],
-  strided: [...UNDER_VIEW, 'native', 'memoryview', 'cuda', 'files', 'python', 'adapters'],
+  '@strided/adapters': ['layout', 'memoryview', 'image'],
+  strided: [...UNDER_VIEW, 'native', 'memoryview', 'cuda', 'files', 'image', 'python', 'adapters'],
 };
 
 /** The folders of the packages that have layers, lowest first. Each imports only from those below. */

@@ -1,4 +1,4 @@
-// Builds crates/wasm into the TypeScript module that carries it. Only `npm run generate` and the lint do.
+// Builds each WebAssembly crate into the TypeScript module that carries it. Only `npm run generate` and the lint do.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,16 +11,22 @@ const RUST = '1.88';
 
 const TARGET = 'wasm32-unknown-unknown';
 
+/** The module that carries each crate. */
+export const WASM_MODULES = {
+  wasm: 'packages/buffer/src/backend/javascript/wasm/generated/module.ts',
+  wasm_image: 'packages/image/src/javascript/generated/module.ts',
+};
+
 /**
  * A program of the pinned toolchain, and its arguments for the crate. Cargo is left out, because its
  * settings and the machine that it runs on would shape the bytes.
  */
-function commandOf(program, output) {
+function commandOf(program, crate, output) {
   const compiler = condaEnvironment(`rust=${RUST}`);
   const library = condaEnvironment(`rust-std-${TARGET}=${RUST}.0`);
   const args = [
-    'crates/wasm/src/lib.rs',
-    '--crate-name=strided_wasm',
+    `crates/${crate}/src/lib.rs`,
+    `--crate-name=strided_${crate}`,
     '--crate-type=cdylib',
     '--edition=2024',
     `--target=${TARGET}`,
@@ -31,16 +37,19 @@ function commandOf(program, output) {
   return [join(compiler, 'bin', program), args];
 }
 
-/** Ends the script unless clippy passes the crate, which is empty for any other target. */
+/** Ends the script unless clippy passes the crates, which are empty for any other target. */
 export function lintWasm() {
-  const [clippy, args] = commandOf('clippy-driver', join(scratchDirectory(), 'kernels.rmeta'));
-  run(clippy, [...args, '--emit=metadata', '-Dwarnings', '-Dclippy::undocumented_unsafe_blocks']);
+  for (const crate of Object.keys(WASM_MODULES)) {
+    const output = join(scratchDirectory(), 'kernels.rmeta');
+    const [clippy, args] = commandOf('clippy-driver', crate, output);
+    run(clippy, [...args, '--emit=metadata', '-Dwarnings', '-Dclippy::undocumented_unsafe_blocks']);
+  }
 }
 
-/** The module, built from the crate in `checkout`. */
-export function buildWasm(checkout = root) {
+/** The module, built from `crate` in `checkout`. */
+export function buildWasm(crate, checkout = root) {
   const output = join(scratchDirectory(), 'kernels.wasm');
-  const [rustc, args] = commandOf('rustc', output);
+  const [rustc, args] = commandOf('rustc', crate, output);
   const options = ['opt-level=3', 'lto=fat', 'codegen-units=1', 'panic=abort', 'strip=symbols'];
   // Arrays of vectors are registers only if their loops are unrolled. Engines unroll the others.
   options.push('llvm-args=-unroll-threshold=4000', 'llvm-args=-unroll-runtime=false');

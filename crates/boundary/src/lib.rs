@@ -3,7 +3,7 @@
 
 /// The version of all that passes between an addon and its package: this crate's contents, and the
 /// addons' functions. `npm run generate` insists on a higher one when any of that changes.
-pub const PROTOCOL: u32 = 10;
+pub const PROTOCOL: u32 = 11;
 
 /// One of a module's constants, for the generator.
 pub struct Constant {
@@ -27,6 +27,7 @@ macro_rules! constants {
 pub mod copy_settings;
 pub mod device_type;
 mod error_code;
+pub mod job;
 pub mod limits;
 pub mod python_helper;
 pub mod python_slot;

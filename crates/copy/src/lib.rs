@@ -12,6 +12,7 @@ mod job;
 mod kernels;
 mod lanes;
 mod minifloat;
+pub mod picture;
 pub mod plan;
 mod pool;
 mod run;

@@ -1,20 +1,18 @@
-//! Bindings for copies from the scratch array's operand 1 to its operand 0.
+//! A shorter way to run a copy job at once, from the scratch array's operand 1 to its operand 0.
+//! A small copy would spend most of its time on the lists that other jobs come in.
 
 use napi::Env;
-use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
-use strided_core::Result;
 use strided_cuda::Ordering;
 use strided_runtime::Region;
-use strided_runtime::transfer::{Settings, check, transfer};
+use strided_runtime::transfer::{Settings, transfer};
 
 use crate::copy_settings::read_settings;
 use crate::js::AnyValue;
 use crate::numbers::Numbers;
 use crate::operand::{self, Lifetime};
-use crate::state::{State, call};
+use crate::state::call;
 use crate::stream::{StreamArgument, ordering_of};
-use crate::task::{CopyTask, on_the_pool};
 
 /// A copy with no options. Further arguments are kept from the collector until it returns.
 #[napi(ts_args_type = "dst: AnyValue, src: AnyValue, ...keepAlive: object[]")]
@@ -26,20 +24,6 @@ pub fn copy(env: &Env, dst_array: AnyValue, src_array: AnyValue) -> napi::Result
         operand::read_into(&mut src, state, 1, src_array, Lifetime::Call)?;
         transfer(&dst, &src, &Settings::plain(Ordering::Own))
     })
-}
-
-fn read_copy(
-    state: &State,
-    [dst, src, settings]: [AnyValue; 3],
-    stream: Option<StreamArgument>,
-    lifetime: Lifetime,
-) -> Result<(Region, Region, Settings)> {
-    let (dst, src) =
-        (operand::read(state, 0, dst, lifetime)?, operand::read(state, 1, src, lifetime)?);
-    // A stream is resolved only when a GPU can reach one side, so host copies need no driver.
-    let on_device = dst.space().is_device_accessible() || src.space().is_device_accessible();
-    let ordering = ordering_of(state, stream.filter(|_| on_device))?;
-    Ok((dst, src, read_settings(&mut Numbers::of(state, &settings)?, ordering)?))
 }
 
 /// Like `copy`, with options.
@@ -54,26 +38,11 @@ pub fn copy_with(
     stream: Option<StreamArgument>,
 ) -> napi::Result<()> {
     call(env, |state| {
-        let (dst, src, settings) = read_copy(state, [dst, src, settings], stream, Lifetime::Call)?;
-        transfer(&dst, &src, &settings)
-    })
-}
-
-/// Copies on the libuv pool. The promise gives `null`, or the error to throw.
-#[napi(ts_return_type = "Promise<Error | null>")]
-pub fn copy_async(
-    env: &Env,
-    dst: AnyValue,
-    src: AnyValue,
-    settings: AnyValue,
-    stream: Option<StreamArgument>,
-) -> napi::Result<AsyncTask<CopyTask>> {
-    call(env, |state| {
-        let (dst, src, mut settings) =
-            read_copy(state, [dst, src, settings], stream, Lifetime::Held)?;
-        settings.blocking = Some(true);
-        // A refusal comes before any work is queued.
-        check(&dst, &src, &settings)?;
-        Ok(on_the_pool(move || transfer(&dst, &src, &settings)))
+        let dst = operand::read(state, 0, dst, Lifetime::Call)?;
+        let src = operand::read(state, 1, src, Lifetime::Call)?;
+        // A stream is resolved only when a GPU can reach one side, so host copies need no driver.
+        let on_device = dst.space().is_device_accessible() || src.space().is_device_accessible();
+        let ordering = ordering_of(state, stream.filter(|_| on_device))?;
+        transfer(&dst, &src, &read_settings(&mut Numbers::of(state, &settings)?, ordering)?)
     })
 }

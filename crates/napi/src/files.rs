@@ -4,17 +4,13 @@ use std::fs::File;
 use std::mem::ManuallyDrop;
 
 use napi::Env;
-use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 use strided_core::mapping::{self, Mode};
-use strided_core::{Error, Result, bail};
-use strided_runtime::files;
+use strided_core::{Result, bail};
 
 use crate::handles::Handle;
-use crate::js::{AnyValue, count};
-use crate::operand::{self, Lifetime};
+use crate::js::count;
 use crate::state::call;
-use crate::task::{CopyTask, on_the_pool};
 
 /// Maps the first `size` bytes of a file that Node has opened.
 #[napi(ts_args_type = "descriptor: number, size: number, mode: 'read' | 'write' | 'copy-on-write'")]
@@ -41,55 +37,15 @@ pub fn reserve_file(env: &Env, descriptor: u32, size: f64) -> napi::Result<()> {
     })
 }
 
-/// Reads operand 0 from a place in a file, or writes it there. Further arguments are kept from the
-/// collector until it returns.
-#[napi(
-    ts_args_type = "descriptor: number, position: number, isWrite: boolean, array: AnyValue, ...keepAlive: object[]"
-)]
-pub fn transfer_file(
-    env: &Env,
-    descriptor: u32,
-    position: f64,
-    is_write: bool,
-    array: AnyValue,
-) -> napi::Result<()> {
-    call(env, |state| {
-        let transfer = if is_write { files::write } else { files::read };
-        let region = operand::read(state, 0, array, Lifetime::Call)?;
-        transfer(&*borrow_file(descriptor as i32)?, count(position)? as u64, &region)
-    })
-}
-
-/// The same, on the libuv pool.
-#[napi(ts_return_type = "Promise<Error | null>")]
-pub fn transfer_file_async(
-    env: &Env,
-    descriptor: u32,
-    position: f64,
-    is_write: bool,
-    array: AnyValue,
-) -> napi::Result<AsyncTask<CopyTask>> {
-    call(env, |state| {
-        let transfer = if is_write { files::write } else { files::read };
-        let (region, position) =
-            (operand::read(state, 0, array, Lifetime::Held)?, count(position)?);
-        // A worker that is terminated closes its descriptors, whose numbers are then used again.
-        match borrow_file(descriptor as i32)?.try_clone() {
-            Ok(file) => Ok(on_the_pool(move || transfer(&file, position as u64, &region))),
-            Err(error) => Err(Error::new(Error::code_of(&error), error.to_string())),
-        }
-    })
-}
-
 #[cfg(unix)]
-fn borrow_file(descriptor: i32) -> Result<ManuallyDrop<File>> {
+pub fn borrow_file(descriptor: i32) -> Result<ManuallyDrop<File>> {
     // SAFETY: the file is never closed from here, and the system checks the descriptor.
     Ok(ManuallyDrop::new(unsafe { std::os::fd::FromRawFd::from_raw_fd(descriptor) }))
 }
 
 /// Node's descriptors are those of its own C runtime, so only its libuv knows their handles.
 #[cfg(windows)]
-fn borrow_file(descriptor: i32) -> Result<ManuallyDrop<File>> {
+pub fn borrow_file(descriptor: i32) -> Result<ManuallyDrop<File>> {
     use std::os::windows::io::{FromRawHandle, RawHandle};
 
     type Find = unsafe extern "C" fn(i32) -> RawHandle;

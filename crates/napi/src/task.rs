@@ -3,25 +3,25 @@
 use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName};
 use napi::{Env, Task};
 use strided_core::Result;
-use strided_runtime::catch_panic;
+use strided_runtime::{Job, catch_panic};
 
 use crate::js::AnyValue;
 use crate::state::call;
 
-/// Copies in flight, which hold their own references. The promise gives `null`, or the error to throw.
-pub struct CopyTask(Option<Box<dyn FnMut() -> Result<()> + Send>>);
+/// A job in flight, which holds its own references. The promise gives `null`, or the error to throw.
+pub struct JobTask(Option<Box<dyn Job>>);
 
-pub fn on_the_pool(work: impl FnMut() -> Result<()> + Send + 'static) -> AsyncTask<CopyTask> {
-    AsyncTask::new(CopyTask(Some(Box::new(work))))
+pub fn on_the_pool(job: Box<dyn Job>) -> AsyncTask<JobTask> {
+    AsyncTask::new(JobTask(Some(job)))
 }
 
-impl Task for CopyTask {
+impl Task for JobTask {
     type Output = Result<()>;
     type JsValue = Option<AnyValue>;
 
     fn compute(&mut self) -> napi::Result<Self::Output> {
-        let Some(work) = &mut self.0 else { return Ok(Ok(())) };
-        Ok(strided_copy::leaving_a_core_free(|| catch_panic(work)))
+        let Some(job) = &mut self.0 else { return Ok(Ok(())) };
+        Ok(strided_copy::leaving_a_core_free(|| catch_panic(|| job.run())))
     }
 
     fn resolve(&mut self, env: Env, outcome: Self::Output) -> napi::Result<Self::JsValue> {

@@ -9,7 +9,7 @@ use strided_cuda::{Device, Ordering};
 
 use crate::region::Axes;
 use crate::transfer::{Settings, check, duplicate, transfer_checked};
-use crate::{Memory, Region};
+use crate::{Job, Memory, Region};
 
 /// A longer run keeps a device busy for as long as its own launch takes.
 const LONGEST_DEVICE_RUN: usize = 4 << 20;
@@ -156,26 +156,6 @@ impl Batch {
         self.settings.iter_mut().for_each(|settings| settings.ordering = ordering.clone());
     }
 
-    /// Makes every copy, as if all the sources were read first. A refusal writes nothing.
-    pub fn run(&mut self) -> Result<()> {
-        let mut strides: Vec<Axes<isize>> = Vec::with_capacity(self.parts.len());
-        for Part { dst, src, settings } in &mut self.parts {
-            let settings = &self.settings[*settings];
-            if self.dst.may_overlap(src)? {
-                *src = duplicate(src, src.space, &settings.ordering)?;
-            }
-            strides.push(check(dst, src, settings)?);
-        }
-        // SAFETY: each run lies within a checked region that is held, and no source meets the destination.
-        unsafe { strided_copy::copy_runs(&self.runs) };
-        let (short, others): (Vec<_>, Vec<_>) =
-            self.parts.iter().zip(&strides).partition(|(part, _)| self.is_device_run(part));
-        self.copy_device_runs(&short.iter().map(|&(part, _)| part).collect::<Vec<_>>())?;
-        others.into_iter().try_for_each(|(part, strides)| {
-            transfer_checked(&part.dst, &part.src, strides, &self.settings[part.settings])
-        })
-    }
-
     /// Whether a checked part is a dense run within one device, and too short for a launch of its own.
     fn is_device_run(&self, Part { dst, src, settings }: &Part) -> bool {
         matches!(dst.space, Space::Device(_))
@@ -203,5 +183,27 @@ impl Batch {
         unsafe {
             strided_cuda::batch::copy_runs(device, held, &runs, ordering, *blocking == Some(true))
         }
+    }
+}
+
+impl Job for Batch {
+    /// Makes every copy, as if all the sources were read first. A refusal writes nothing.
+    fn run(&mut self) -> Result<()> {
+        let mut strides: Vec<Axes<isize>> = Vec::with_capacity(self.parts.len());
+        for Part { dst, src, settings } in &mut self.parts {
+            let settings = &self.settings[*settings];
+            if self.dst.may_overlap(src)? {
+                *src = duplicate(src, src.space, &settings.ordering)?;
+            }
+            strides.push(check(dst, src, settings)?);
+        }
+        // SAFETY: each run lies within a checked region that is held, and no source meets the destination.
+        unsafe { strided_copy::copy_runs(&self.runs) };
+        let (short, others): (Vec<_>, Vec<_>) =
+            self.parts.iter().zip(&strides).partition(|(part, _)| self.is_device_run(part));
+        self.copy_device_runs(&short.iter().map(|&(part, _)| part).collect::<Vec<_>>())?;
+        others.into_iter().try_for_each(|(part, strides)| {
+            transfer_checked(&part.dst, &part.src, strides, &self.settings[part.settings])
+        })
     }
 }

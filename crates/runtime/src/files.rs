@@ -2,11 +2,27 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
+use std::ops::Deref;
 use std::sync::Mutex;
 
 use strided_core::{Result, Space, bail};
 
-use crate::Region;
+use crate::{Job, Region};
+
+/// Reads `array` from `position`, or writes it there.
+pub struct FileTransfer {
+    pub array: Region,
+    pub file: Box<dyn Deref<Target = File> + Send>,
+    pub position: u64,
+    pub is_write: bool,
+}
+
+impl Job for FileTransfer {
+    fn run(&mut self) -> Result<()> {
+        let transfer = if self.is_write { write } else { read };
+        transfer(&self.file, self.position, &self.array)
+    }
+}
 
 /// The threads share a read in whole huge pages, so that two do not wait for one.
 const BLOCK: usize = 2 << 20;
@@ -33,7 +49,7 @@ fn in_steps(size: usize, mut step: impl FnMut(usize) -> io::Result<usize>) -> Re
 }
 
 /// Fills `dst` from `position`, on several threads if it is large.
-pub fn read(file: &File, position: u64, dst: &Region) -> Result<()> {
+fn read(file: &File, position: u64, dst: &Region) -> Result<()> {
     #[cfg(unix)]
     let read_at = std::os::unix::fs::FileExt::read_at;
     #[cfg(windows)]
@@ -59,7 +75,7 @@ pub fn read(file: &File, position: u64, dst: &Region) -> Result<()> {
 }
 
 /// Writes `src` at `position`.
-pub fn write(file: &File, position: u64, src: &Region) -> Result<()> {
+fn write(file: &File, position: u64, src: &Region) -> Result<()> {
     #[cfg(unix)]
     let write_at = std::os::unix::fs::FileExt::write_at;
     #[cfg(windows)]

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use strided_copy::{Affine, Job, Scalar};
+use strided_copy::{Affine, Scalar};
 use strided_core::{Result, Space, bail, dense_strides, host};
 use strided_cuda::{Ordering, Side};
 
+use crate::job::Job;
 use crate::memory::allocate_like;
 use crate::region::{Axes, Region};
 
@@ -20,7 +21,7 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    fn affine(&self) -> Option<Affine<'_>> {
+    pub(crate) fn affine(&self) -> Option<Affine<'_>> {
         let Self { scale, bias, axis, .. } = self;
         (!scale.is_empty()).then_some(Affine { scale, bias, axis: *axis })
     }
@@ -57,6 +58,26 @@ impl Settings {
         });
         let (parts, ordering) = (self.parts.clone(), self.ordering.clone());
         Self { conversion, parts, ordering, blocking: self.blocking }
+    }
+}
+
+/// A copy that has passed its checks.
+pub struct Transfer {
+    dst: Region,
+    src: Region,
+    src_strides: Axes<isize>,
+    settings: Settings,
+}
+
+impl Transfer {
+    pub fn new(dst: Region, src: Region, settings: Settings) -> Result<Self> {
+        Ok(Self { src_strides: check(&dst, &src, &settings)?, dst, src, settings })
+    }
+}
+
+impl Job for Transfer {
+    fn run(&mut self) -> Result<()> {
+        transfer_checked(&self.dst, &self.src, &self.src_strides, &self.settings)
     }
 }
 
@@ -192,7 +213,13 @@ fn run(
         };
     }
     let (shape, dst_strides) = (&dst.shape[..], &dst.strides[..]);
-    let job = Job { shape, dst: to as *mut u8, dst_strides, src: from as *const u8, src_strides };
+    let job = strided_copy::Job {
+        shape,
+        dst: to as *mut u8,
+        dst_strides,
+        src: from as *const u8,
+        src_strides,
+    };
     // SAFETY: as above, and the itemsizes match the conversion's types.
     unsafe {
         match conversion {

@@ -64,4 +64,4 @@ export { ELLIPSIS, type Index, parseIndex, Slice, slice, type Term } from './lay
 export { asLayout, StridedLayout } from './layout/strided-layout.js';
 export { checkedOptions, type OptionNames, optionNames, refuseOptions } from './options.js';
 export { checkedSignal, onAbort } from './signal.js';
-export { runLater, runNow, type Steps, step } from './steps.js';
+export { runLater, runNow, type Step, type Steps, step } from './steps.js';

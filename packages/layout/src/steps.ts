@@ -1,7 +1,7 @@
 /** Work that is written once, and runs either on this thread or off the event loop. */
 
 /** One thing that takes time, in both of its forms. */
-interface Step {
+export interface Step {
   now(): unknown;
   later(): Promise<unknown>;
 }

@@ -1,13 +1,12 @@
 /** Allocates arrays and copies between them. */
 
 import { allocateStorage } from '@strided/buffer/internal/api';
-import type { CopySettings } from '@strided/buffer/internal/backend';
-import { allocateLike, closeOnError, streamArgument } from '@strided/buffer/internal/memory';
+import { CopyJob, type CopySettings } from '@strided/buffer/internal/backend';
+import { allocateLike, streamArgument } from '@strided/buffer/internal/memory';
 import {
   checkWritable,
   copyRegion,
-  copyRegionAsync,
-  duplicateRegion,
+  JobStep,
   type Region,
   roundsToNearest,
 } from '@strided/buffer/internal/transfer';
@@ -18,6 +17,7 @@ import {
   dtype as dtypeOf,
   extentsOf,
   partsOf,
+  type Steps,
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
@@ -77,9 +77,9 @@ export function copyInto(dst: Region, src: Region, options?: CopyOptions): void 
   else copyRegion(...plan(dst, src, options ?? {}, false));
 }
 
-/** Like {@link copyInto}, on another thread. */
-export function copyIntoAsync(dst: Region, src: Region, options?: CopyOptions): Promise<void> {
-  return copyRegionAsync(...plan(dst, src, options ?? {}, false));
+/** The same as a job, for another thread. */
+export function copyJob(dst: Region, src: Region, options?: CopyOptions): CopyJob<Region> {
+  return new CopyJob(...plan(dst, src, options ?? {}, false));
 }
 
 function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region {
@@ -102,18 +102,10 @@ function allocateFor(src: Region, options: CopyToNewOptions | undefined): Region
 }
 
 /** Copies `src` into a new dense array. */
-export function copyToNew(src: Region, options?: CopyToNewOptions): Region {
-  if (options === undefined) return duplicateRegion(src);
-  const dst = allocateFor(src, options);
-  closeOnError(dst.storage, () => copyRegion(...plan(dst, src, options, true)));
-  return dst;
-}
-
-/** Like {@link copyToNew}, on another thread. */
-export async function copyToNewAsync(src: Region, options?: CopyToNewOptions): Promise<Region> {
+export function* copyToNew(src: Region, options?: CopyToNewOptions): Steps<Region> {
   const dst = allocateFor(src, options);
   try {
-    await copyRegionAsync(...plan(dst, src, options ?? {}, true));
+    yield new JobStep(new CopyJob(...plan(dst, src, options ?? {}, true)));
     return dst;
   } catch (error) {
     dst.storage.close();

@@ -2,7 +2,7 @@
 
 import { hasNativeMemory } from '@strided/buffer/internal/backend';
 import { claimStorage, isForThreads, shareStorage } from '@strided/buffer/internal/exchange';
-import type { Region } from '@strided/buffer/internal/transfer';
+import { duplicateRegion, type Region } from '@strided/buffer/internal/transfer';
 import {
   booleanOption,
   checkedOptions,
@@ -14,7 +14,6 @@ import {
   optionNames,
   StridedError,
 } from '@strided/layout/internal';
-import { copyToNew } from './copy.js';
 import { shapedRegion } from './shaping.js';
 import type { ShareToken } from './types.js';
 
@@ -69,7 +68,7 @@ function newToken(region: Region, copy: boolean | undefined): ShareToken {
     );
   }
   if (copy !== true) return tokenOf(region, region.readonly);
-  const duplicate = copyToNew(region);
+  const duplicate = duplicateRegion(region);
   try {
     return tokenOf(duplicate, false);
   } finally {

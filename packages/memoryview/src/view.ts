@@ -18,7 +18,7 @@ import {
   streamOf,
   streamOption,
 } from '@strided/buffer/internal/memory';
-import type { Region } from '@strided/buffer/internal/transfer';
+import { duplicateRegion, type Region, startJob } from '@strided/buffer/internal/transfer';
 import {
   type ArrayInterface,
   type ArrayInterfaceProducer,
@@ -41,18 +41,21 @@ import {
   type Index,
   markClass,
   refuseOptions,
+  runLater,
+  runNow,
+  type Steps,
   StridedError,
   type StridedLayout,
   type TypedArrayOf,
   type ValueOf,
 } from '@strided/layout/internal';
 import { dtypeOfLists } from './batch/inputs.js';
-import { isNested, Operation, type Work } from './batch/into.js';
+import { isNested, Operation, type Prepare } from './batch/into.js';
 import { prepareConcat, prepareStack } from './batch/join.js';
 import { regionOfNested } from './batch/nested.js';
 import { prepareTake } from './batch/take.js';
 import { checkExpected, equalsNested, isEqual } from './compare.js';
-import { allocate, copyInto, copyIntoAsync, copyToNew, copyToNewAsync } from './copy.js';
+import { allocate, copyInto, copyJob, copyToNew } from './copy.js';
 import { fillElements, getElement, setElement, toNested } from './elements.js';
 import { format, summaryOf } from './format.js';
 import { describeForIpc, openDescribed } from './ipc.js';
@@ -181,17 +184,9 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   }
 
   /** Runs an operation whose result is a new owner, or else `out`. */
-  static #into(into: Into, prepare: (operation: Operation) => Work | undefined): unknown {
-    const made = new Operation(StridedMemoryView.#regionOfView, into).run(into, prepare);
-    return made === undefined ? into.out : new StridedMemoryView(made, true);
-  }
-
-  static async #intoAsync(
-    into: Into,
-    prepare: (operation: Operation) => Work | undefined,
-  ): Promise<unknown> {
+  static *#into(into: Into, prepare: Prepare): Steps<unknown> {
     const { out } = into;
-    const made = await new Operation(StridedMemoryView.#regionOfView, into).runAsync(into, prepare);
+    const made = yield* new Operation(StridedMemoryView.#regionOfView, into).steps(into, prepare);
     return made === undefined ? out : new StridedMemoryView(made, true);
   }
 
@@ -276,12 +271,12 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   static fromArray(values: NestedValues, dtype?: DTypeLike, extra?: unknown): StridedMemoryView {
     refuseOptions(extra);
     const type = dtype === undefined ? dtypeOfLists([values]) : dtypeOf(dtype);
-    return new StridedMemoryView(copyToNew(regionOfNested(values, type)), true);
+    return new StridedMemoryView(duplicateRegion(regionOfNested(values, type)), true);
   }
 
   /** A new array from what {@link toJSON} gave. Unlike `fromArray`, it keeps any shape that has no elements. */
   static fromJSON(json: ViewJson): StridedMemoryView {
-    return new StridedMemoryView(copyToNew(regionOfJson(json)), true);
+    return new StridedMemoryView(duplicateRegion(regionOfJson(json)), true);
   }
 
   /** Joins arrays along an axis that they have, in one pass. */
@@ -295,8 +290,8 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   ): StridedMemoryView<DTypeNameOf<S>>;
   static concat(arrays: readonly ArrayInput[], options?: ConcatOptions): unknown {
     const given = checkedOptions(options, GATHER_OPTIONS);
-    return StridedMemoryView.#into(given, (operation) =>
-      prepareConcat(operation, arrays, given.axis),
+    return runNow(
+      StridedMemoryView.#into(given, (operation) => prepareConcat(operation, arrays, given.axis)),
     );
   }
 
@@ -314,8 +309,8 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     options?: ConcatOptions,
   ): Promise<unknown> {
     const given = checkedOptions(options, GATHER_OPTIONS);
-    return StridedMemoryView.#intoAsync(given, (operation) =>
-      prepareConcat(operation, arrays, given.axis),
+    return runLater(
+      StridedMemoryView.#into(given, (operation) => prepareConcat(operation, arrays, given.axis)),
     );
   }
 
@@ -335,8 +330,10 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   ): StridedMemoryView<DTypeNameOf<S>>;
   static stack(arrays: readonly ArrayInput[], options?: StackOptions): unknown {
     const given = checkedOptions(options, STACK_OPTIONS);
-    return StridedMemoryView.#into(given, (operation) =>
-      prepareStack(operation, arrays, given.axis, given.pad),
+    return runNow(
+      StridedMemoryView.#into(given, (operation) =>
+        prepareStack(operation, arrays, given.axis, given.pad),
+      ),
     );
   }
 
@@ -351,8 +348,10 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
   static async stackAsync(arrays: readonly ArrayInput[], options?: StackOptions): Promise<unknown> {
     const given = checkedOptions(options, STACK_OPTIONS);
-    return StridedMemoryView.#intoAsync(given, (operation) =>
-      prepareStack(operation, arrays, given.axis, given.pad),
+    return runLater(
+      StridedMemoryView.#into(given, (operation) =>
+        prepareStack(operation, arrays, given.axis, given.pad),
+      ),
     );
   }
 
@@ -606,7 +605,9 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   copy<const S extends DTypeLike = DType<D>>(
     options?: CopyToNewOptions<S>,
   ): StridedMemoryView<DTypeNameOf<S>> {
-    return new StridedMemoryView(copyToNew(this.#region, options), true);
+    const from = this.#region;
+    const made = options === undefined ? duplicateRegion(from) : runNow(copyToNew(from, options));
+    return new StridedMemoryView(made, true);
   }
 
   /** A new owner that is C-contiguous: of this memory if it is so already, and else of a copy. */
@@ -615,14 +616,14 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
     refuseOptions(extra);
     return this.layout.isContiguousC
       ? this.retain()
-      : new StridedMemoryView(copyToNew(this.#region), true);
+      : new StridedMemoryView(duplicateRegion(this.#region), true);
   }
 
   /** {@link copyFrom} on another thread. Either side may be closed while it runs. */
   async copyFromAsync(src: TensorLike, options?: CopyOptions): Promise<this> {
     if (options !== undefined) checkedOptions(options, COPY_OPTIONS);
     await StridedMemoryView.#using(src, options, (from) =>
-      copyIntoAsync(this.#region, from, options),
+      startJob(copyJob(this.#region, from, options)),
     );
     return this;
   }
@@ -630,7 +631,9 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   /** {@link copyTo} on another thread. */
   async copyToAsync<T extends TensorLike>(dst: T, options?: CopyOptions): Promise<T> {
     if (options !== undefined) checkedOptions(options, COPY_OPTIONS);
-    await StridedMemoryView.#using(dst, options, (to) => copyIntoAsync(to, this.#region, options));
+    await StridedMemoryView.#using(dst, options, (to) =>
+      startJob(copyJob(to, this.#region, options)),
+    );
     return dst;
   }
 
@@ -638,7 +641,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   async copyAsync<const S extends DTypeLike = DType<D>>(
     options?: CopyToNewOptions<S>,
   ): Promise<StridedMemoryView<DTypeNameOf<S>>> {
-    return new StridedMemoryView(await copyToNewAsync(this.#region, options), true);
+    return new StridedMemoryView(await runLater(copyToNew(this.#region, options)), true);
   }
 
   /**
@@ -652,8 +655,10 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   ): StridedMemoryView<DTypeNameOf<S>>;
   take(indices: ArrayInput, options?: TakeOptions): unknown {
     const given = checkedOptions(options, GATHER_OPTIONS);
-    return StridedMemoryView.#into(given, (operation) =>
-      prepareTake(operation, this.#region, indices, given.axis),
+    return runNow(
+      StridedMemoryView.#into(given, (operation) =>
+        prepareTake(operation, this.#region, indices, given.axis),
+      ),
     );
   }
 
@@ -668,8 +673,10 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
   async takeAsync(indices: ArrayInput, options?: TakeOptions): Promise<unknown> {
     const given = checkedOptions(options, GATHER_OPTIONS);
-    return StridedMemoryView.#intoAsync(given, (operation) =>
-      prepareTake(operation, this.#region, indices, given.axis),
+    return runLater(
+      StridedMemoryView.#into(given, (operation) =>
+        prepareTake(operation, this.#region, indices, given.axis),
+      ),
     );
   }
 

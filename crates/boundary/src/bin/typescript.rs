@@ -1,7 +1,7 @@
 //! Prints the crate's contents as TypeScript modules, each after a line `=== name`.
 
 use strided_boundary::{
-    Code, Constant, PROTOCOL, copy_settings, device_type, limits, python_helper, python_slot,
+    Code, Constant, PROTOCOL, copy_settings, device_type, job, limits, python_helper, python_slot,
     python_tag, scratch, space, type_code, weight,
 };
 
@@ -9,6 +9,7 @@ fn main() {
     for (module, constants) in [
         ("copy-settings", copy_settings::CONSTANTS),
         ("device-type", device_type::CONSTANTS),
+        ("job", job::CONSTANTS),
         ("limits", limits::CONSTANTS),
         ("python-helper", python_helper::CONSTANTS),
         ("python-slot", python_slot::CONSTANTS),

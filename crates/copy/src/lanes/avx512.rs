@@ -5,12 +5,13 @@
 use std::arch::x86_64::*;
 
 use super::avx2::Avx2;
+use super::full::Lanes;
 use super::memory::Lane;
-use super::vector::Lanes;
+use super::vector::Vector;
 
 pub type Avx512 = __m512i;
 
-impl Lanes for Avx512 {
+impl Vector for Avx512 {
     #[inline]
     #[target_feature(enable = "avx2,f16c,avx512f,avx512bw,avx512dq,avx512vl")]
     unsafe fn enter<Output>(work: impl FnOnce() -> Output) -> Output {
@@ -21,11 +22,6 @@ impl Lanes for Avx512 {
     unsafe fn from_lanes(lane: impl Fn(usize) -> Lane) -> Self {
         let two = _mm512_inserti32x4::<1>(_mm512_castsi128_si512(lane(0)), lane(1));
         _mm512_inserti32x4::<3>(_mm512_inserti32x4::<2>(two, lane(2)), lane(3))
-    }
-
-    #[inline(always)]
-    unsafe fn stream(self, to: *mut u8) {
-        _mm512_stream_si512(to.cast(), self)
     }
 
     #[inline(always)]
@@ -52,14 +48,6 @@ impl Lanes for Avx512 {
         }
     }
 
-    /// As with AVX2.
-    #[inline(always)]
-    unsafe fn truncate(self, signed: bool) -> Self {
-        let floats = _mm512_castsi512_ps(self);
-        let kept = if signed { _mm512_cmp_ps_mask::<_CMP_ORD_Q>(floats, floats) } else { !0 };
-        _mm512_maskz_cvttps_epi32(kept, _mm512_min_ps(_mm512_set1_ps(65536.0), floats))
-    }
-
     #[inline(always)]
     unsafe fn pack(self, other: Self, size: usize, signed: bool) -> Self {
         match (size, signed) {
@@ -68,6 +56,52 @@ impl Lanes for Avx512 {
             (_, true) => _mm512_packs_epi32(self, other),
             (_, false) => _mm512_packus_epi32(self, other),
         }
+    }
+
+    #[inline(always)]
+    unsafe fn add(self, other: Self, size: usize) -> Self {
+        if size == 2 { _mm512_add_epi16(self, other) } else { _mm512_add_epi32(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn shift_left(self, bits: i32) -> Self {
+        _mm512_sll_epi32(self, _mm_cvtsi32_si128(bits))
+    }
+
+    #[inline(always)]
+    unsafe fn shift_right(self, bits: i32, size: usize) -> Self {
+        let bits = _mm_cvtsi32_si128(bits);
+        if size == 2 { _mm512_sra_epi16(self, bits) } else { _mm512_sra_epi32(self, bits) }
+    }
+
+    #[inline(always)]
+    unsafe fn max(self, other: Self) -> Self {
+        _mm512_max_epu8(self, other)
+    }
+
+    #[inline(always)]
+    unsafe fn dot(self, other: Self) -> Self {
+        _mm512_madd_epi16(self, other)
+    }
+
+    #[inline(always)]
+    unsafe fn multiply_fractions(self, other: Self) -> Self {
+        _mm512_mulhrs_epi16(self, other)
+    }
+}
+
+impl Lanes for Avx512 {
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut u8) {
+        _mm512_stream_si512(to.cast(), self)
+    }
+
+    /// As with AVX2.
+    #[inline(always)]
+    unsafe fn truncate(self, signed: bool) -> Self {
+        let floats = _mm512_castsi512_ps(self);
+        let kept = if signed { _mm512_cmp_ps_mask::<_CMP_ORD_Q>(floats, floats) } else { !0 };
+        _mm512_maskz_cvttps_epi32(kept, _mm512_min_ps(_mm512_set1_ps(65536.0), floats))
     }
 
     #[inline(always)]

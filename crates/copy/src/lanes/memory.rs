@@ -10,7 +10,9 @@ pub const CACHE_LINE: usize = 64;
 pub type Lane = __m128i;
 #[cfg(target_arch = "aarch64")]
 pub type Lane = std::arch::aarch64::uint8x16_t;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_arch = "wasm32")]
+pub type Lane = core::arch::wasm32::v128;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "wasm32")))]
 pub type Lane = u128;
 
 /// Stores at a multiple of 16, around the caches if the CPU can.

@@ -9,6 +9,7 @@
 pub mod avx2;
 #[cfg(avx512)]
 pub mod avx512;
+mod full;
 mod memory;
 #[cfg(target_arch = "aarch64")]
 pub mod neon;
@@ -17,8 +18,9 @@ pub mod paired;
 mod vector;
 mod zip;
 
+pub use full::Lanes;
 pub use memory::{CACHE_LINE, Lane, fence, prefetch, prefetch_near, stream_lane, stream_word};
-pub use vector::{LANE, Lanes, lane_of, load_part};
+pub use vector::{LANE, Vector, lane_of, load_part};
 pub use zip::{transpose, zip};
 
 /// Evaluates `$body` with `$V` as the vector type of `$isa`, or `$portable` if that has none.

@@ -4,12 +4,13 @@
 use std::arch::aarch64::*;
 use std::arch::asm;
 
+use super::full::Lanes;
 use super::memory::{CACHE_LINE, Lane};
-use super::vector::Lanes;
+use super::vector::Vector;
 
 pub type Neon = uint8x16_t;
 
-impl Lanes for Neon {
+impl Vector for Neon {
     #[inline(always)]
     unsafe fn enter<Output>(work: impl FnOnce() -> Output) -> Output {
         work()
@@ -18,25 +19,6 @@ impl Lanes for Neon {
     #[inline(always)]
     unsafe fn from_lanes(lane: impl Fn(usize) -> Lane) -> Self {
         lane(0)
-    }
-
-    /// Only pairs of registers have a streaming store, so this is an ordinary one.
-    #[inline(always)]
-    unsafe fn stream(self, to: *mut u8) {
-        self.store(to)
-    }
-
-    #[inline(always)]
-    unsafe fn stream_line(to: *mut u8, from: *const u8) {
-        for byte in [0, CACHE_LINE / 2] {
-            asm!(
-                "stnp {:q}, {:q}, [{}]",
-                in(vreg) Self::load(from.add(byte)),
-                in(vreg) Self::load(from.add(byte + 16)),
-                in(reg) to.add(byte),
-                options(nostack, preserves_flags),
-            )
-        }
     }
 
     #[inline(always)]
@@ -66,11 +48,6 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    unsafe fn truncate(self, _signed: bool) -> Self {
-        vreinterpretq_u8_s32(vcvtq_s32_f32(vreinterpretq_f32_u8(self)))
-    }
-
-    #[inline(always)]
     unsafe fn pack(self, other: Self, size: usize, signed: bool) -> Self {
         let (a, b) = (vreinterpretq_s16_u8(self), vreinterpretq_s16_u8(other));
         let (x, y) = (vreinterpretq_s32_u8(self), vreinterpretq_s32_u8(other));
@@ -80,6 +57,79 @@ impl Lanes for Neon {
             (_, true) => vreinterpretq_u8_s16(vqmovn_high_s32(vqmovn_s32(x), y)),
             (_, false) => vreinterpretq_u8_u16(vqmovun_high_s32(vqmovun_s32(x), y)),
         }
+    }
+
+    #[inline(always)]
+    unsafe fn add(self, other: Self, size: usize) -> Self {
+        match size {
+            2 => vreinterpretq_u8_s16(vaddq_s16(
+                vreinterpretq_s16_u8(self),
+                vreinterpretq_s16_u8(other),
+            )),
+            _ => vreinterpretq_u8_s32(vaddq_s32(
+                vreinterpretq_s32_u8(self),
+                vreinterpretq_s32_u8(other),
+            )),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn shift_left(self, bits: i32) -> Self {
+        vreinterpretq_u8_s32(vshlq_s32(vreinterpretq_s32_u8(self), vdupq_n_s32(bits)))
+    }
+
+    #[inline(always)]
+    unsafe fn shift_right(self, bits: i32, size: usize) -> Self {
+        match size {
+            2 => vreinterpretq_u8_s16(vshlq_s16(
+                vreinterpretq_s16_u8(self),
+                vdupq_n_s16(-bits as i16),
+            )),
+            _ => vreinterpretq_u8_s32(vshlq_s32(vreinterpretq_s32_u8(self), vdupq_n_s32(-bits))),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn max(self, other: Self) -> Self {
+        vmaxq_u8(self, other)
+    }
+
+    #[inline(always)]
+    unsafe fn dot(self, other: Self) -> Self {
+        let (a, b) = (vreinterpretq_s16_u8(self), vreinterpretq_s16_u8(other));
+        let low = vmull_s16(vget_low_s16(a), vget_low_s16(b));
+        vreinterpretq_u8_s32(vpaddq_s32(low, vmull_high_s16(a, b)))
+    }
+
+    #[inline(always)]
+    unsafe fn multiply_fractions(self, other: Self) -> Self {
+        vreinterpretq_u8_s16(vqrdmulhq_s16(vreinterpretq_s16_u8(self), vreinterpretq_s16_u8(other)))
+    }
+}
+
+impl Lanes for Neon {
+    /// Only pairs of registers have a streaming store, so this is an ordinary one.
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut u8) {
+        self.store(to)
+    }
+
+    #[inline(always)]
+    unsafe fn stream_line(to: *mut u8, from: *const u8) {
+        for byte in [0, CACHE_LINE / 2] {
+            asm!(
+                "stnp {:q}, {:q}, [{}]",
+                in(vreg) Self::load(from.add(byte)),
+                in(vreg) Self::load(from.add(byte + 16)),
+                in(reg) to.add(byte),
+                options(nostack, preserves_flags),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn truncate(self, _signed: bool) -> Self {
+        vreinterpretq_u8_s32(vcvtq_s32_f32(vreinterpretq_f32_u8(self)))
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
-//! What a kernel may ask of a vector.
+//! What a kernel may ask of a vector's bytes and integers. `crates/wasm_image` compiles this file too.
 
-use std::mem::transmute_copy;
+use core::mem::transmute_copy;
 
-use super::memory::{CACHE_LINE, Lane};
+use super::memory::Lane;
 
 /// The bytes in a lane.
 pub const LANE: usize = 16;
@@ -11,7 +11,7 @@ pub const LANE: usize = 16;
 ///
 /// Every function needs a CPU with the instructions, and pointers that are valid for the bytes that
 /// it names, at any alignment unless it says otherwise. It is fast only inside [`Self::enter`].
-pub trait Lanes: Copy + 'static {
+pub trait Vector: Copy + 'static {
     const WIDTH: usize = size_of::<Self>();
     const LANES: usize = Self::WIDTH / LANE;
 
@@ -20,9 +20,6 @@ pub trait Lanes: Copy + 'static {
 
     /// Makes a vector of the lane for each number.
     unsafe fn from_lanes(lane: impl Fn(usize) -> Lane) -> Self;
-
-    /// Stores at a multiple of the width, around the caches if the CPU can.
-    unsafe fn stream(self, to: *mut u8);
 
     /// Within each lane, the bytes that `picks` numbers; 0x80 gives zero.
     unsafe fn shuffle(self, picks: Self) -> Self;
@@ -33,23 +30,47 @@ pub trait Lanes: Copy + 'static {
     /// With a `size` of 16, it is their whole lanes that take turns. `size` is a constant.
     unsafe fn interleave(self, other: Self, size: usize) -> (Self, Self);
 
-    /// Truncates float32s to int32s, well enough for [`Self::pack`] to saturate them. NaN gives 0,
-    /// or without `signed` any value that is not positive.
-    unsafe fn truncate(self, signed: bool) -> Self;
-
     /// Within each lane, the signed items of this and then of `other`, saturated to half their size.
     /// `size` is that of the results, 1 or 2, and is a constant, as `signed` is.
     unsafe fn pack(self, other: Self, size: usize, signed: bool) -> Self;
 
-    /// Rounds 8 float32s to the nearest float16s.
-    unsafe fn narrow_to_halves(from: *const u8) -> Lane;
+    /// Adds items of 2 or 4 bytes, and wraps. `size` is a constant, here and in the shifts.
+    unsafe fn add(self, other: Self, size: usize) -> Self;
 
-    /// Stores 8 float16s as float32s.
-    unsafe fn widen_halves(to: *mut u8, halves: Lane);
+    /// Shifts int32s to the left.
+    unsafe fn shift_left(self, bits: i32) -> Self;
+
+    /// Shifts signed items of 2 or 4 bytes to the right.
+    unsafe fn shift_right(self, bits: i32, size: usize) -> Self;
+
+    /// The greater of each two unsigned bytes.
+    unsafe fn max(self, other: Self) -> Self;
+
+    /// Multiplies int16s, and adds each two neighbouring products into an int32.
+    unsafe fn dot(self, other: Self) -> Self;
+
+    /// Multiplies int16s and divides by 2^15, rounding halves up. `other` has no -2^15.
+    unsafe fn multiply_fractions(self, other: Self) -> Self;
+
+    /// The same 16 bytes in each lane.
+    #[inline(always)]
+    unsafe fn repeat<Bytes>(bytes: Bytes) -> Self {
+        let lane = lane_of(bytes);
+        Self::from_lanes(
+            #[inline(always)]
+            |_| lane,
+        )
+    }
+
+    /// The same, for a constant that a loop uses.
+    #[inline(always)]
+    unsafe fn constant<Bytes>(bytes: Bytes) -> Self {
+        Self::repeat(bytes)
+    }
 
     #[inline(always)]
     unsafe fn zero() -> Self {
-        std::mem::zeroed()
+        core::mem::zeroed()
     }
 
     #[inline(always)]
@@ -81,20 +102,6 @@ pub trait Lanes: Copy + 'static {
     unsafe fn store_lanes(self, address: impl Fn(usize) -> *mut u8) {
         for index in 0..Self::LANES {
             address(index).cast::<Lane>().write_unaligned(self.lane(index));
-        }
-    }
-
-    /// Copies a cache line's worth of bytes.
-    #[inline(always)]
-    unsafe fn copy_line(to: *mut u8, from: *const u8) {
-        to.copy_from_nonoverlapping(from, CACHE_LINE)
-    }
-
-    /// The same, to the start of a line and around the caches.
-    #[inline(always)]
-    unsafe fn stream_line(to: *mut u8, from: *const u8) {
-        for index in 0..CACHE_LINE / Self::WIDTH {
-            Self::load(from.add(index * Self::WIDTH)).stream(to.add(index * Self::WIDTH));
         }
     }
 }

@@ -5,16 +5,34 @@ mod helpers;
 mod waking;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use claims::Claims;
 #[cfg(test)]
 pub use helpers::share;
+use strided_core::Result;
 
 /// Runs `work` on ranges that make up `0..count`, on up to `threads` threads. They move `bytes` in all.
 #[inline]
 pub fn deal(count: usize, threads: usize, bytes: usize, work: &(impl Fn(Range<usize>) + Sync)) {
     deal_to(count, threads, bytes, (), || Some(()), |_, _, numbers| work(numbers));
+}
+
+/// Like [`deal`], a number at a time, for work that can fail. Gives one of the failures.
+pub fn try_deal(
+    count: usize,
+    threads: usize,
+    bytes: usize,
+    work: impl Fn(usize) -> Result<()> + Sync,
+) -> Result<()> {
+    let failure = OnceLock::new();
+    deal(count, threads, bytes, &|mut numbers: Range<usize>| {
+        if let Err(error) = numbers.try_for_each(&work) {
+            _ = failure.set(error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }
 
 /// Like [`deal`], where each thread has a number and a worker. The caller's are 0 and `own`. A helper

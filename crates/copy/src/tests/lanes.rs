@@ -1,7 +1,7 @@
 //! Each vector type does what the kernels take it to do.
 
 use super::vector_sets;
-use crate::lanes::{LANE, Lanes, with_lanes};
+use crate::lanes::{LANE, Lanes, Vector, with_lanes};
 
 fn bytes_of<V: Lanes>(vector: V) -> Vec<u8> {
     let mut bytes = vec![0; V::WIDTH];

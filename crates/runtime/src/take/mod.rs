@@ -7,12 +7,13 @@ mod rows;
 pub use rows::Take;
 use strided_core::{Result, bail};
 
+use crate::Job;
 use crate::transfer::check_apart_from_shapes;
 
-impl Take {
+impl Job for Take {
     /// An index out of range fails with `Bounds` before anything is written, unless `dst` is new.
-    pub fn run(&self) -> Result<()> {
-        let Self { dst, src, axis, indices, index_type, settings, .. } = self;
+    fn run(&mut self) -> Result<()> {
+        let Self { dst, src, axis, indices, index_type, settings, .. } = &*self;
         check_apart_from_shapes(dst, src, settings)?;
         let fits = *axis < src.shape.len() && {
             let (before, after) = (&src.shape[..*axis], &src.shape[axis + 1..]);

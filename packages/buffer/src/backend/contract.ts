@@ -74,11 +74,11 @@ export interface CopySettings {
 }
 
 /** Copies the rows of `src` that `indices` pick along `axis`. The back end checks each index. */
-export interface Take {
-  dst: Operand;
-  src: Operand;
+export interface Take<Side extends Operand = Operand> {
+  dst: Side;
+  src: Side;
   axis: number;
-  indices: Operand;
+  indices: Side;
   indexType: ScalarType;
   /** Whether `dst` is dropped after a failure, so that it may be written before the check. */
   isNew: boolean;
@@ -86,10 +86,10 @@ export interface Take {
 }
 
 /** Copies into boxes of one destination, which do not meet, as if all sources were read first. */
-export interface Batch {
-  dst: Operand;
+export interface Batch<Side extends Operand = Operand> {
+  dst: Side;
   /** Each is broadcast to its box. */
-  sources: readonly Operand[];
+  sources: readonly Side[];
   /**
    * For each series of sources: a first position and an extent for each axis, an index into
    * `settings`, and a count. Its sources have one shape, strides and item size. The first goes to
@@ -99,6 +99,34 @@ export interface Batch {
   axis: number;
   /** At least one. They have one stream. */
   settings: readonly CopySettings[];
+}
+
+/** Work in short pieces, after each of which it yields. */
+export type Work = Generator<void, void, void>;
+
+/** Writes the list of numbers from which the addon reads a job. */
+export interface Encoder {
+  number(value: number): void;
+  operand(operand: Operand): void;
+  /** Only where an operand lies, for one that is otherwise like the last. */
+  place(operand: Operand): void;
+  scalarType(type: ScalarType): void;
+  /** All but the stream. */
+  settings(settings: CopySettings): void;
+}
+
+/** An operation and its operands. Every back end runs it, at once or off the event loop. */
+export interface Job<Side extends Operand = Operand> {
+  /** Its number in `crates/boundary/src/job.rs`. */
+  readonly type: number;
+  /** The array that it writes, if it writes one. */
+  readonly dst: Side | undefined;
+  readonly sources: readonly Side[];
+  readonly stream?: StreamArgument;
+  /** Describes it to the addon, whose `jobs` module reads that. */
+  encode(list: Encoder): void;
+  /** Makes its checks, and gives the work that does it without the addon. */
+  work?(): Work;
 }
 
 /** An argument of a kernel: a scalar, or an array that it takes as a pointer or as a view. */
@@ -132,14 +160,10 @@ export interface Backend {
   readonly isNative: boolean;
   /** Plain host memory, as a reference or as a typed array. */
   allocate(size: number, zeroed: boolean): AllocationRef | Uint8Array;
-  /** Copies `src`, broadcast, as if all of it were read first. */
-  copy(dst: Operand, src: Operand, settings?: CopySettings): void;
-  /** A refusal is thrown. Otherwise the copy holds both sides from the moment that this returns. */
-  copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<void>;
-  take(take: Take): void;
-  takeAsync(take: Take): Promise<void>;
-  copyParts(batch: Batch): void;
-  copyPartsAsync(batch: Batch): Promise<void>;
+  /** With `blocks`, it waits for a GPU's part in the job too. */
+  run(job: Job, blocks?: boolean): void;
+  /** A refusal is thrown. Otherwise the job holds its arrays from the moment that this returns. */
+  start(job: Job): Promise<void>;
   memoryStats(): { allocations: number; bytes: number };
   readonly collector: Collector;
 
@@ -188,14 +212,6 @@ export interface Files {
   map(descriptor: number, size: number, mode: MapMode): AllocationRef;
   /** Hints that `size` bytes will be written. */
   reserve(descriptor: number, size: number): void;
-  /** Reads a dense host array from `position`, or writes it there. */
-  transfer(descriptor: number, position: number, isWrite: boolean, array: Operand): void;
-  transferAsync(
-    descriptor: number,
-    position: number,
-    isWrite: boolean,
-    array: Operand,
-  ): Promise<void>;
 }
 
 /** Native memory. */

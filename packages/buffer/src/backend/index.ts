@@ -6,6 +6,15 @@ import type { Backend } from './contract.js';
 
 export { checkProtocol } from './binding/protocol.js';
 export type * from './contract.js';
+export { copyApart, keptApart } from './javascript/copy.js';
+export { Memory } from './javascript/memory.js';
+export { destinationOf, type Side, sideOf, within } from './javascript/side.js';
+export { compileModule, linkModule, WASM_PAGE } from './javascript/wasm/compile.js';
+export { finish } from './javascript/work.js';
+export { CopyJob } from './jobs/copy.js';
+export { fileJob } from './jobs/file.js';
+export { PartsJob } from './jobs/parts.js';
+export { TakeJob } from './jobs/take.js';
 export { settingsWithin } from './settings.js';
 
 let chosen: Backend | undefined;

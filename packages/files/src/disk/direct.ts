@@ -1,10 +1,10 @@
 /** Moves an array between its own memory and a file, with no copy between. */
 
 import { regionOf } from '@strided/buffer/internal/api';
-import { backend } from '@strided/buffer/internal/backend';
-import { transferFile, transferFileAsync } from '@strided/buffer/internal/transfer';
+import { backend, fileJob } from '@strided/buffer/internal/backend';
+import { JobStep } from '@strided/buffer/internal/transfer';
 import type { StridedError } from '@strided/layout';
-import { type Steps, step } from '@strided/layout/internal';
+import type { Steps } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 
 /**
@@ -22,12 +22,8 @@ export function* moveDirectly(
   const flat = array.layout.isContiguousC
     ? array
     : array.permuted(array.shape.map((_, axis) => -1 - axis));
-  const what = [descriptor, position, direction === 'write', regionOf(flat)] as const;
   try {
-    yield* step(
-      () => transferFile(...what),
-      () => transferFileAsync(...what),
-    );
+    yield new JobStep(fileJob(descriptor, position, direction === 'write', regionOf(flat)));
     return true;
   } catch (error) {
     if ((error as StridedError).code === 'ERR_IO') return false;

@@ -1,19 +1,21 @@
 /** What `take`, `concat` and `stack` share: their operands, and where the result goes. */
 
 import { allocateStorage } from '@strided/buffer/internal/api';
+import type { Job } from '@strided/buffer/internal/backend';
 import {
   allocateLike,
   type Storage,
   type StreamLike,
   streamArgument,
 } from '@strided/buffer/internal/memory';
-import { type Region, roundsToNearest } from '@strided/buffer/internal/transfer';
+import { JobStep, type Region, roundsToNearest } from '@strided/buffer/internal/transfer';
 import {
   type DType,
   describe,
   dtype as dtypeOf,
   extentsOf,
   isObject,
+  type Steps,
   StridedError,
   StridedLayout,
 } from '@strided/layout/internal';
@@ -26,11 +28,8 @@ import { checkScaledList } from './scaled-lists.js';
 /** The region of a view; `undefined` for anything else. */
 export type ViewReader = (value: unknown) => Region | undefined;
 
-/** Work that is ready to run. */
-export interface Work {
-  run(): void;
-  runAsync(): Promise<void>;
-}
+/** Reads a call's operands, and gives its job; none if the work is done already. */
+export type Prepare = (operation: Operation) => Job<Region> | undefined;
 
 /** Whether `value` is for `fromArray`, and not for `from`. */
 export function isNested(value: unknown): boolean {
@@ -137,40 +136,18 @@ export class Operation {
     return plan(dst, src, { scale, bias, axis, round, stream, cast: true }, dst === this.made);
   }
 
-  #closeImported(): void {
-    for (const storage of this.#imported) storage.close();
-  }
-
   /** Gives the new array, if there is one. */
-  run(into: Into, prepare: (operation: Operation) => Work | undefined): Region | undefined {
+  *steps(into: Into, prepare: Prepare): Steps<Region | undefined> {
     try {
       this.#readDestination(into);
-      prepare(this)?.run();
+      const job = prepare(this);
+      if (job !== undefined) yield new JobStep(job);
       return this.made;
     } catch (error) {
       this.made?.storage.close();
       throw error;
     } finally {
-      this.#closeImported();
-    }
-  }
-
-  /** The same on another thread, which has its own holds before this first waits. */
-  async runAsync(
-    into: Into,
-    prepare: (operation: Operation) => Work | undefined,
-  ): Promise<Region | undefined> {
-    let working: Promise<void> | undefined;
-    const made = this.run(into, () => {
-      working = prepare(this)?.runAsync();
-      return undefined;
-    });
-    try {
-      await working;
-      return made;
-    } catch (error) {
-      made?.storage.close();
-      throw error;
+      for (const storage of this.#imported) storage.close();
     }
   }
 }

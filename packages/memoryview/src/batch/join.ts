@@ -1,9 +1,10 @@
 /** Joins arrays along an axis that they have, or along a new one. */
 
+import type { Job } from '@strided/buffer/internal/backend';
 import type { Region } from '@strided/buffer/internal/transfer';
 import { describe, extentsOf, normalizeAxis, StridedError } from '@strided/layout/internal';
 import { checkedArrays, completeEmpty, regionsOf } from './inputs.js';
-import type { Operation, Work } from './into.js';
+import type { Operation } from './into.js';
 import { paddedShape, paddingItem, paddingOf } from './padding.js';
 import { areAllAlike, Parts } from './parts.js';
 import { stackShortLists } from './short-lists.js';
@@ -28,8 +29,8 @@ function fullestShape(regions: Region[], fallback: readonly number[] = []): read
   return fallback.length > fullest.length && fullest.at(-1) === 0 ? fallback : fullest;
 }
 
-/** The work of `concat`. */
-export function prepareConcat(operation: Operation, arrays: unknown, givenAxis = 0): Work {
+/** The job of `concat`. */
+export function prepareConcat(operation: Operation, arrays: unknown, givenAxis = 0): Job<Region> {
   const regions = regionsOf(operation, checkedArrays(arrays));
   const fullest = fullestShape(regions, operation.out?.layout.shape);
   const axis = normalizeAxis(givenAxis, fullest.length);
@@ -54,16 +55,16 @@ export function prepareConcat(operation: Operation, arrays: unknown, givenAxis =
     if (!parts.addNext(region)) parts.add(region, start, shape);
     start[axis] += shape[axis];
   }
-  return parts.work;
+  return parts.job;
 }
 
-/** The work of `stack`; none if it is done already. */
+/** The job of `stack`; none if it is done already. */
 export function prepareStack(
   operation: Operation,
   given: unknown,
   givenAxis = 0,
   pad?: unknown,
-): Work | undefined {
+): Job<Region> | undefined {
   const arrays = checkedArrays(given);
   const padding = paddingOf(pad);
   if (givenAxis === 0 && stackShortLists(operation, arrays, padding)) return undefined;
@@ -120,5 +121,5 @@ export function prepareStack(
       start.fill(0).with(axis, regions.length),
       whole.with(axis, whole[axis] - regions.length),
     );
-  return parts.work;
+  return parts.job;
 }

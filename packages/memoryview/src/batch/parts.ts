@@ -1,14 +1,9 @@
 /** Collects the copies of a `concat` or a `stack`, each into its box of the result. */
 
-import { type CopySettings, settingsWithin } from '@strided/buffer/internal/backend';
-import {
-  conversionOf,
-  copyParts,
-  copyPartsAsync,
-  type Region,
-} from '@strided/buffer/internal/transfer';
+import { type CopySettings, PartsJob, settingsWithin } from '@strided/buffer/internal/backend';
+import { conversionOf, type Region } from '@strided/buffer/internal/transfer';
 import { byteStridesOf, type DType, extentsOf, newBytes, partsOf } from '@strided/layout/internal';
-import type { Operation, Work } from './into.js';
+import type { Operation } from './into.js';
 
 /** Whether two regions differ only in where they lie. */
 function areAlike(a: Region, b: Region): boolean {
@@ -119,14 +114,13 @@ export class Parts {
     this.#sources.push(this.#dst === this.#whole ? src : conversionOf(this.#whole, src, {}).src);
   }
 
-  get work(): Work {
-    const job = {
+  get job(): PartsJob<Region> {
+    return new PartsJob({
       dst: this.#dst,
       sources: this.#sources,
       boxes: this.#boxes.subarray(0, this.#length),
       axis: this.#axis,
       settings: this.#settings,
-    };
-    return { run: () => copyParts(job), runAsync: () => copyPartsAsync(job) };
+    });
   }
 }

@@ -1,17 +1,18 @@
 /** Picks rows by index. */
 
-import { copyRows, copyRowsAsync, type Region, scalarOf } from '@strided/buffer/internal/transfer';
+import { TakeJob } from '@strided/buffer/internal/backend';
+import { type Region, scalarOf } from '@strided/buffer/internal/transfer';
 import { dtype as dtypeOf, extentsOf, normalizeAxis, StridedError } from '@strided/layout/internal';
-import { isNested, type Operation, type Work } from './into.js';
+import { isNested, type Operation } from './into.js';
 import { defaultDTypeOf, regionOfNested } from './nested.js';
 
-/** The work of `take`. */
+/** The job of `take`. */
 export function prepareTake(
   operation: Operation,
   table: Region,
   given: unknown,
   givenAxis = 0,
-): Work {
+): TakeJob<Region> {
   const axis = normalizeAxis(givenAxis, table.layout.ndim);
   const indices = isNested(given)
     ? regionOfNested(given, dtypeOf(defaultDTypeOf(given)?.kind === 'bool' ? 'bool' : 'int64'))
@@ -26,6 +27,6 @@ export function prepareTake(
   }
   const shape = extentsOf(table.layout).toSpliced(axis, 1, ...extentsOf(indices.layout));
   const [dst, src, settings] = operation.plan(operation.destination(shape, table), table);
-  const job = { dst, src, axis, indices, indexType, isNew: operation.out === undefined, settings };
-  return { run: () => copyRows(job), runAsync: () => copyRowsAsync(job) };
+  const isNew = operation.out === undefined;
+  return new TakeJob({ dst, src, axis, indices, indexType, isNew, settings });
 }

@@ -67,7 +67,10 @@ export declare function claimShared(token: string): Handle;
 
 export declare function closeCapsule(capsule: AnyValue): void;
 
-/** Reads two operands and their type. Gives `null` unless one GPU has both. Further arguments are kept as for `take`. */
+/**
+ * Reads two operands and their type. Gives `null` unless one GPU has both. Further arguments are
+ * kept from the collector until it returns.
+ */
 export declare function compareOnGpu(
   numbers: Float64Array,
   arrays: object[],
@@ -105,29 +108,6 @@ export interface CompilerPlace {
 
 /** A copy with no options. Further arguments are kept from the collector until it returns. */
 export declare function copy(dst: AnyValue, src: AnyValue, ...keepAlive: object[]): void;
-
-/** Copies on the libuv pool. The promise gives `null`, or the error to throw. */
-export declare function copyAsync(
-  dst: AnyValue,
-  src: AnyValue,
-  settings: AnyValue,
-  stream?: StreamArgument | undefined | null,
-): Promise<Error | null>;
-
-/** Copies sources into boxes of one destination. Further arguments are kept as for `take`. */
-export declare function copyParts(
-  numbers: Float64Array,
-  arrays: object[],
-  stream: StreamArgument | undefined,
-  ...keepAlive: object[]
-): void;
-
-/** The same, on the libuv pool. */
-export declare function copyPartsAsync(
-  numbers: AnyValue,
-  arrays: AnyValue,
-  stream?: StreamArgument | undefined | null,
-): Promise<Error | null>;
 
 /** Like `copy`, with options. */
 export declare function copyWith(
@@ -347,6 +327,14 @@ export declare function retain(handle: Handle): Handle;
 /** A new handle on the allocation behind an alias; `null` if that has ended. */
 export declare function retainAlias(alias: number): Handle | null;
 
+/** Runs a job. Further arguments are kept from the collector until it returns. */
+export declare function runJob(
+  numbers: Float64Array,
+  arrays: object[],
+  stream: StreamArgument | undefined,
+  ...keepAlive: object[]
+): void;
+
 export declare function share(handle: Handle): string;
 
 /** Orders fresh memory between its producer's stream and its consumer's, both ways. */
@@ -357,6 +345,13 @@ export declare function shareStream(
 ): void;
 
 export declare function spaceOf(handle: Handle): number;
+
+/** The same, on the libuv pool. The promise gives `null`, or the error to throw. */
+export declare function startJob(
+  numbers: AnyValue,
+  arrays: AnyValue,
+  stream?: StreamArgument | undefined | null,
+): Promise<Error | null>;
 
 /** A stream's handle, and the object that keeps it valid. */
 export interface StreamArgument {
@@ -369,42 +364,7 @@ export declare function streamOf(handle: Handle): Address | null;
 /** Lets go for the young holders that have been collected, or for all of them. */
 export declare function sweep(includesOld: boolean): void;
 
-/** Copies the rows that indices pick. Further arguments are kept from the collector until it returns. */
-export declare function take(
-  numbers: Float64Array,
-  arrays: object[],
-  stream: StreamArgument | undefined,
-  ...keepAlive: object[]
-): void;
-
-/** The same, on the libuv pool. */
-export declare function takeAsync(
-  numbers: AnyValue,
-  arrays: AnyValue,
-  stream?: StreamArgument | undefined | null,
-): Promise<Error | null>;
-
 export declare function threadCount(): number;
-
-/**
- * Reads operand 0 from a place in a file, or writes it there. Further arguments are kept from the
- * collector until it returns.
- */
-export declare function transferFile(
-  descriptor: number,
-  position: number,
-  isWrite: boolean,
-  array: AnyValue,
-  ...keepAlive: object[]
-): void;
-
-/** The same, on the libuv pool. */
-export declare function transferFileAsync(
-  descriptor: number,
-  position: number,
-  isWrite: boolean,
-  array: AnyValue,
-): Promise<Error | null>;
 
 /** The living holders that `watchOther` was given with this `release`. */
 export declare function watchedWith(release: (numbers: number[]) => void): object[];

@@ -1,38 +1,13 @@
 /** The addon as a back end. It checks every operand against its memory again. */
 
-import type {
-  Allocations,
-  Backend,
-  CopySettings,
-  Files,
-  Operand,
-  Space,
-  Streams,
-} from '../contract.js';
-import { addon, connect, scratch, settled } from './addon.js';
-import { copyParts, copyPartsAsync, kernels, take, takeAsync } from './batch.js';
-import { encodeSettings } from './copy-settings.js';
+import type { Allocations, Backend, Files, Space, Streams } from '../contract.js';
+import { addon, connect, scratch } from './addon.js';
 import { exchange } from './exchange.js';
 import { SIZE } from './generated/scratch.js';
-import { handleOf, referenceOf, writeOperand } from './operands.js';
+import { run, start } from './jobs.js';
+import { kernels } from './kernels.js';
+import { handleOf, referenceOf } from './operands.js';
 import { packSpace, unpackSpace } from './space.js';
-
-function copy(dst: Operand, src: Operand, settings?: CopySettings): void {
-  writeOperand(0, dst);
-  writeOperand(1, src);
-  // The storages go along unread, to keep what they keep alive from being collected.
-  const to = dst.storage;
-  const from = src.storage;
-  if (settings === undefined) addon.copy(to.array, from.array, to, from);
-  else addon.copyWith(to.array, from.array, encodeSettings(settings), settings.stream, to, from);
-}
-
-function copyAsync(dst: Operand, src: Operand, settings: CopySettings): Promise<void> {
-  writeOperand(0, dst);
-  writeOperand(1, src);
-  const numbers = encodeSettings(settings);
-  return settled(addon.copyAsync(dst.storage.array, src.storage.array, numbers, settings.stream));
-}
 
 const allocations: Omit<Allocations, 'holdsBytes'> = {
   allocateIn: (space, size, stream) =>
@@ -58,14 +33,6 @@ const allocations: Omit<Allocations, 'holdsBytes'> = {
 const files: Files = {
   map: (descriptor, size, mode) => referenceOf(addon.mapFile(descriptor, size, mode)),
   reserve: (descriptor, size) => addon.reserveFile(descriptor, size),
-  transfer(descriptor, position, isWrite, array) {
-    writeOperand(0, array);
-    addon.transferFile(descriptor, position, isWrite, array.storage.array, array);
-  },
-  transferAsync(descriptor, position, isWrite, array) {
-    writeOperand(0, array);
-    return settled(addon.transferFileAsync(descriptor, position, isWrite, array.storage.array));
-  },
 };
 
 const streams: Streams = {
@@ -84,12 +51,8 @@ export function addonBackend(): Backend {
   return {
     isNative: true,
     allocate: (size, zeroed) => referenceOf(addon.allocate(size, zeroed)),
-    copy,
-    copyAsync,
-    take,
-    takeAsync,
-    copyParts,
-    copyPartsAsync,
+    run,
+    start,
     memoryStats: () => addon.memoryStats(),
     collector: addon,
     allocations: { ...allocations, holdsBytes: addon.holdsBytes() },

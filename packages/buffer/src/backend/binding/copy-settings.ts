@@ -1,20 +1,7 @@
 /** A copy's options as numbers, because reading an object through N-API costs microseconds. */
 
-import { newBytes } from '@strided/layout/internal';
 import type { CopySettings, ScalarType } from '../contract.js';
 import * as Setting from './generated/copy-settings.js';
-
-const [FEWEST_REUSED, MOST_REUSED] = [2 ** 8, 2 ** 16];
-
-let reused: Float64Array | undefined;
-
-/** At least `length` numbers, which are valid until the next call. */
-export function numbersFor(length: number): Float64Array {
-  if (reused !== undefined && length <= reused.length) return reused;
-  const numbers = new Float64Array(newBytes(8 * Math.max(length, FEWEST_REUSED)).buffer);
-  if (length <= MOST_REUSED) reused = numbers;
-  return numbers;
-}
 
 /** Writes a type from slot `at`, and gives the slot after it. */
 export function writeScalarType(numbers: Float64Array, at: number, type: ScalarType): number {
@@ -55,11 +42,4 @@ export function writeSettings(
     for (const bias of conversion.bias) numbers[at++] = bias;
   }
   return at;
-}
-
-/** Settings alone, under the terms of {@link numbersFor}. */
-export function encodeSettings(settings: CopySettings): Float64Array {
-  const numbers = numbersFor(lengthOfSettings(settings));
-  writeSettings(numbers, 0, settings);
-  return numbers;
 }

@@ -1,14 +1,10 @@
 /** The back end without native memory. Its results are the addon's, bit for bit. */
 
 import { StridedError } from '@strided/layout/internal';
-import type { Backend, Batch, CopySettings, Operand, Take } from '../contract.js';
-import { copyParts } from './batch.js';
+import type { Backend, Job, Work } from '../contract.js';
 import { collector } from './collector.js';
-import { copy } from './copy.js';
-import type { Memory } from './memory.js';
-import { broadcast, destinationOf, sideOf } from './side.js';
-import { checkedPositions, take } from './take.js';
-import { finish, finishLater, type Work } from './work.js';
+import { sideOf } from './side.js';
+import { finish, finishLater } from './work.js';
 
 function allocate(size: number): Uint8Array {
   try {
@@ -19,39 +15,23 @@ function allocate(size: number): Uint8Array {
   }
 }
 
-/** Work that has passed every check, and the memory that it uses. */
-type Checked = [work: Work, memories: Memory[]];
-
-function checkedCopy(to: Operand, from: Operand, settings: CopySettings = {}): Checked {
-  const dst = destinationOf(to);
-  const src = broadcast(sideOf(from), dst.shape);
-  return [copy(dst, src, settings), [dst.memory, src.memory]];
-}
-
-function checkedTake(job: Take): Checked {
-  const [dst, src] = [destinationOf(job.dst), sideOf(job.src)];
-  return [take(job, dst, src, checkedPositions(job)), [dst.memory, src.memory]];
-}
-
-function checkedParts(job: Batch): Checked {
-  const [dst, sources] = [destinationOf(job.dst), job.sources.map(sideOf)];
-  return [copyParts(job, dst, sources), [dst, ...sources].map(({ memory }) => memory)];
-}
-
 /** `why` says why there is no addon, and what to do about it. */
 export function javaScriptBackend(why: string): Backend {
   const refuse = (what: string): never => {
     throw new StridedError('ERR_UNAVAILABLE', `${what} needs native memory, and ${why}`);
   };
+  const workOf = (job: Job): Work => job.work?.() ?? refuse('this operation');
   return {
     isNative: false,
     allocate,
-    copy: (dst, src, settings) => finish(checkedCopy(dst, src, settings)[0]),
-    copyAsync: (dst, src, settings) => finishLater(...checkedCopy(dst, src, settings)),
-    take: (job) => finish(checkedTake(job)[0]),
-    takeAsync: (job) => finishLater(...checkedTake(job)),
-    copyParts: (job) => finish(checkedParts(job)[0]),
-    copyPartsAsync: (job) => finishLater(...checkedParts(job)),
+    run: (job) => finish(workOf(job)),
+    start(job) {
+      const operands = job.dst ? [job.dst, ...job.sources] : job.sources;
+      return finishLater(
+        workOf(job),
+        operands.map((operand) => sideOf(operand).memory),
+      );
+    },
     memoryStats: () => ({ allocations: 0, bytes: 0 }),
     collector,
     get allocations() {

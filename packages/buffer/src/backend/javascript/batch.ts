@@ -1,9 +1,8 @@
 /** Many copies into boxes of one destination, as `concat` and `stack` make them. */
 
-import type { Batch, CopySettings } from '../contract.js';
+import type { Batch, CopySettings, Work } from '../contract.js';
 import { copyApart, keptApart } from './copy.js';
 import { broadcast, type Side, within } from './side.js';
-import type { Work } from './work.js';
 
 /** Calls for one copy: the box, the number of its source, and its settings. */
 function* partsOf(

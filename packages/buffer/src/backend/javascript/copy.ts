@@ -1,6 +1,6 @@
 /** Copies between two sides, with or without a change of type. */
 
-import type { Conversion, CopySettings } from '../contract.js';
+import type { Conversion, CopySettings, Work } from '../contract.js';
 import { convert } from './casts/convert.js';
 import type { Memory } from './memory.js';
 import { move, runOf } from './move.js';
@@ -10,7 +10,6 @@ import { denseSide, mayOverlap, type Side, volumeOf } from './side.js';
 import { instance, isRefused } from './wasm/instance.js';
 import { run } from './wasm/run.js';
 import { strategyToConvert, strategyToMove } from './wasm/strategy.js';
-import type { Work } from './work.js';
 
 /** The items in a tile, whose lines on both sides stay in the cache. */
 const TILE_ITEMS = 2 ** 14;

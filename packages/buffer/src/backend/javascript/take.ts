@@ -1,7 +1,7 @@
 /** Copies the rows that a list of indices picks along one axis. */
 
 import { newBytes, StridedError } from '@strided/layout/internal';
-import type { ScalarType, Take } from '../contract.js';
+import type { ScalarType, Take, Work } from '../contract.js';
 import { settingsWithin } from '../settings.js';
 import { FLOAT64 } from './casts/chain.js';
 import { copyApart, keptApart } from './copy.js';
@@ -9,7 +9,7 @@ import { Memory } from './memory.js';
 import { moverOf } from './move.js';
 import { eachPosition, planOf } from './plan.js';
 import { type Box, denseSide, type Side, sideOf, volumeOf, within } from './side.js';
-import { finish, type Work } from './work.js';
+import { finish } from './work.js';
 
 /** Rows are picked this many bytes at a time, and stay in the cache if they have further to go. */
 const PIECE_BYTES = 2 ** 18;

@@ -1,9 +1,7 @@
 /** Work in short pieces, which runs at once or between turns of the event loop. */
 
+import type { Work } from '../contract.js';
 import type { Memory } from './memory.js';
-
-/** It yields after each piece. */
-export type Work = Generator<void, void, void>;
 
 /** The longest that the event loop waits, give or take a piece. */
 const TURN_MS = 4;

@@ -1,11 +1,10 @@
 /** Copies that change the type of the elements. Each tile is gathered, converted and written out. */
 
-import type { Conversion, Factors } from '../../contract.js';
+import type { Conversion, Factors, Work } from '../../contract.js';
 import { Memory } from '../memory.js';
 import { move } from '../move.js';
 import { type Axis, countOf, type Plan, tilesOf } from '../plan.js';
 import type { Side } from '../side.js';
-import type { Work } from '../work.js';
 import { chainOf } from './chain.js';
 import { CHUNK_ITEMS, type Chunk, chunks, type Step, type Terms } from './chunk.js';
 import { lookUp, MOST_TABLES } from './tables.js';

@@ -1,8 +1,8 @@
 /** Pixels of three bytes to planes of words, by tables: how most models take a picture. */
 
+import type { Work } from '../../contract.js';
 import { eachPosition, type Plan, partOf, rowOf, tilesOf } from '../plan.js';
 import type { Side } from '../side.js';
-import type { Work } from '../work.js';
 
 const TILE_PIXELS = 2 ** 15;
 

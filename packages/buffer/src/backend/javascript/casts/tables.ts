@@ -1,8 +1,8 @@
 /** Converts single bytes, such as the channels of a picture, by looking each up in a table. */
 
+import type { Work } from '../../contract.js';
 import { eachPosition, loopsOf, type Plan, partOf, type Row, rowOf, tilesOf } from '../plan.js';
 import type { Side } from '../side.js';
-import type { Work } from '../work.js';
 import { channelsOf, toPlanes } from './planes.js';
 
 /** One for each channel. */

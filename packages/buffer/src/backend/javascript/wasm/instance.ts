@@ -1,6 +1,7 @@
 /** Compiles the kernels on first need, and lays out their memory. */
 
 import { Memory } from '../memory.js';
+import { compileModule, linkModule, WASM_PAGE } from './compile.js';
 import { type KernelName, MODULE } from './generated/module.js';
 
 /** The most bytes of a tile, in any of its types. */
@@ -12,10 +13,8 @@ export const MOST_TERMS = 2 ** 11;
 /** Kernels may touch 256 bytes around an area. More than that keeps areas out of step in the cache. */
 const SPARE = 1344;
 
-const PAGE = 2 ** 16;
-
 /** Where each area starts, after the module's own page. */
-export const ARGUMENTS = PAGE;
+export const ARGUMENTS = WASM_PAGE;
 export const SCALES = ARGUMENTS + SPARE;
 export const BIASES = SCALES + 8 * MOST_TERMS + SPARE;
 export const FIRST_TILE = BIASES + 8 * MOST_TERMS + SPARE;
@@ -37,33 +36,17 @@ export interface Instance {
   readonly float64: Float64Array;
 }
 
-/** Node's types lack it. */
-declare const WebAssembly: {
-  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
-  Module: new (bytes: ArrayBuffer) => object;
-  Instance: new (module: object, imports: object) => { exports: Instance['kernels'] };
-};
-
-/** It reads a word at a time, since this runs before the engine has optimised it. */
-function decoded(hex: string): ArrayBuffer {
-  const data = new DataView(new ArrayBuffer(hex.length / 2));
-  for (let done = 0; done < hex.length; done += 8) {
-    const at = Math.min(done, hex.length - 8);
-    data.setUint32(at / 2, Number.parseInt(hex.slice(at, at + 8), 16));
-  }
-  return data.buffer;
-}
-
 function instantiate(): Instance {
-  const module = new WebAssembly.Module(decoded(MODULE));
-  // Growing would detach a buffer, after which V8 checks for that at every access in the program.
-  const pages = Math.ceil(END / PAGE);
-  const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-  const { exports } = new WebAssembly.Instance(module, { env: { memory } });
-  const { buffer } = memory;
+  const { exports, buffer } = linkModule(compileModule(MODULE), END);
   const int32 = new Int32Array(buffer);
   const [float32, float64] = [new Float32Array(buffer), new Float64Array(buffer)];
-  return { kernels: exports, memory: new Memory(int32), int32, float32, float64 };
+  return {
+    kernels: exports as Instance['kernels'],
+    memory: new Memory(int32),
+    int32,
+    float32,
+    float64,
+  };
 }
 
 let made: Instance | null | undefined;

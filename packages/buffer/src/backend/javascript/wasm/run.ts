@@ -1,9 +1,8 @@
 /** Runs a strategy, tile by tile. */
 
-import type { Conversion, Factors } from '../../contract.js';
+import type { Conversion, Factors, Work } from '../../contract.js';
 import type { Memory } from '../memory.js';
 import type { Axis, Plan } from '../plan.js';
-import type { Work } from '../work.js';
 import { ARGUMENTS, BIASES, FIRST_TILE, type Instance, otherThan, SCALES } from './instance.js';
 import { moverIn, moverOut } from './staging.js';
 import type { Rearrangement, Strategy, Terms } from './strategy.js';

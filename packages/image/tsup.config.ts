@@ -1,0 +1,3 @@
+import { packageBuilds } from '../../tsup.base.js';
+
+export default packageBuilds();
