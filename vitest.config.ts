@@ -56,6 +56,7 @@ export default defineConfig({
           env: { ...shared.env, STRIDED_BACKEND: 'javascript' },
           include: [
             'packages/memoryview/test/*.test.ts',
+            'packages/image/test/{arguments,ownership}.test.ts',
             'packages/files/test/stored.test.ts',
             'packages/adapters/test/{imagedata,tfjs}.test.ts',
           ],

@@ -66,9 +66,9 @@ describe('a quick run', () => {
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
     const answerable = run.targets.filter(
-      ({ work }) => !/PyTorch tensor|Chromium|C loop/.test(work),
+      ({ work }) => !/PyTorch tensor|against PyTorch|OpenCV|Chromium|C loop/.test(work),
     );
-    expect(answerable).toHaveLength(19);
+    expect(answerable).toHaveLength(22);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);
       expect(lines).toContainEqual([work, target, measured, verdict]);

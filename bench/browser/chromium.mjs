@@ -6,9 +6,12 @@ import { chromium } from 'playwright-core';
 import { browserBundle } from '../../test/support/backends.mjs';
 
 // numpy-ts names Node's modules, but loads them only in Node.
-const script = await browserBundle("export * from './bench/browser/page.mjs'", {
-  external: ['node:*'],
-});
+const script = await browserBundle(
+  "export * from './bench/browser/page.mjs'; export * from './bench/pictures/page.mjs'",
+  {
+    external: ['node:*'],
+  },
+);
 
 function respond({ url }, response) {
   const isScript = url === '/page.js';
@@ -28,13 +31,13 @@ export async function openChromium(executablePath) {
   const browser = await chromium.launch({ executablePath });
   return {
     version: browser.version(),
-    /** Races a case in a new page, so that no library's code has seen another case's types. */
-    async measure(copy, pace) {
+    /** Races a case by the function that `how` names. It gets a new page, so that no library's code has seen another case's types. */
+    async measure(how, copy, pace) {
       const page = await browser.newPage();
       await page.goto(`http://127.0.0.1:${server.address().port}/`);
       const result = await page.evaluate(
-        async (args) => (await import('/page.js')).measure(...args),
-        [copy, pace],
+        async ([name, ...args]) => (await import('/page.js'))[name](...args),
+        [how, copy, pace],
       );
       await page.close();
       return result;

@@ -26,6 +26,12 @@ export function middlingWork(quick) {
   return { rounds, budget: 4e7, sample, warmUp, pause: awaitQuiet, hasLeadIn: true };
 }
 
+/** For a millisecond or more of work on one thread, whose caller's code must be warm. */
+export function pictureWork(quick) {
+  const [rounds, warmUp] = quick ? [3, 0] : [21, 1e8];
+  return { rounds, budget: 6e8, sample: 0, warmUp };
+}
+
 /** For a page, whose clock is coarser, and whose compiler takes longer over a long loop. */
 export function browserWork(quick) {
   const [rounds, sample, warmUp] = quick ? [3, 2e5, 0] : [21, 2e6, 1.5e8];

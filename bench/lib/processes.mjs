@@ -14,6 +14,7 @@ import { droppedJobs } from '../suites/dropped.mjs';
 import { fileJobs } from '../suites/files.mjs';
 import { handOffJobs } from '../suites/hand-offs.mjs';
 import { normaliseJobs } from '../suites/normalise.mjs';
+import { pictureJobs } from '../suites/pictures.mjs';
 import { stallJobs } from '../suites/stall.mjs';
 import { sweepJobs } from '../suites/sweep.mjs';
 import { viewJobs } from '../suites/views.mjs';
@@ -28,6 +29,7 @@ const PROCESSES = [
     suites: [copyJobs, castJobs, normaliseJobs],
   },
   { title: 'Large copies on all threads', isSingle: false, suites: [copyJobs] },
+  { title: 'Pictures on one thread', isSingle: true, suites: [pictureJobs] },
   { title: 'Without the addon', isSingle: true, suites: [browserJobs, bundleJobs] },
   { title: 'Views and hand-offs', isSingle: false, suites: [viewJobs, handOffJobs] },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },

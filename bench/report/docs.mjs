@@ -6,8 +6,10 @@ import { chartOf } from './chart.mjs';
 import {
   asMarkdown,
   bridgeSection,
+  browserPictureSection,
   browserSection,
   droppedSection,
+  pictureSection,
   summarySection,
   targetSection,
 } from './tables.mjs';
@@ -21,7 +23,15 @@ export function updateDocs(folder, run) {
   const page = readFileSync(file, 'utf8');
   const [start, end] = [page.indexOf(START), page.indexOf(END)];
   if (start < 0 || end < start) throw new Error(`${file} needs the lines ${START} and ${END}`);
-  const sections = [summarySection, browserSection, bridgeSection, droppedSection, targetSection];
+  const sections = [
+    summarySection,
+    pictureSection,
+    browserPictureSection,
+    browserSection,
+    bridgeSection,
+    droppedSection,
+    targetSection,
+  ];
   const figures = asMarkdown(sections.map((sectionOf) => sectionOf(run)));
   writeFileSync(file, `${page.slice(0, start)}${START}\n\n${figures}\n\n${page.slice(end)}`);
   writeFileSync(join(folder, 'performance.svg'), chartOf(run));

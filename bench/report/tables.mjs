@@ -118,6 +118,21 @@ export function browserSection({ results }) {
   return timeSection(results, 'browser', 'In Chromium, without the addon', peers);
 }
 
+/** Resizes and video frames, beside the libraries that Python and Node programs use. */
+export function pictureSection({ results }) {
+  const pictures = results.filter(({ suite }) => suite === 'resize' || suite === 'yuv');
+  const ratios = ['Pillow', 'PyTorch', 'sharp', 'OpenCV'].map((peer) => [
+    `vs ${peer}`,
+    (result) => speedUp(result, [peer]),
+  ]);
+  return { title: 'Pictures, one thread', rows: rowsOf(pictures, () => duration, ratios) };
+}
+
+/** The same resizes without the addon. */
+export function browserPictureSection({ results }) {
+  return timeSection(results, 'browser-resize', 'Pictures in Chromium', ['pica']);
+}
+
 /** Calls to and from Python, beside the other bridges. */
 export function bridgeSection({ results }) {
   const peers = ['pymport', 'node-calls-python'];
@@ -179,6 +194,8 @@ export function sectionsOf(run) {
     ...THREADINGS.map((threading) => sweepSection(results, threading)),
     ...THREADINGS.map((threading) => copySection(results, threading)),
     timeSection(results, 'cast', 'Transposing casts, one thread', ['no cast']),
+    pictureSection(run),
+    browserPictureSection(run),
     browserSection(run),
     timeSection(results, 'normalise', 'Normalising an image, one thread', [
       'NumPy',

@@ -7,6 +7,7 @@ import {
   PEERS,
   percent,
   shareOfLimit,
+  size,
   speedUpBeyondNoise,
   where,
 } from './figures.mjs';
@@ -75,6 +76,27 @@ function browserTargets(results) {
   ];
 }
 
+function pictureTargets(results) {
+  const worst = (work, suite, peer, bound) =>
+    atLeast(
+      `${work}, against ${peer}: worst`,
+      bound,
+      lowest(ratiosOf(where(results, { suite }), [peer])),
+    );
+  const work = "A picture to a model's input";
+  const extra = highest(
+    readingsOf(where(results, { suite: 'memory' }), ({ extraBytes }) => extraBytes),
+  );
+  return [
+    worst(work, 'resize', 'Pillow', 5),
+    worst(work, 'resize', 'PyTorch', 1.2),
+    worst(work, 'resize', 'sharp', 2),
+    worst(`${work} in Chromium`, 'browser-resize', 'pica', 1),
+    worst('NV12 to RGB', 'yuv', 'OpenCV', 1),
+    under('Extra memory of a resize on one thread: most', 4 * 2 ** 20, extra, size),
+  ];
+}
+
 /** The targets on the worst of some results, each against the fastest of some peers. */
 function peerTargets(results) {
   const worst = (work, bound, wanted, peers) =>
@@ -129,6 +151,7 @@ export function judge(results, instructionSet) {
     ...sweepTargets(results),
     ...largeCopyTargets(results, instructionSet),
     ...browserTargets(results),
+    ...pictureTargets(results),
     ...peerTargets(results),
     ...costTargets(results),
   ];

@@ -53,7 +53,14 @@ function includePackage(name, from) {
   for (const dependency of Object.keys(dependencies)) includePackage(dependency, directory);
 }
 
-for (const name of ['@strided/cuda', '@strided/files', '@strided/python', 'vitest', 'fast-check']) {
+for (const name of [
+  '@strided/cuda',
+  '@strided/files',
+  '@strided/image',
+  '@strided/python',
+  'vitest',
+  'fast-check',
+]) {
   includePackage(name, resolve(root));
 }
 const files = [

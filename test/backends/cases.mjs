@@ -249,6 +249,48 @@ const KINDS = {
     const arrays = d.list(count, (at) => c.array(shapeAt(at), from));
     return c.View[c.either('stack')](arrays, { axis, pad, ...c.into(result, to, options) });
   },
+  resize(c) {
+    const { d, strided } = c;
+    const pair = () => d.list(2, () => d.between(1, d.pick([4, 40, 40, 200])));
+    const channels = d.between(1, 4);
+    const [count, size, crop] = [d.between(1, 2), pair(), d.oneIn(3) ? pair() : undefined];
+    const pictures = d.list(count, () => c.array([...pair(), channels], 'uint8'));
+    const dtype = d.pick(['uint8', 'uint8', '>i2', 'float16', 'bfloat16', 'float32', 'float64']);
+    const terms = () => d.list(channels, () => d.between(1, 999) / 1000);
+    const shape = [count, ...(crop ?? size), channels];
+    return strided[c.either('resize')](pictures, {
+      size,
+      crop,
+      fit: d.pick(['fill', 'contain']),
+      filter: d.pick(['nearest', 'box', 'bilinear', 'bicubic', 'lanczos']),
+      background: d.list(channels, () => d.between(0, 255)),
+      ...(dtype.includes('float') && d.oneIn(2) && { mean: terms(), std: terms() }),
+      ...(d.oneIn(2)
+        ? { dtype, channels: d.pick(['first', 'last']) }
+        : { out: c.array(shape, dtype, d.oneIn(3) ? c.memories[0] : undefined) }),
+    });
+  },
+  yuv(c) {
+    const { d, strided } = c;
+    const [height, width] = [d.between(1, 70), d.between(1, d.pick([8, 200]))];
+    const [format, stride] = [d.pick(['I420', 'NV12']), width + d.between(1, 9)];
+    const bytes = c.bytes(3 * height * stride + 9);
+    const planes = d.list(format === 'I420' ? 3 : 2, (at) => ({
+      offset: at * height * stride + d.between(0, 9),
+      stride,
+    }));
+    return strided[c.either('fromYuv')](bytes, {
+      format,
+      width,
+      height,
+      planes: d.oneIn(2) ? planes : undefined,
+      matrix: d.pick(['bt601', 'bt709']),
+      fullRange: d.oneIn(2),
+      out: d.oneIn(2)
+        ? c.array([height, width, 3], 'uint8', d.oneIn(3) ? bytes : undefined)
+        : undefined,
+    });
+  },
   files(c) {
     const { d, strided } = c;
     const array = c.array(
@@ -267,7 +309,7 @@ const KINDS = {
 export const KIND_NAMES = Object.keys(KINDS);
 
 /** Every case of these kinds is large, so fewer are run. */
-const SHARES = { pictures: 1 / 10, tiles: 1 / 5 };
+const SHARES = { pictures: 1 / 10, tiles: 1 / 5, resize: 1 / 4, yuv: 1 / 5 };
 
 /** The lines of `count` cases of one kind. `dice` makes the choices for a seed. */
 export async function linesOf(strided, dice, kind, count) {

@@ -16,13 +16,15 @@ test('a quick run checks and times every kind of copy in Chromium, and charts it
     readFileSync(join(folder, 'results.json'), 'utf8'),
   );
   const names = ['Strided', 'JS loop', 'numpy-ts', 'Transformers.js'];
-  expect(results).toHaveLength(9);
-  for (const { timings } of results) {
-    expect(Object.keys(timings).filter((name) => timings[name].median > 0)).toEqual(names);
+  expect(results).toHaveLength(11);
+  for (const { suite, timings } of results) {
+    const wanted = suite === 'browser' ? names : ['Strided', 'pica'];
+    expect(Object.keys(timings).filter((name) => timings[name].median > 0)).toEqual(wanted);
   }
   expect(targets.filter(({ value }) => value > 0).map(({ work }) => work)).toEqual([
     expect.stringMatching(/^In Chromium.*mean$/),
     expect.stringMatching(/^In Chromium.*worst$/),
+    expect.stringMatching(/in Chromium, against pica/),
   ]);
   expect(versions.Chromium).toMatch(/^\d+\./);
   const chart = readFileSync(join(folder, 'chart.svg'), 'utf8');

@@ -46,6 +46,15 @@ export const CONTRACT = {
     ),
     TensorFile: 'names, metadata, has, info, get, getAsync, close',
   },
+  '@strided/image': {
+    resize: '',
+    resizeAsync: '',
+    placementOf: '',
+    optionsFromPreprocessor: '',
+    fromYuv: '',
+    ResizeOptions:
+      'size, fit, crop, filter, background, mean, std, channels, dtype, out, memoryResource',
+  },
   '@strided/dlpack': {
     DLPackProducer: '__dlpack__, __dlpack_device__',
     exportDLPack: '',

@@ -55,7 +55,7 @@ test('a breaking change moves the packages that need it, and the lockfile follow
 
 test('a patch to shared internals moves every package that uses them, still pinned', async () => {
   const { cwd, after, changed } = await versioned("---\n'@strided/buffer': patch\n---\n\nA fix.\n");
-  const users = ['dlpack', 'cai', 'cuda', 'files', 'memoryview', 'python'].map(
+  const users = ['dlpack', 'cai', 'cuda', 'files', 'image', 'memoryview', 'python'].map(
     (name) => `@strided/${name}`,
   );
   expect(changed.toSorted()).toEqual(['@strided/buffer', ...users, 'strided'].sort());

@@ -108,17 +108,20 @@ describe.each(Object.entries(PLATFORMS))('%s', (target, { name, kernels, node })
     expect(await run('tour.mjs', part)).toBe('ok\n');
   });
 
-  test.each(['copies', 'casts', 'take'])("seeded %s give this machine's bits", async (kind) => {
-    const source = `import * as strided from 'strided';
+  test.each(['copies', 'casts', 'take', 'resize', 'yuv'])(
+    "seeded %s give this machine's bits",
+    async (kind) => {
+      const source = `import * as strided from 'strided';
       import { dice } from './packages/layout/test/differential/chains.mjs';
       import { linesOf } from './test/backends/cases.mjs';
       console.log(JSON.stringify(await linesOf(strided, dice, '${kind}', 300)));`;
-    writeFileSync(
-      join(cwd, 'cases.mjs'),
-      await browserBundle(source, { external: ['strided', '@strided/*'] }),
-    );
-    expect(JSON.parse(await run('cases.mjs'))).toEqual(await linesOf(withAddon, dice, kind, 300));
-  });
+      writeFileSync(
+        join(cwd, 'cases.mjs'),
+        await browserBundle(source, { external: ['strided', '@strided/*'] }),
+      );
+      expect(JSON.parse(await run('cases.mjs'))).toEqual(await linesOf(withAddon, dice, kind, 300));
+    },
+  );
 });
 
 test("the copy crate's tests pass on arm64, under qemu", { timeout }, async () => {

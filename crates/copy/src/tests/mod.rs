@@ -7,6 +7,7 @@ mod kernels;
 mod lanes;
 mod layouts;
 mod panels;
+mod pictures;
 mod planner;
 mod strategies;
 mod threads;
