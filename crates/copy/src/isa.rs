@@ -36,11 +36,20 @@ impl Isa {
         sets
     }
 
-    /// The one of `available` that is named, or else the widest that has been tuned on real hardware.
-    pub fn pick(available: &[Self], name: Option<&str>) -> Self {
+    /// The one of `available` that is named, or else the widest with at most so many lanes.
+    pub fn pick(available: &[Self], name: Option<&str>, most_lanes: usize) -> Self {
         let named = available.iter().find(|isa| Some(isa.name()) == name);
-        let tuned = available.iter().rfind(|isa| isa.lanes() <= 2);
-        named.or(tuned).copied().unwrap_or(Self::Portable)
+        let widest = available.iter().rfind(|isa| isa.lanes() <= most_lanes);
+        named.or(widest).copied().unwrap_or(Self::Portable)
+    }
+
+    /// For a loop that AVX-512 would slow down.
+    pub fn narrowed(self) -> Self {
+        match self {
+            #[cfg(avx512)]
+            Self::Avx512 => Self::Avx2,
+            _ => self,
+        }
     }
 
     pub fn name(self) -> &'static str {

@@ -85,7 +85,7 @@ fn measure(case: &Case, dst: *mut u8, src: *const u8, force: Option<&str>) -> f6
     let affine = Affine { scale: &vec![0.5; case.shape[0]], bias: &[1.0], axis: 0 };
     let plan = &Plan::new(&job, size);
     let conversion = case.cast.and_then(|(to, from)| {
-        Conversion::new(&job, to, from, case.scales.then_some(&affine), cpu.isa)
+        Conversion::new(&job, to, from, case.scales.then_some(&affine), cpu.row_isa)
             .expect("the terms fit")
     });
     // SAFETY: both blocks hold the case, and each strategy is one for it.

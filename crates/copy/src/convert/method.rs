@@ -44,11 +44,14 @@ impl Method {
         {
             return Self::Row;
         }
-        Self::by_panels(conversion, stores, cpu)
-            .unwrap_or_else(|| Self::by_tiles(conversion, stores, cpu))
+        let with = |stores| Self::panels(conversion, stores, cpu);
+        match panels::fastest(stores, 2 * conversion.bytes(), threads, cpu, with) {
+            Some(panels) => Self::Panels { panels, threads },
+            None => Self::by_tiles(conversion, stores, cpu),
+        }
     }
 
-    fn by_panels(conversion: &Conversion, stores: Stores, cpu: &Cpu) -> Option<Self> {
+    fn panels(conversion: &Conversion, stores: Stores, cpu: &Cpu) -> Option<Panels> {
         let (plan, chain) = (&conversion.plan, &conversion.chain);
         let (cast, threads) = (chain.cast?, cpu.threads_for(conversion.bytes()));
         let axis = plan.axes.iter().position(|axis| axis.src.unsigned_abs() == chain.src_size);
@@ -57,8 +60,7 @@ impl Method {
             size: chain.src_size,
             cast: Some(cast),
         };
-        let panels = panels::choose(plan, source, stores, threads, cpu)?;
-        Some(Self::Panels { panels, threads })
+        panels::choose(plan, source, stores, threads, cpu)
     }
 
     fn by_tiles(conversion: &Conversion, stores: Stores, cpu: &Cpu) -> Self {
@@ -78,9 +80,10 @@ impl Method {
 
     /// Like [`crate::strategy::Strategy::alternatives`].
     pub fn alternatives(conversion: &Conversion, cpu: &Cpu) -> Vec<(String, Self)> {
+        let threads = cpu.threads_for(conversion.bytes());
         let with = |stores: Stores| {
-            let panels =
-                Self::by_panels(conversion, stores, cpu).map(|it| (stores.name("panels"), it));
+            let panels = Self::panels(conversion, stores, cpu)
+                .map(|panels| (stores.name("panels"), Self::Panels { panels, threads }));
             panels
                 .into_iter()
                 .chain([(stores.name("tiles"), Self::by_tiles(conversion, stores, cpu))])

@@ -37,7 +37,7 @@ pub unsafe fn convert(
     cpu: &Cpu,
 ) -> Result<()> {
     let (dst_size, src_size) = (dst.itemsize(), src.itemsize());
-    let Some(conversion) = &mut Conversion::new(job, dst, src, affine, cpu.isa)? else {
+    let Some(conversion) = &mut Conversion::new(job, dst, src, affine, cpu.row_isa)? else {
         // SAFETY: the caller's duties are the same.
         return unsafe { execute::copy(job, dst_size, cpu) };
     };

@@ -186,18 +186,20 @@ pub fn f64_to_odd_f32(isa: Isa) -> Step {
 
 /// From float32 to any other type.
 pub fn f32_to(isa: Isa, to: Type) -> Step {
+    // Some steps spend their time putting lanes together, so more lanes do not help.
+    let narrow = isa.narrowed();
     match to {
         Type::F8(_) => step!(isa, |pass| {
             let encode = pass.format.encoder();
             apply(pass, |value, _| encode(value))
         }),
-        Type::F16 => in_registers!(isa, ToHalf, minifloat::f32_to_f16),
+        Type::F16 => in_registers!(narrow, ToHalf, minifloat::f32_to_f16),
         Type::Bf16 => in_registers!(isa, ToBrain, minifloat::f32_to_bf16),
         Type::F64 => map!(isa, |value: f32| f64::from(value)),
-        Type::I8 => in_registers!(isa, Saturated<1, true>, |value| clamp!(value, f32, i8)),
-        Type::U8 => in_registers!(isa, Saturated<1, false>, |value| clamp!(value, f32, u8)),
-        Type::I16 => in_registers!(isa, Saturated<2, true>, |value| clamp!(value, f32, i16)),
-        Type::U16 => in_registers!(isa, Saturated<2, false>, |value| clamp!(value, f32, u16)),
+        Type::I8 => in_registers!(narrow, Saturated<1, true>, |value| clamp!(value, f32, i8)),
+        Type::U8 => in_registers!(narrow, Saturated<1, false>, |value| clamp!(value, f32, u8)),
+        Type::I16 => in_registers!(narrow, Saturated<2, true>, |value| clamp!(value, f32, i16)),
+        Type::U16 => in_registers!(narrow, Saturated<2, false>, |value| clamp!(value, f32, u16)),
         _ => to_long_integer!(isa, f32, to),
     }
 }

@@ -1,6 +1,7 @@
 //! What a strategy needs to know of the machine.
 
 mod caches;
+mod design;
 mod threads;
 
 use std::ptr::null_mut;
@@ -8,6 +9,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 pub use caches::Caches;
+pub use design::Design;
 #[cfg(test)]
 pub use threads::capped;
 pub use threads::{leaving_a_core_free, thread_count};
@@ -17,8 +19,13 @@ use crate::isa::Isa;
 /// A description of a CPU. Tests shrink its sizes, so that small arrays take every strategy.
 #[derive(Clone, Copy, Debug)]
 pub struct Cpu {
+    /// For the kernels that move items, even if they cast them on the way.
     pub isa: Isa,
+    /// For the loops that convert dense rows.
+    pub row_isa: Isa,
     pub caches: Caches,
+    /// Whether the last cache takes scattered stores well.
+    pub scatters_fast: bool,
     /// Whether one core writes memory in order faster around the caches than through them.
     pub streams_fast: bool,
     /// The most threads that one copy may use.
@@ -30,6 +37,27 @@ pub struct Cpu {
 }
 
 impl Cpu {
+    /// One with the `available` instructions, of which all its kernels use any that is named.
+    pub(crate) fn new(
+        design: Design,
+        caches: Caches,
+        available: &[Isa],
+        name: Option<&str>,
+    ) -> Self {
+        let is_later_xeon = design == Design::LaterXeon;
+        Self {
+            // With more lanes, only arithmetic is faster.
+            isa: Isa::pick(available, name, 2),
+            row_isa: Isa::pick(available, name, if is_later_xeon { 4 } else { 2 }),
+            caches,
+            scatters_fast: !is_later_xeon,
+            streams_fast: design != Design::EarlyXeon,
+            threads: thread_count(),
+            bytes_per_thread: 192 << 10,
+            setup_items: 128,
+        }
+    }
+
     /// This CPU, as the calling thread may use it.
     #[inline]
     pub fn current() -> Self {
@@ -46,14 +74,9 @@ impl Cpu {
 
     #[cold]
     fn publish(slot: &AtomicPtr<Self>) -> *mut Self {
-        let fresh = Box::into_raw(Box::new(Self {
-            isa: Isa::pick(&Isa::available(), std::env::var("STRIDED_ISA").ok().as_deref()),
-            caches: Caches::detect(),
-            streams_fast: !is_xeon(),
-            threads: thread_count(),
-            bytes_per_thread: 192 << 10,
-            setup_items: 128,
-        }));
+        let (caches, name) = (Caches::detect(), std::env::var("STRIDED_ISA").ok());
+        let cpu = Self::new(Design::detect(caches), caches, &Isa::available(), name.as_deref());
+        let fresh = Box::into_raw(Box::new(cpu));
         slot.compare_exchange(null_mut(), fresh, AcqRel, Acquire).map_or_else(
             |first| {
                 // SAFETY: no other thread has seen it.
@@ -80,6 +103,12 @@ impl Cpu {
         bytes < (self.caches.last / 2).min(32 << 20)
     }
 
+    /// Whether a transpose that [`Self::holds`] is still faster if it streams.
+    #[inline]
+    pub fn streams_early(&self, bytes: usize, threads: usize) -> bool {
+        !self.scatters_fast && bytes >= threads.max(8) * self.caches.second
+    }
+
     /// The size of a tile: well inside the second-level cache, and a part of each thread's share.
     pub fn tile_bytes(&self, whole: usize) -> usize {
         let most = (self.caches.second / 4).min(256 << 10);
@@ -88,15 +117,4 @@ impl Cpu {
             threads => most.min((whole / threads / 2).max(self.bytes_per_thread / 2)),
         }
     }
-}
-
-/// Intel's server cores, known by their AVX-512, keep few streaming stores in flight.
-fn is_xeon() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return crate::isa::has_avx512()
-        && raw_cpuid::CpuId::new()
-            .get_vendor_info()
-            .is_some_and(|it| it.as_str() == "GenuineIntel");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }

@@ -56,24 +56,27 @@ impl Strategy {
         if is_whole && threads == 1 {
             return Self::Whole(Kernel::choose(plan, stores, cpu));
         }
-        Self::by_panels(plan, stores, threads, cpu)
-            .unwrap_or_else(|| Self::Tiles { tiles: Tiles::choose(plan, stores, cpu), threads })
+        let with = |stores| Self::panels(plan, stores, threads, cpu);
+        match panels::fastest(stores, bytes.saturating_mul(2), threads, cpu, with) {
+            Some(panels) => Self::Panels { panels, threads },
+            None => Self::Tiles { tiles: Tiles::choose(plan, stores, cpu), threads },
+        }
     }
 
-    fn by_panels(plan: &Plan, stores: Stores, threads: usize, cpu: &Cpu) -> Option<Self> {
+    fn panels(plan: &Plan, stores: Stores, threads: usize, cpu: &Cpu) -> Option<Panels> {
         let Kind::Transpose { axis } = plan.kind() else { return None };
         let source = Source { across: axis, size: plan.itemsize, cast: None };
-        let panels = panels::choose(plan, source, stores, threads, cpu)?;
-        Some(Self::Panels { panels, threads })
+        panels::choose(plan, source, stores, threads, cpu)
     }
 
     /// Every strategy that can run the plan, with its name, to be tested or timed beside the chosen one.
     pub fn alternatives(plan: &Plan, cpu: &Cpu) -> Vec<(String, Self)> {
         let threads = cpu.threads_for(plan.bytes());
         let with = |stores: Stores| {
+            let panels = Self::panels(plan, stores, threads, cpu);
             let all = [
                 ("whole", Some(Self::Whole(Kernel::choose(plan, stores, cpu)))),
-                ("panels", Self::by_panels(plan, stores, threads, cpu)),
+                ("panels", panels.map(|panels| Self::Panels { panels, threads })),
                 ("tiles", Some(Self::Tiles { tiles: Tiles::choose(plan, stores, cpu), threads })),
             ];
             all.into_iter()

@@ -36,6 +36,21 @@ pub struct Source {
     pub cast: Option<Cast>,
 }
 
+/// The panels that `with` gives for these stores, unless the CPU does better to stream them although
+/// they fit its caches. The copy reads and writes `bytes` in all.
+#[inline]
+pub fn fastest(
+    stores: Stores,
+    bytes: usize,
+    threads: usize,
+    cpu: &Cpu,
+    with: impl Fn(Stores) -> Option<Panels>,
+) -> Option<Panels> {
+    let is_early = stores == Stores::Cached && cpu.streams_early(bytes, threads);
+    let streamed = is_early.then(|| with(Stores::Streamed)).flatten();
+    streamed.filter(|panels| panels.streams).or_else(|| with(stores))
+}
+
 /// `None` if no block fits the plan's matrix, or tiles would be faster.
 #[inline]
 pub fn choose(

@@ -119,7 +119,7 @@ fn a_cast_in_registers_gives_what_a_dense_one_does() {
             vector_sets().into_iter().flat_map(|isa| [typical(isa), miniature(isa, 2, true, 8192)])
         {
             trial.assert(&expected, (to, from, cpu), |job| {
-                let conversion = Conversion::new(job, to, from, None, cpu.isa).unwrap().unwrap();
+                let conversion = Conversion::new(job, to, from, None, cpu.row_isa).unwrap().unwrap();
                 let method = Method::choose(&conversion, &cpu);
                 assert!(matches!(method, Method::Panels { panels, .. } if panels.streams == (cpu.threads == 2)));
                 // SAFETY: the trial's memory holds both sides, apart.

@@ -14,7 +14,7 @@ mod threads;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::cpu::{Caches, Cpu};
+use crate::cpu::{Caches, Cpu, Design};
 use crate::isa::Isa;
 
 /// Checks a property on seeded cases: `cases` of them, unless `PROPTEST_CASES` says otherwise.
@@ -50,25 +50,27 @@ fn vector_sets() -> Vec<Isa> {
 /// An AMD EPYC's sizes, so that tests choose alike on every machine.
 fn typical(isa: Isa) -> Cpu {
     let caches = Caches { first: 32 << 10, second: 512 << 10, last: 32 << 20 };
-    Cpu { isa, caches, streams_fast: true, threads: 1, ..Cpu::current() }
+    Cpu { threads: 1, ..Cpu::new(Design::Other, caches, &[isa], Some(isa.name())) }
 }
 
 /// A CPU to which a few kilobytes are large.
 fn miniature(isa: Isa, threads: usize, is_cold: bool, tile_bytes: usize) -> Cpu {
     let last = if is_cold { 0 } else { usize::MAX };
     let caches = Caches { first: tile_bytes / 4, second: 4 * tile_bytes, last };
-    Cpu { isa, caches, streams_fast: true, threads, bytes_per_thread: 64, setup_items: 0 }
+    Cpu { caches, threads, bytes_per_thread: 64, setup_items: 0, ..typical(isa) }
 }
 
-/// A real description and miniature ones, for every instruction set.
+/// A real description and miniature ones, for every instruction set and for any mix that this CPU uses.
 fn cpus() -> impl Strategy<Value = Vec<Cpu>> {
-    (1..4_usize, any::<[bool; 2]>(), prop_oneof![128..4096_usize, 4096..16384_usize]).prop_map(
-        |(threads, [is_cold, streams_fast], tile_bytes)| {
+    (1..4_usize, any::<[bool; 3]>(), prop_oneof![128..4096_usize, 4096..16384_usize]).prop_map(
+        |(threads, [is_cold, streams_fast, scatters_fast], tile_bytes)| {
             let variants = |isa| {
                 let small = miniature(isa, threads, is_cold, tile_bytes);
-                [typical(isa), Cpu { streams_fast, ..small }]
+                [typical(isa), Cpu { streams_fast, scatters_fast, ..small }]
             };
-            instruction_sets().into_iter().flat_map(variants).collect()
+            let Cpu { isa, row_isa, .. } = Cpu::current();
+            let mixed = (isa != row_isa).then(|| Cpu { row_isa, ..variants(isa)[1] });
+            instruction_sets().into_iter().flat_map(variants).chain(mixed).collect()
         },
     )
 }

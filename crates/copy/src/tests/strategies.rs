@@ -3,15 +3,20 @@
 use super::{typical, vector_sets};
 use crate::Job;
 use crate::convert::{Conversion, Method, Scalar};
-use crate::cpu::{Caches, Cpu};
+use crate::cpu::{Caches, Cpu, Design};
 use crate::isa::Isa;
 use crate::kernels::transpose::{Block, Cast};
 use crate::plan::Plan;
 use crate::strategy::{Kernel, Stores, Strategy};
 
-fn xeon(isa: Isa) -> Cpu {
+fn early_xeon(isa: Isa) -> Cpu {
     let caches = Caches { first: 32 << 10, second: 1 << 20, last: 33 << 20 };
-    Cpu { caches, streams_fast: false, ..typical(isa) }
+    Cpu { threads: 1, ..Cpu::new(Design::EarlyXeon, caches, &[isa], Some(isa.name())) }
+}
+
+fn later_xeon(isa: Isa) -> Cpu {
+    let caches = Caches { first: 48 << 10, second: 1280 << 10, last: 48 << 20 };
+    Cpu { threads: 1, ..Cpu::new(Design::LaterXeon, caches, &[isa], Some(isa.name())) }
 }
 
 /// Gives `choose` a permutation of a dense array of `sizes[1]`, to a dense one of `sizes[0]`.
@@ -39,7 +44,7 @@ fn method(source: &[usize], order: &[usize], (code, bits): (u8, u8), cpu: &Cpu) 
     let [to, from] =
         [(code, bits), (2, 32)].map(|(code, bits)| Scalar::from_dlpack(code, bits, false).unwrap());
     with_job(source, order, [to.itemsize(), 4], |job| {
-        Method::choose(&Conversion::new(job, to, from, None, cpu.isa).unwrap().unwrap(), cpu)
+        Method::choose(&Conversion::new(job, to, from, None, cpu.row_isa).unwrap().unwrap(), cpu)
     })
 }
 
@@ -52,9 +57,14 @@ fn a_large_dense_copy_has_the_stores_that_its_cpu_does_best() {
             dense(64 << 20, typical(isa)),
             Strategy::Whole(Kernel::Fetched { streams: true })
         );
-        assert_eq!(dense(64 << 20, xeon(isa)), Strategy::Whole(Kernel::Fetched { streams: false }));
+        assert_eq!(
+            dense(64 << 20, early_xeon(isa)),
+            Strategy::Whole(Kernel::Fetched { streams: false })
+        );
+        assert_eq!(dense(8 << 20, later_xeon(isa)), Strategy::Whole(Kernel::Memcpy));
+        assert_eq!(dense(64 << 20, later_xeon(isa)), dense(64 << 20, typical(isa)));
         for (threads, stores) in [(2, Stores::Fetched), (8, Stores::Streamed)] {
-            let chosen = dense(64 << 20, Cpu { threads, ..xeon(isa) });
+            let chosen = dense(64 << 20, Cpu { threads, ..early_xeon(isa) });
             assert!(
                 matches!(chosen, Strategy::Tiles { tiles, .. } if tiles.stores == stores && !tiles.buffers)
             );
@@ -72,8 +82,31 @@ fn a_transpose_streams_once_it_outgrows_the_last_cache() {
             };
             panels.streams
         };
-        for cpu in [typical(isa), xeon(isa)] {
+        for cpu in [typical(isa), early_xeon(isa)] {
             assert_eq!([streams(cpu, 8 << 20), streams(cpu, 32 << 20)], [true, false]);
+        }
+    }
+}
+
+#[test]
+fn a_later_xeon_streams_transposes_that_would_fit_its_last_cache() {
+    for isa in vector_sets() {
+        let streams = |source: &[usize], order: &[usize], cpu: Cpu| matches!(strategy(source, order, 4, &cpu), Strategy::Panels { panels, .. } if panels.streams);
+        let xeon = later_xeon(isa);
+        assert!(streams(&[1400, 1400], &[1, 0], xeon));
+        assert!(!streams(&[1000, 1000], &[1, 0], xeon));
+        assert!(!streams(&[1400, 1400], &[1, 0], Cpu { threads: 16, ..xeon }));
+        assert!(!streams(&[1400, 1400], &[1, 0], typical(isa)));
+        assert!(!streams(&[1400, 1400], &[1, 0], early_xeon(isa)));
+        let weights = method(&[768, 3072], &[1, 0], (2, 16), &xeon);
+        assert!(matches!(weights, Method::Panels { panels, .. } if panels.streams));
+
+        // Long items and a few columns are written in order.
+        let others: [(&[usize], &[usize]); 2] =
+            [(&[2048, 16, 64], &[1, 0, 2]), (&[300_000, 6], &[1, 0])];
+        for (source, order) in others {
+            let plain = Cpu { scatters_fast: true, ..xeon };
+            assert_eq!(strategy(source, order, 4, &xeon), strategy(source, order, 4, &plain));
         }
     }
 }
@@ -140,15 +173,42 @@ fn casts_cross_the_data_once() {
 }
 
 #[test]
-fn avx512_is_used_only_when_it_is_named() {
-    let all = Isa::available();
-    for &isa in &all {
-        assert_eq!(Isa::pick(&all, Some(isa.name())), isa);
+fn an_instruction_set_that_is_named_is_used_throughout_if_the_cpu_has_it() {
+    let (all, caches) = (Isa::available(), Caches::detect());
+    for design in [Design::EarlyXeon, Design::LaterXeon, Design::Other] {
+        let sets = |available, name| {
+            let cpu = Cpu::new(design, caches, available, name);
+            [cpu.isa, cpu.row_isa]
+        };
+        for &isa in &all {
+            assert_eq!(sets(&all, Some(isa.name())), [isa; 2]);
+        }
+        assert_eq!(sets(&all, Some("mmx")), sets(&all, None));
+        assert_eq!(sets(&all[..1], Some("avx512")), [Isa::Portable; 2]);
     }
-    assert_eq!(Isa::pick(&all, Some("mmx")), Isa::pick(&all, None));
-    assert_eq!(Isa::pick(&all[..1], Some("avx512")), Isa::Portable);
-    #[cfg(avx512)]
-    assert_eq!(Isa::pick(&[Isa::Portable, Isa::Avx2, Isa::Avx512], None), Isa::Avx2);
+}
+
+#[test]
+#[cfg(avx512)]
+fn avx512_is_the_default_only_for_the_rows_of_a_later_xeon() {
+    let sets = |design| {
+        let all = [Isa::Portable, Isa::Avx2, Isa::Avx512];
+        let cpu = Cpu::new(design, Caches::detect(), &all, None);
+        [cpu.isa, cpu.row_isa]
+    };
+    assert_eq!(sets(Design::LaterXeon), [Isa::Avx2, Isa::Avx512]);
+    assert_eq!([Design::EarlyXeon, Design::Other].map(sets), [[Isa::Avx2; 2]; 2]);
+}
+
+#[test]
+fn xeons_are_known_by_their_instructions_and_last_cache() {
+    let design = |is_intel_with_avx512, has_vbmi, mebibytes: usize| {
+        let caches = Caches { last: mebibytes << 20, ..Caches::detect() };
+        Design::of(is_intel_with_avx512, has_vbmi, caches)
+    };
+    assert_eq!(design(true, false, 33), Design::EarlyXeon);
+    assert_eq!(design(true, true, 48), Design::LaterXeon);
+    assert_eq!([design(true, true, 12), design(false, true, 32)], [Design::Other; 2]);
 }
 
 #[test]
