@@ -21,7 +21,7 @@ use crate::isa::Isa;
 pub struct Cpu {
     /// For the kernels that move items, even if they cast them on the way.
     pub isa: Isa,
-    /// For the loops that convert dense rows.
+    /// For the loops that convert, resize or decode dense rows.
     pub row_isa: Isa,
     pub caches: Caches,
     /// Whether the last cache takes scattered stores well.

@@ -39,7 +39,7 @@ impl<'a> Across<'a> {
             src,
             table,
             cpu,
-            group: with_lanes!(cpu.isa, V => passes::rows_at_once::<V>(), else 1),
+            group: with_lanes!(cpu.row_isa, V => passes::rows_at_once::<V>(), else 1),
             span_pitch: pitch_for(span.len() * channels + LANE),
             pitch: pitch_for(last / 4 * 4 * channels + LANE),
             span,
@@ -90,7 +90,7 @@ impl<'a> Across<'a> {
         // SAFETY: the caller's duties are the same.
         unsafe {
             with_lanes!(
-                self.cpu.isa,
+                self.cpu.row_isa,
                 V => V::enter(#[inline(always)] || passes::across::<V>((to, self.pitch), from, rows, columns)),
                 else plain::across(to, from.0, columns)
             )

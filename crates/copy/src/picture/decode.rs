@@ -34,7 +34,7 @@ pub unsafe fn decode(
         // SAFETY: the caller's promise, and `to` is a dense row of the destination or of its size.
         unsafe {
             with_lanes!(
-                cpu.isa,
+                cpu.row_isa,
                 V => V::enter(#[inline(always)] || yuv::convert::<V>(to, &row, matrix)),
                 else yuv::convert_from(0, to, &row, matrix)
             )

@@ -6,7 +6,7 @@
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "each body does what its caller vouches for")]
 
-use crate::lanes::{LANE, Vector};
+use crate::lanes::{LANE, Vector, prefetch};
 
 /// The bits of fraction in a weight.
 pub const FRACTION: i32 = 22;
@@ -89,45 +89,45 @@ impl Rows<*mut u8> {
     }
 }
 
-/// What the passes across keep in registers.
-struct Constants<V> {
+/// One pass across, with what it keeps in registers.
+struct Pass<V> {
+    src: Rows<*const u8>,
+    dst: Rows<*mut u8>,
+    columns: Columns,
+    /// From a row to the one that takes its lane in the next pass.
+    ahead: usize,
     half: V,
     /// They spread the first two of four pixels, and the last two, to a pair of int16s a channel.
     picks: [V; 2],
+    closing: V,
 }
 
-impl Columns {
+impl<V: Vector> Pass<V> {
     #[inline(always)]
-    unsafe fn window(&self, position: usize) -> (usize, *const i16) {
-        let position = position.min(self.count.wrapping_sub(1));
-        let start = self.starts.add(position).read() as usize;
-        let weights = self.weights.add(position.wrapping_mul(self.taps).wrapping_mul(2));
-        (start.wrapping_mul(self.step), weights)
+    unsafe fn window(&self, position: usize, taps: usize) -> (usize, *const i16) {
+        let Columns { starts, weights, step, .. } = self.columns;
+        let start = starts.add(position).read() as usize;
+        (start.wrapping_mul(step), weights.add(position.wrapping_mul(taps << 1)))
     }
 
     /// A lane has the totals of one pixel's channels.
     #[inline(always)]
-    unsafe fn colour<V: Vector>(
-        &self,
-        rows: &Rows<*const u8>,
-        position: usize,
-        Constants { half, picks }: &Constants<V>,
-    ) -> [V; VECTORS] {
-        let (mut at, mut weights) = self.window(position);
-        let mut sums = [Sums(*half, V::zero()); VECTORS];
-        for _ in 0..self.taps / 4 {
-            let (first, second) = (pair_of(weights, self.taps), pair_of(weights.add(2), self.taps));
+    unsafe fn colour(&self, position: usize, taps: usize) -> [V; VECTORS] {
+        let (mut at, mut weights) = self.window(position, taps);
+        let mut sums = [Sums(self.half, V::zero()); VECTORS];
+        for _ in 0..taps / 4 {
+            let (first, second) = (pair_of(weights, taps), pair_of(weights.add(2), taps));
             for (vector, sums) in sums.iter_mut().enumerate() {
-                let pixels: V = rows.load(vector, at);
-                sums.add(pixels.shuffle(picks[0]), first);
-                sums.add(pixels.shuffle(picks[1]), second);
+                let pixels: V = self.src.load(vector, at);
+                sums.add(pixels.shuffle(self.picks[0]), first);
+                sums.add(pixels.shuffle(self.picks[1]), second);
             }
-            (at, weights) = (at.wrapping_add(self.step << 2), weights.add(4));
+            (at, weights) = (at.wrapping_add(self.columns.step << 2), weights.add(4));
         }
-        if self.taps & 2 != 0 {
-            let last = pair_of(weights, self.taps);
+        if taps & 2 != 0 {
+            let last = pair_of(weights, taps);
             for (vector, sums) in sums.iter_mut().enumerate() {
-                sums.add(rows.load::<V>(vector, at).shuffle(picks[0]), last);
+                sums.add(self.src.load::<V>(vector, at).shuffle(self.picks[0]), last);
             }
         }
         [sums[0].total(), sums[1].total()]
@@ -135,14 +135,14 @@ impl Columns {
 
     /// A lane has four parts of one pixel's total.
     #[inline(always)]
-    unsafe fn grey<V: Vector>(&self, rows: &Rows<*const u8>, position: usize) -> [V; VECTORS] {
-        let (mut at, mut weights) = self.window(position);
+    unsafe fn grey(&self, position: usize, taps: usize) -> [V; VECTORS] {
+        let (mut at, mut weights) = self.window(position, taps);
         let mut sums = [Sums(V::zero(), V::zero()); VECTORS];
-        for _ in 0..self.taps / 8 {
+        for _ in 0..taps / 8 {
             let low = weights.cast::<[i16; 8]>().read_unaligned();
-            let high = weights.add(self.taps).cast::<[i16; 8]>().read_unaligned();
+            let high = weights.add(taps).cast::<[i16; 8]>().read_unaligned();
             for (vector, sums) in sums.iter_mut().enumerate() {
-                let (pixels, _) = rows.load::<V>(vector, at).interleave(V::zero(), 1);
+                let (pixels, _) = self.src.load::<V>(vector, at).interleave(V::zero(), 1);
                 sums.add(pixels, [V::repeat(low), V::repeat(high)]);
             }
             (at, weights) = (at.wrapping_add(8), weights.add(8));
@@ -150,6 +150,52 @@ impl Columns {
         [sums[0].total(), sums[1].total()]
     }
 
+    /// Makes four neighbouring columns. `taps` may be a constant.
+    #[inline(always)]
+    unsafe fn quad<const IS_GREY: bool>(&self, [x, b, c, d]: [usize; 4], taps: usize) {
+        // Rows are too short for the CPU to fetch ahead by itself.
+        let next = self.window(x, taps).0.wrapping_add(self.ahead);
+        for row in &self.src.0[..rows_at_once::<V>()] {
+            prefetch((*row as usize).wrapping_add(next));
+        }
+        if IS_GREY {
+            let (a, b) = (self.grey(x, taps), self.grey(b, taps));
+            let (c, d) = (self.grey(c, taps), self.grey(d, taps));
+            for at in 0..VECTORS {
+                let totals = sums_of([a[at], b[at], c[at], d[at]]).add(self.half, 4);
+                self.dst.store(at, x, bytes_of([totals; 4]));
+            }
+        } else {
+            let (a, b) = (self.colour(x, taps), self.colour(b, taps));
+            let (c, d) = (self.colour(c, taps), self.colour(d, taps));
+            for at in 0..VECTORS {
+                let pixels = bytes_of([a[at], b[at], c[at], d[at]]).shuffle(self.closing);
+                self.dst.store(at, x.wrapping_mul(self.columns.channels), pixels);
+            }
+        }
+    }
+
+    /// Makes the columns that come in fours.
+    #[inline(always)]
+    unsafe fn quads<const IS_GREY: bool>(&self, taps: usize) {
+        for quad in 0..self.columns.count / 4 {
+            let x = quad << 2;
+            self.quad::<IS_GREY>([x, x | 1, x | 2, x | 3], taps);
+        }
+    }
+
+    /// Makes the last few, by repeating the last of all.
+    #[inline(always)]
+    unsafe fn rest<const IS_GREY: bool>(&self) {
+        let Columns { count, taps, .. } = self.columns;
+        let (x, last) = (count & !3, count - 1);
+        if x < count {
+            self.quad::<IS_GREY>([x, last.min(x + 1), last, last], taps);
+        }
+    }
+}
+
+impl Columns {
     fn picks(&self, first_pixel: usize) -> [u8; LANE] {
         let mut picks = [0x80; LANE];
         for (channel, pair) in picks.chunks_exact_mut(4).take(self.channels).enumerate() {
@@ -189,35 +235,30 @@ pub unsafe fn across<V: Vector>(
     rows: usize,
     columns: &Columns,
 ) {
-    let columns = *columns;
     let row = |index: usize| index.min(rows - 1);
-    let src = Rows(core::array::from_fn(|at| from.wrapping_offset(row(at) as isize * stride)));
-    let dst = Rows(core::array::from_fn(|at| to.add(row(at) * pitch)));
-    let constants = Constants {
+    let pass = Pass {
+        src: Rows(core::array::from_fn(|at| from.wrapping_offset(row(at) as isize * stride))),
+        dst: Rows(core::array::from_fn(|at| to.add(row(at) * pitch))),
+        columns: *columns,
+        ahead: stride.wrapping_mul(rows as isize) as usize,
         half: V::constant([1 << (FRACTION - 1); 4]),
         picks: [V::repeat(columns.picks(0)), V::repeat(columns.picks(2))],
+        closing: V::repeat(columns.closing_picks()),
     };
-    let closing = V::repeat(columns.closing_picks());
-    for quad in 0..columns.count.div_ceil(4) {
-        let x = quad << 2;
-        if columns.channels == 1 {
-            let (a, b) = (columns.grey::<V>(&src, x), columns.grey::<V>(&src, x | 1));
-            let (c, d) = (columns.grey::<V>(&src, x | 2), columns.grey::<V>(&src, x | 3));
-            for at in 0..VECTORS {
-                let totals = sums_of([a[at], b[at], c[at], d[at]]).add(constants.half, 4);
-                dst.store(at, x, bytes_of([totals; 4]));
-            }
-        } else {
-            let a = columns.colour(&src, x, &constants);
-            let b = columns.colour(&src, x | 1, &constants);
-            let c = columns.colour(&src, x | 2, &constants);
-            let d = columns.colour(&src, x | 3, &constants);
-            for at in 0..VECTORS {
-                let pixels = bytes_of([a[at], b[at], c[at], d[at]]).shuffle(closing);
-                dst.store(at, x.wrapping_mul(columns.channels), pixels);
-            }
-        }
+    // A loop over a few taps spends a third of its time on itself, so those are unrolled.
+    match (columns.channels, columns.taps) {
+        (1, 8) => pass.quads::<true>(8),
+        (1, taps) => pass.quads::<true>(taps),
+        (_, 2) => pass.quads::<false>(2),
+        (_, 4) => pass.quads::<false>(4),
+        (_, 6) => pass.quads::<false>(6),
+        (_, 8) => pass.quads::<false>(8),
+        (_, 10) => pass.quads::<false>(10),
+        (_, 12) => pass.quads::<false>(12),
+        (_, 14) => pass.quads::<false>(14),
+        (_, taps) => pass.quads::<false>(taps),
     }
+    if columns.channels == 1 { pass.rest::<true>() } else { pass.rest::<false>() }
 }
 
 /// Makes `bytes` of one row from an even number of rows, which are `pitch` apart.

@@ -87,7 +87,7 @@ pub unsafe fn make_rows(
             output.write_groups(across.pitch, across.group, |to, rows| {
                 for (index, row) in rows.clone().enumerate() {
                     band.advance(row, |place, next| across.copy_span(place, next))?;
-                    band.mix(mixed.add(index * across.span_pitch), row, bytes, cpu.isa);
+                    band.mix(mixed.add(index * across.span_pitch), row, bytes, cpu.row_isa);
                 }
                 across.resize_staged(to, mixed, rows.len());
                 Ok(())
@@ -96,7 +96,7 @@ pub unsafe fn make_rows(
             let mut band = Band::new(down, src.shape[0], across.group, across.pitch)?;
             output.write(|to, row| {
                 band.advance(row, |place, next| across.resize(place, next))?;
-                band.mix(to, row, dst.shape[1] * channels, cpu.isa);
+                band.mix(to, row, dst.shape[1] * channels, cpu.row_isa);
                 Ok(())
             })
         }

@@ -22,7 +22,7 @@ impl Weights {
     fn new(from: usize, to: usize, taps: usize) -> Self {
         let starts: Vec<_> = (0..to).map(|at| (at * from / to) as u32).collect();
         let weight = |(at, byte): (usize, u8)| match starts[at / taps] as usize + at % taps < from {
-            true => (i32::from(byte) - 70) * 70_001 / taps as i32,
+            true => (i32::from(byte) - 70) * 40_001 / taps as i32,
             false => 0,
         };
         let whole: Vec<_> = noise(to * taps, from).into_iter().enumerate().map(weight).collect();

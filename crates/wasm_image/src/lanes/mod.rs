@@ -12,4 +12,5 @@ mod simd128;
 #[path = "../../../copy/src/lanes/vector.rs"]
 mod vector;
 
+pub use memory::prefetch;
 pub use vector::{LANE, Vector, load_part};
