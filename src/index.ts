@@ -102,6 +102,7 @@ export {
   type Filter,
   fromYuv,
   fromYuvAsync,
+  optionsFromPreprocessor,
   type PictureSize,
   type Placement,
   type PlaneLayout,

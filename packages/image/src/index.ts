@@ -16,6 +16,7 @@
  * @module
  */
 
+export { optionsFromPreprocessor } from './preprocessor/options.js';
 export { placementOf } from './resize/placement.js';
 export { resize, resizeAsync } from './resize/resize.js';
 export type { Filter, PictureSize, Placement, ResizeOptions } from './resize/types.js';
