@@ -1,4 +1,4 @@
-// Images from sharp fill one batch, which ONNX Runtime and PyTorch both read in place.
+// Images from sharp are resized into one batch, which ONNX Runtime and PyTorch both read in place.
 // `node examples/images/main.mjs [--no-torch] [image...]`
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
@@ -6,12 +6,17 @@ import { fromOrt, toOrt } from '@strided/adapters/onnxruntime';
 import { fromSharp } from '@strided/adapters/sharp';
 import { InferenceSession } from 'onnxruntime-node';
 import sharp from 'sharp';
-import { StridedMemoryView, startPython } from 'strided';
+import { resizeAsync, StridedMemoryView, startPython } from 'strided';
 import { onnxModel, parameters, torchModule } from './model.mjs';
 
 const SIDE = 224;
-const MEAN = [0.485, 0.456, 0.406];
-const DEVIATION = [0.229, 0.224, 0.225];
+const INPUT = {
+  size: { shortestEdge: SIDE },
+  crop: [SIDE, SIDE],
+  mean: [0.485, 0.456, 0.406],
+  std: [0.229, 0.224, 0.225],
+  channels: 'first',
+};
 
 function drawn(colour, index) {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="640" height="480">
@@ -28,19 +33,11 @@ const images =
     ? paths.map((path) => ({ name: path, input: path }))
     : ['red', 'green', 'blue', 'yellow'].map(drawn);
 
-// (pixel / 255 - mean) / deviation, as one multiplication and one addition for each channel.
-const normalise = {
-  cast: true,
-  axis: 0,
-  scale: DEVIATION.map((deviation) => 1 / (255 * deviation)),
-  bias: DEVIATION.map((deviation, channel) => -MEAN[channel] / deviation),
-};
-
 const batch = StridedMemoryView.empty([images.length, 3, SIDE, SIDE], 'float32');
 await Promise.all(
   images.map(async ({ input }, slot) => {
-    const pixels = await fromSharp(sharp(input).autoOrient().resize(SIDE, SIDE).flatten());
-    await batch.sliced(slot).copyFromAsync(pixels.permuted([2, 0, 1]), normalise);
+    const pixels = await fromSharp(sharp(input).autoOrient().flatten());
+    await resizeAsync(pixels, { ...INPUT, out: batch.sliced(slot) });
     pixels.close();
   }),
 );
