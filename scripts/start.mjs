@@ -9,7 +9,7 @@ const env = {};
 if (!process.env.STRIDED_PYTHON) {
   const problem = prepareVenv('start');
   if (problem === null) env.STRIDED_PYTHON = venvPython;
-  else console.log(`\n${problem}, to see the NumPy step.`);
+  else console.log(`\n${problem}, to see the steps with Pillow and NumPy.`);
 }
 step('Running the main job');
 // npm runs scripts in the checkout, but the user's path is relative to where they typed it.

@@ -7,6 +7,7 @@ import { python, runExample, scratchDirectories } from './support.js';
 
 const scratch = scratchDirectories();
 const NO_PYTHON = { STRIDED_PYTHON: join(scratch(), 'python') };
+const SAME_AS_PILLOW = /ok: Pillow [\d.]+ resizes to the same bytes\n +ok: NumPy normalises/;
 
 /** A 16x8 image in which the values differ. */
 function gradient(channels, Type = Uint8Array) {
@@ -50,6 +51,7 @@ describe.concurrent('the main job', () => {
     expect(await outputOf(python, ['-c', read, join(directory, 'out/sunset-strided.npy')])).toBe(
       'float32 (810, 1440) 1.0\n',
     );
+    expect(run.stdout).toMatch(SAME_AS_PILLOW);
     expect(run.stdout).toMatch(/Node's address: +(0x\w+)\n +NumPy's address: \1 /);
     expect(run.stdout).toMatch(/Strided .* GB\/s\n +NumPy .* GB\/s.*\n +JavaScript loop .* GB\/s/);
   });
@@ -76,6 +78,14 @@ describe.concurrent('the main job', () => {
     expect(run.stdout).toMatch(/Skipped.*pip install numpy[\s\S]*JavaScript loop .* GB\/s/);
   });
 
+  test('runs the rest with a Python whose Pillow does not import', async () => {
+    const directory = scratch();
+    writeFileSync(join(directory, 'PIL.py'), '');
+    const run = await runOn('a.png', await gradient(3).png().toBuffer(), { PYTHONPATH: directory });
+    expect(await pngOf(run).metadata()).toMatchObject({ width: 12 });
+    expect(run.stdout).toMatch(/Not compared.*pip install pillow[\s\S]*one address/);
+  });
+
   const frames = async () => {
     const pages = [gradient(3), gradient(3).negate()].map((page) => page.png().toBuffer());
     return sharp(await Promise.all(pages), { join: { animated: true } }).gif();
@@ -96,10 +106,13 @@ describe.concurrent('the main job', () => {
       { width: 6, height: 12 },
     ],
     ['animated', frames, { width: 12, height: 6 }],
+    ['tall', () => gradient(3).resize(300, 2000, { fit: 'fill' }).png(), { height: 1500 }],
+    ['longer than resize takes', () => line(1_100_000, 1), { width: 750_000 }],
     ['1x1', () => line(1, 1), { width: 1, height: 1 }],
   ])('takes an image that is %s', async (_, make, expected) => {
     const run = await runOn('image', await (await make()).toBuffer());
     expect(await pngOf(run).metadata()).toMatchObject(expected);
+    expect(run.stdout).toMatch(SAME_AS_PILLOW);
   });
 
   test('stretches a TIFF of floats from 0 to 1, which sharp alone shows as black', async () => {
