@@ -18,14 +18,22 @@ import {
   copyOf,
   listed,
   mustCopy,
+  optionsOf,
   tagOf,
   viewing,
   wrongKind,
 } from './common/arguments.js';
 import { isWindow, viewOf } from './common/incoming.js';
-import { imageDataClass } from './imagedata/class.js';
+import { nativeName } from './common/outgoing.js';
+import { makerOf } from './imagedata/maker.js';
 
 export type { AdapterOptions };
+
+/** The options of {@link toImageData}. */
+export interface ImageDataOptions extends AdapterOptions {
+  /** The colour space that the values are in, `'srgb'` by default. It labels them, and converts nothing. */
+  colorSpace?: 'srgb' | 'display-p3' | (string & {});
+}
 
 /** What every kind of `ImageData` has. */
 export interface Pixels<A = Uint8ClampedArray<ArrayBuffer>> {
@@ -39,7 +47,10 @@ export type AnyImageData = typeof globalThis extends { ImageData: { prototype: i
   ? T
   : Pixels;
 
-/** Views the pixels as RGBA. They are `uint8`, or `float16` if that is the image's `pixelFormat`. */
+/**
+ * Views the pixels as RGBA, in the image's own `colorSpace`. They are `uint8`, or `float16` if that is
+ * its `pixelFormat`.
+ */
 export function fromImageData(
   image: Pixels<Uint8ClampedArray>,
   options?: AdapterOptions,
@@ -68,11 +79,11 @@ export function fromImageData(
 
 function checkPicture(view: StridedMemoryView): void {
   const { shape, dtype, ndim, size } = view;
-  if (dtype.name !== 'uint8') {
+  if (dtype.name !== 'uint8' && nativeName(view) !== 'float16') {
     throw new StridedError(
       'ERR_DTYPE',
-      `toImageData takes no ${dtype} pixels, only uint8; for values from 0 to 1, pass ` +
-        "copy({ dtype: 'uint8', scale: 255, round: 'nearest' })",
+      `toImageData takes no ${dtype} pixels, only uint8 and float16; for values from 0 to 1, pass ` +
+        "copy({ dtype: 'uint8', scale: 255, round: 'nearest' }) or copy({ dtype: 'float16' })",
     );
   }
   if (size > 0 && (ndim === 2 || (ndim === 3 && shape[2] <= 4))) return;
@@ -87,19 +98,19 @@ function checkPicture(view: StridedMemoryView): void {
 
 /**
  * Copies the colours, and may put anything in the alpha. Whole pixels are written several times as
- * quickly as three bytes in every four.
+ * quickly as three channels in every four.
  */
 function copyColours(rgba: StridedMemoryView, pixels: StridedMemoryView): void {
-  const { layout, shape } = pixels;
+  const { layout, shape, itemsize } = pixels;
   if (shape[2] < 3) {
     rgba.copyFrom(pixels.sliced('..., :1'));
   } else if (layout.isContiguousC) {
-    // Each pixel but the last takes the next one's red as its fourth byte.
-    const overlapping = new StridedLayout(
+    // Each pixel but the last takes the next one's red as its alpha.
+    const overlapping = StridedLayout.fromBytes(
       [shape[0] * shape[1] - 1, 4],
-      [3, 1],
-      1,
-      layout.sliceOffset,
+      [3 * itemsize, itemsize],
+      itemsize,
+      layout.sliceOffsetInBytes,
     );
     rgba
       .reshaped([-1, 4])
@@ -115,10 +126,10 @@ function copyColours(rgba: StridedMemoryView, pixels: StridedMemoryView): void {
 function expanded(view: StridedMemoryView): TypedArray {
   const pixels = view.ndim === 2 ? view.unsqueezed(2) : view;
   const [height, width, channels] = pixels.shape;
-  return closing(StridedMemoryView.empty([height, width, 4], 'uint8'), (rgba) => {
+  return closing(StridedMemoryView.empty([height, width, 4], view.dtype), (rgba) => {
     copyColours(rgba, pixels);
     if (channels === 2) rgba.sliced('..., 3').copyFrom(pixels.sliced('..., 1'));
-    else rgba.sliced('..., 3').fill(255);
+    else rgba.sliced('..., 3').fill(view.itemsize === 1 ? 255 : 1);
     return rgba.toTypedArray();
   });
 }
@@ -140,16 +151,18 @@ function rgbaOf(view: StridedMemoryView, copy: Copy): TypedArray {
 }
 
 /**
- * An `ImageData` over the same memory, if that is C-contiguous `[height, width, 4]` of uint8. Grey,
- * grey with alpha, and RGB are copied to RGBA.
+ * An `ImageData` over the same memory, if that is C-contiguous `[height, width, 4]` of uint8 or float16.
+ * Grey, grey with alpha, and RGB are copied to RGBA. float16 runs from 0 to 1, and gives the
+ * `pixelFormat` `'rgba-float16'`. An engine that lacks that, or the `colorSpace`, gives `ERR_UNAVAILABLE`.
  */
-export function toImageData(source: TensorLike, options?: AdapterOptions): AnyImageData {
-  return viewing(source, options, (view, copy) => {
+export function toImageData(source: TensorLike, options?: ImageDataOptions): AnyImageData {
+  const { colorSpace = 'srgb', ...others } = optionsOf(options, { copy: true, colorSpace: true });
+  if (typeof colorSpace !== 'string')
+    throw wrongKind('the option colorSpace', "a name, such as 'display-p3'", colorSpace);
+  return viewing(source, others, (view, copy) => {
     checkPicture(view);
-    const ImageData = imageDataClass();
-    const { buffer, byteOffset, length } = rgbaOf(view, copy);
+    const make = makerOf(view.itemsize === 2, colorSpace);
     const [height, width] = view.shape;
-    const data = new Uint8ClampedArray(buffer, byteOffset, length);
-    return new ImageData(data, width, height) as AnyImageData;
+    return make(rgbaOf(view, copy), width, height) as AnyImageData;
   });
 }

@@ -1,7 +1,18 @@
 import { StridedError } from '@strided/layout';
 
+/** How an `ImageData`'s numbers are meant. An older engine has neither property. */
+export interface Settings {
+  colorSpace: string;
+  pixelFormat: string;
+}
+
 /** The constructor of `ImageData`, as far as every canvas has it. */
-export type ImageDataClass = new (data: Uint8ClampedArray, width: number, height: number) => object;
+export type ImageDataClass = new (
+  data: ArrayBufferView,
+  width: number,
+  height: number,
+  settings?: Settings,
+) => Partial<Settings>;
 
 let loaded: ImageDataClass | undefined;
 

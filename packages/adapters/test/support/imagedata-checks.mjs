@@ -63,6 +63,70 @@ export const imageDataChecks = {
     }
   },
 
+  'a colour space labels the values, and the canvas converts them'(context) {
+    const view = View.fromTypedArray(Uint8Array.of(200, 100, 50, 255), { shape: [1, 1, 4] });
+    const image = toImageData(view, { colorSpace: 'display-p3', copy: false });
+    same([image.colorSpace, toImageData(view).colorSpace], ['display-p3', 'srgb']);
+    same(fromImageData(image).toArray(), [[[200, 100, 50, 255]]]);
+    context.putImageData(image, 0, 0);
+    same([...context.getImageData(0, 0, 1, 1).data], [215, 93, 31, 255]);
+  },
+
+  async 'a colour space or a float16 that the engine refuses or ignores is an error'(context) {
+    const [bytes, halves] = [counting(1, 1), View.zeros([1, 1], 'float16')];
+    const labelled = (colorSpace) => () => toImageData(bytes, { colorSpace });
+    await refuses(labelled('adobe-rgb'), 'ERR_UNAVAILABLE', /no colorSpace "adobe-rgb"/);
+    await refuses(labelled(3), 'ERR_ARGUMENT', /colorSpace takes a name.*got 3/);
+    await refuses(() => toImageData(bytes, { colourSpace: 'srgb' }), 'ERR_ARGUMENT', /colorSpace/);
+
+    const own = globalThis.ImageData;
+    const Real = context.getImageData(0, 0, 1, 1).constructor;
+    globalThis.ImageData = class extends Real {
+      constructor(data, width, height) {
+        super(...[data, width, height]);
+      }
+    };
+    try {
+      await refuses(labelled('display-p3'), 'ERR_UNAVAILABLE', /no colorSpace "display-p3"/);
+      await refuses(() => toImageData(halves), 'ERR_UNAVAILABLE', /"rgba-float16".*scale: 255/);
+      same([...labelled('srgb')().data], [1, 1, 1, 255]);
+    } finally {
+      globalThis.ImageData = own;
+    }
+  },
+
+  async 'float16 is shared and drawn, where the engine has a Float16Array'(context) {
+    const view = View.fromArray([[[1, 0.2, 0, 1]]], 'float16');
+    if (globalThis.Float16Array === undefined)
+      return refuses(() => toImageData(view), 'ERR_UNAVAILABLE', /"rgba-float16"/);
+    const image = toImageData(view, { copy: false });
+    view.set([0, 0, 2], 0.6);
+    context.putImageData(image, 0, 0);
+    same(
+      [image.pixelFormat, ...context.getImageData(0, 0, 1, 1).data],
+      ['rgba-float16', 255, 51, 153, 255],
+    );
+    same(fromImageData(image).toJSON(), view.toJSON());
+    same(toImageData(view, { colorSpace: 'display-p3' }).colorSpace, 'display-p3');
+
+    const shifted = View.fromTypedArray(new Uint8Array(49)).sliced('1:').view({ dtype: 'float16' });
+    const kinds = [View.empty([24], 'float16'), View.empty([24], '>f2'), shifted];
+    const rgba = [
+      ([a]) => [a, a, a, 1],
+      ([a, b]) => [a, a, a, b],
+      (rgb) => [...rgb, 1],
+      (all) => all,
+    ];
+    for (const kind of kinds) {
+      kind.copyFrom(counting(24), { cast: true, scale: 1 / 8 });
+      for (const [at, expand] of rgba.entries()) {
+        const dense = kind.reshaped([2, -1, at + 1]);
+        for (const picture of [dense, dense.sliced('1:'), dense.sliced(':, ::-1')])
+          same([...toImageData(picture).data], picture.toArray().flat().flatMap(expand));
+      }
+    }
+  },
+
   async 'memory that an ImageData cannot hold is copied, unless that is forbidden'() {
     for (const buffer of [new SharedArrayBuffer(4), new ArrayBuffer(4, { maxByteLength: 8 })]) {
       const view = View.fromTypedArray(new Uint8Array(buffer).fill(5), { shape: [1, 1, 4] });
