@@ -116,7 +116,7 @@ test('in Node it runs only when asked for, and then loads no addon, even for fil
 
 describe('a bundle for browsers', () => {
   test('names nothing of Node', async () => {
-    const adapters = ['imagedata', 'webgpu'].map(
+    const adapters = ['imagedata', 'videoframe', 'webgpu'].map(
       (name) => `export * from '@strided/adapters/${name}';`,
     );
     const text = await browserBundle(`export * from 'strided'; ${adapters.join('')}`, {

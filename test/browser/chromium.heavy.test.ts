@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import * as withAddon from 'strided';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { imageDataChecks } from '../../packages/adapters/test/support/imagedata-checks.mjs';
+import { videoFrameChecks } from '../../packages/adapters/test/support/videoframe-checks.mjs';
 import { webGpuChecks } from '../../packages/adapters/test/support/webgpu-checks.mjs';
 import { dice } from '../../packages/layout/test/differential/chains.mjs';
 import { KIND_NAMES, linesOf } from '../backends/cases.mjs';
@@ -18,6 +19,7 @@ const script = await browserBundle(
   export * as tf from '@tensorflow/tfjs-core';
   import '@tensorflow/tfjs-backend-cpu';
   export * from './packages/adapters/test/support/imagedata-checks.mjs';
+  export * from './packages/adapters/test/support/videoframe-checks.mjs';
   export * from './packages/adapters/test/support/webgpu-checks.mjs';
   export { dice } from './packages/layout/test/differential/chains.mjs';
   export { valueLines } from './test/backends/values.mjs';
@@ -93,6 +95,10 @@ test.each(Object.keys(imageDataChecks))('with a canvas, %s', (name) =>
     (each) => all.imageDataChecks[each](document.createElement('canvas').getContext('2d')),
     name,
   ),
+);
+
+test.each(Object.keys(videoFrameChecks))('with WebCodecs, %s', (name) =>
+  page.evaluate((each) => all.videoFrameChecks[each](), name),
 );
 
 test.each(Object.keys(webGpuChecks))('with WebGPU, %s', (name) =>

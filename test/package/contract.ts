@@ -89,4 +89,5 @@ export const CONTRACT = {
   '@strided/adapters/ndarray': { fromNdarray: '', toNdarray: '' },
   '@strided/adapters/stdlib': { fromStdlib: '', toStdlib: '' },
   '@strided/adapters/zarrita': { fromZarrita: '', toZarrita: '' },
+  '@strided/adapters/videoframe': { fromVideoFrame: '' },
 };

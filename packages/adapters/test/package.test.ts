@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { browserBundle } from '../../../test/support/backends.mjs';
 import { runSource } from '../../../test/support/child.js';
 
 const manifest = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
@@ -42,8 +43,29 @@ test.concurrent.each(ADAPTERS)(
   },
 );
 
+test('only /videoframe brings in @strided/image, and a bundle of it leaves out resizing', async () => {
+  const subpaths = Object.entries(manifest.exports).filter(([, entry]) => entry.default);
+  const users = subpaths.filter(([, entry]) =>
+    readFileSync(new URL(`../${entry.default}`, import.meta.url), 'utf8').includes(
+      '@strided/image',
+    ),
+  );
+  expect(users.map(([subpath]) => subpath)).toEqual(['./videoframe']);
+  const [other, own] = await Promise.all(
+    ['imagedata', 'videoframe'].map((name) =>
+      browserBundle(`export * from '@strided/adapters/${name}'`),
+    ),
+  );
+  expect([other, own].map((text) => text.includes('packages/image/'))).toEqual([false, true]);
+  expect(own).not.toContain('shortestEdge');
+});
+
 test('installing the package installs no framework', () => {
-  expect(Object.keys(manifest.dependencies)).toEqual(['@strided/layout', '@strided/memoryview']);
+  expect(Object.keys(manifest.dependencies)).toEqual([
+    '@strided/image',
+    '@strided/layout',
+    '@strided/memoryview',
+  ]);
   const peers = Object.keys(manifest.peerDependencies);
   expect(peers).toEqual(expect.arrayContaining(ADAPTERS.map(([, , framework]) => framework)));
   expect(peers.filter((peer) => !manifest.peerDependenciesMeta[peer]?.optional)).toEqual([]);

@@ -6,6 +6,7 @@ import { fromSharp, toSharp } from '@strided/adapters/sharp';
 import { fromStdlib, toStdlib } from '@strided/adapters/stdlib';
 import { fromTfjs, toTfjs } from '@strided/adapters/tfjs';
 import { toTransformers } from '@strided/adapters/transformers';
+import { fromVideoFrame } from '@strided/adapters/videoframe';
 import { fromZarrita, toZarrita } from '@strided/adapters/zarrita';
 import { StridedMemoryView } from '@strided/memoryview';
 import type { Tensor as TfjsTensor } from '@tensorflow/tfjs-core';
@@ -38,6 +39,7 @@ test('a view has the dtype that the framework knows', () => {
   expectTypeOf(fromNdarray(ndarray([1])).toTypedArray()).toEqualTypeOf<Float64Array>();
   expectTypeOf(fromZarrita({} as Chunk<'bool'>).get(0)).toEqualTypeOf<boolean>();
   expectTypeOf(fromSharp(toSharp(floats))).resolves.toExtend<StridedMemoryView>();
+  expectTypeOf(fromVideoFrame).returns.resolves.toEqualTypeOf<StridedMemoryView<'uint8'>>();
 });
 
 test("one framework's array is not another's", () => {
