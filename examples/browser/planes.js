@@ -1,34 +1,34 @@
-// The work of the page: RGBA pixels to normalised CHW planes, and a plane back to something to look at.
+// The work of the page: RGB pixels to a model's CHW planes, and both to something to look at.
 import { toImageData } from '@strided/adapters/imagedata';
+import { placementOf, resizeAsync } from '@strided/image';
 import { slice } from 'strided';
 
-const RANGES = {
-  imagenet: { mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] },
-  unit: { mean: [0, 0, 0], deviation: [1, 1, 1] },
-  signed: { mean: [0.5, 0.5, 0.5], deviation: [0.5, 0.5, 0.5] },
-};
+/** The most pixels along a side of a preview. */
+const PREVIEW = 640;
 
-/** The crop, the flips and the change of axes are views. Only the last call touches a pixel. */
-export function planesOf(pixels, { left, top, width, height, mirror, upend, range }) {
-  const { mean, deviation } = RANGES[range];
+/** The crop and the flips are views, which touch no pixel. */
+export function chosenPart(pixels, { left, top, width, height }, { mirror, upend }) {
   return pixels
-    .sliced(slice(top, top + height), slice(left, left + width), ':3')
-    .sliced(upend ? '::-1' : ':', mirror ? '::-1' : ':')
-    .permuted([2, 0, 1])
-    .copy({
-      dtype: 'float32',
-      scale: deviation.map((each) => 1 / (255 * each)),
-      bias: deviation.map((each, channel) => -mean[channel] / each),
-      axis: 0,
-    });
+    .sliced(slice(top, top + height), slice(left, left + width))
+    .sliced(upend ? '::-1' : ':', mirror ? '::-1' : ':');
 }
 
-/** One plane in grey, with at most about `most` pixels a side. */
-export function imageOfPlane(planes, channel, range, most = 640) {
-  const { mean, deviation } = RANGES[range];
-  const step = `::${Math.ceil(Math.max(...planes.shape) / most)}`;
-  const terms = { scale: 255 * deviation[channel], bias: 255 * mean[channel] };
-  return toImageData(
-    planes.sliced(channel, step, step).copy({ dtype: 'uint8', round: 'nearest', ...terms }),
-  );
+/** The model's input, resized and normalised in one pass. */
+export function planesOf(part, options) {
+  return resizeAsync(part, { ...options, channels: 'first' });
+}
+
+/** The shape of the model's input, and each of its planes in grey, before they are normalised. */
+export async function previewOf(part, { mean: _mean, std: _std, ...options }) {
+  const { size } = placementOf(part.shape.slice(0, 2), options);
+  // Whole planes of a photo take over 100 MB, so only a download makes those.
+  const step = options.size === 'same' ? `::${Math.ceil(Math.max(...size) / PREVIEW)}` : ':';
+  const planes = await planesOf(part.sliced(step, step), options);
+  return { shape: [3, ...size], images: [...planes].map((plane) => toImageData(plane)) };
+}
+
+/** The whole picture, small enough to show. */
+export async function thumbnailOf(pixels) {
+  const longestEdge = Math.min(Math.max(...pixels.shape.slice(0, 2)), 2 * PREVIEW);
+  return toImageData(await resizeAsync(pixels, { size: { longestEdge } }));
 }
