@@ -15,6 +15,7 @@ export interface VideoFrameOptions {
 export interface VideoFrameLike {
   readonly format: string | null;
   readonly visibleRect: { readonly width: number; readonly height: number } | null;
+  /** The caller's to call: `fromVideoFrame` leaves the frame open. */
   close(): void;
 }
 
