@@ -37,5 +37,6 @@ class Model:
         resize = torch.nn.functional.interpolate
         pixels = resize(batch, self.resized, mode="bilinear", antialias=True)[0]
         inner, scale, bias = map(torch.from_numpy, (self.inner, self.scale, self.bias))
-        torch.addcmul(bias, inner.copy_(pixels[:, *self.kept]), scale, out=inner)
+        rows, columns = self.kept
+        torch.addcmul(bias, inner.copy_(pixels[:, rows, columns]), scale, out=inner)
         return self.pad()

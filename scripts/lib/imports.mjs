@@ -41,6 +41,10 @@ const USERS_OF_NATIVE = [
   'src/doctor/examine.ts',
 ];
 
+function listedBy({ dependencies, optionalDependencies, peerDependencies }) {
+  return { ...dependencies, ...optionalDependencies, ...peerDependencies };
+}
+
 function isForbidden(importer, name) {
   const isSibling = name === 'strided' || name.startsWith('@strided/');
   return isSibling && !LAYERS[importer].includes(name.replace('@strided/', ''));
@@ -77,7 +81,7 @@ function faultOf(checkout, { directory, manifest }, file, specifier) {
   }
   const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier);
   if (isForbidden(manifest.name, name)) return 'is not below it';
-  if (!(name in { ...manifest.dependencies, ...manifest.peerDependencies })) {
+  if (!(name in listedBy(manifest))) {
     return 'its package.json does not list';
   }
   const path = relative(checkout, file).replaceAll(sep, '/');
@@ -90,9 +94,9 @@ function faultOf(checkout, { directory, manifest }, file, specifier) {
 }
 
 function violationsOf(checkout, each) {
-  const { name, dependencies, peerDependencies } = each.manifest;
+  const { name } = each.manifest;
   if (!(name in LAYERS)) return [`${name} has no layer; give it one in scripts/lib/imports.mjs`];
-  const found = Object.keys({ ...dependencies, ...peerDependencies })
+  const found = Object.keys(listedBy(each.manifest))
     .filter((dependency) => isForbidden(name, dependency))
     .map((dependency) => `${name} depends on ${dependency}, which is not below it`);
   const sources = join(each.directory, 'src');

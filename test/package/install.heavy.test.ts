@@ -171,7 +171,7 @@ test('@strided/cai works with only its own dependencies', async () => {
 });
 
 test('one adapter works with its own framework, and brings in no other', async () => {
-  const project = await install([...VIEW, 'image', 'adapters'], ['ndarray']);
+  const project = await install([...VIEW, 'adapters'], ['ndarray']);
   const { dependencies } = readManifest(join(project.cwd, 'node_modules/ndarray'));
   expect(installedIn(project)).toEqual(
     ['@strided', 'ndarray', ...Object.keys(dependencies)].sort(),
