@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { MemoryBuffer, memoryStats } from '@strided/buffer';
-import { backend } from '@strided/buffer/internal/backend';
+import { backend, CopyJob } from '@strided/buffer/internal/backend';
 import { closeCapsule, toCapsule } from '@strided/dlpack';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { testAddon } from '../../support/c-addon.mjs';
@@ -84,13 +84,13 @@ await step(
   async () => {
     // Optimised code can drop the last reference to an owner on its way into the back end.
     const block = View.zeros([8], 'uint8');
-    const { allocations, copy, exchange } = backend();
+    const { allocations, exchange, run } = backend();
     const external = { address: block.ptr, size: 8, readonly: false, location: 'unknown' };
     const reference = allocations.adopt({ ...external, keepAlive: {} });
     const { layout, dtype } = block;
     const operand = { storage: { reference, array: null, base: 0 }, layout, dtype };
     await collect();
-    refuses('ERR_CLOSED', () => copy(operand, operand));
+    refuses('ERR_CLOSED', () => run(new CopyJob(operand, operand)));
     refuses('ERR_CLOSED', () => exchange.exportCapsule(operand, false, { versioned: true }));
     allocations.release(reference);
     block.close();
