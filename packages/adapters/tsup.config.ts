@@ -2,7 +2,4 @@ import { packageBuilds } from '../../tsup.base.js';
 
 const [, , inBrowsers] = packageBuilds({ entry: ['src/imagedata.ts'] }, ['browser']);
 
-// tsup would copy an optional dependency in.
-const external = ['@strided/image'];
-
-export default [...packageBuilds({ entry: ['src/*.ts'], external }), inBrowsers];
+export default [...packageBuilds({ entry: ['src/*.ts'] }), inBrowsers];

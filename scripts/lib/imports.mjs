@@ -41,8 +41,8 @@ const USERS_OF_NATIVE = [
   'src/doctor/examine.ts',
 ];
 
-function listedBy({ dependencies, optionalDependencies, peerDependencies }) {
-  return { ...dependencies, ...optionalDependencies, ...peerDependencies };
+function listedBy({ dependencies, peerDependencies }) {
+  return { ...dependencies, ...peerDependencies };
 }
 
 function isForbidden(importer, name) {

@@ -74,17 +74,22 @@ test.each(KIND_NAMES)("%s gives the addon's bits and errors on both pages", asyn
 
 test("casts give the addon's bits by the kernels, and where the page's policy refuses them", async () => {
   const expected = valueLines(withAddon);
-  const run = () => [all.valueLines(all.strided), seen];
+  const run = () => {
+    // Pictures have a second module. Each is tried once.
+    all.strided.resize(all.strided.StridedMemoryView.zeros([4, 4], 'uint8'), { size: [2, 2] });
+    return [all.valueLines(all.strided), seen];
+  };
   const [[lines, seen], [strictLines, strictSeen]] = [
     await page.evaluate(run),
     await strictPage.evaluate(run),
   ];
   expect(lines).toEqual(expected);
   expect(strictLines).toEqual(expected);
-  expect(seen).toMatchObject({ compiles: 1, failure: '' });
+  expect(seen).toMatchObject({ compiles: 2, failure: '' });
   expect(seen.calls.float32_to_float16).toBeGreaterThan(0);
+  expect(seen.calls.across).toBeGreaterThan(0);
   expect(strictSeen).toMatchObject({
-    compiles: 1,
+    compiles: 2,
     failure: expect.stringMatching(/Content Security/i),
   });
   expect(strictSeen.calls).toEqual({});

@@ -62,7 +62,6 @@ test('only /videoframe brings in @strided/image, and a bundle of it leaves out r
 
 test('installing the package installs no framework', () => {
   expect(Object.keys(manifest.dependencies)).toEqual(['@strided/layout', '@strided/memoryview']);
-  expect(Object.keys(manifest.optionalDependencies)).toEqual(['@strided/image']);
   const peers = Object.keys(manifest.peerDependencies);
   expect(peers).toEqual(expect.arrayContaining(ADAPTERS.map(([, , framework]) => framework)));
   expect(peers.filter((peer) => !manifest.peerDependenciesMeta[peer]?.optional)).toEqual([]);

@@ -2,7 +2,7 @@
 
 import { describe, StridedError } from '@strided/layout/internal';
 
-/** The most pixels along a side. A side's weights take up to 32 bytes a pixel. */
+/** The most pixels along a side. A side's weights take up to 40 bytes a pixel. */
 export const LONGEST_SIDE = 2 ** 20;
 
 /** The most pixels in one picture of a result. */

@@ -38,7 +38,7 @@ test('it is under 55 MiB, and holds no driver', () => {
 test('it runs the device tests on one GPU, and fails for the parts that it could not', async () => {
   const { code, stdout, stderr } = await launch(['test', '-t', '^(?!268,435,457)'], { DEVICES: 1 });
   expect(code, stdout + stderr).toBe(2);
-  expect(stdout).toMatch(/Test Files +13 passed \| 3 skipped/);
+  expect(stdout).toMatch(/Test Files +14 passed \| 3 skipped/);
   expect(stdout).toMatch('The tests: passed');
   expect(stdout).toMatch('The kernels under memcheck: NOT TESTED');
   expect(stdout).toMatch('Exchange with cuda.core: included');
