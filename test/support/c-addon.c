@@ -202,6 +202,16 @@ FUNCTION(startReleasing) {
   return address(env, (void *)thread);
 }
 
+static void *left_for_exit;
+
+static void let_go_at_exit(void) { let_go_of_each(left_for_exit); }
+
+FUNCTION(leaveForExit) {
+  left_for_exit = integers(env, argument(env, info, 0));
+  atexit(let_go_at_exit);
+  return NULL;
+}
+
 FUNCTION(join) {
   pthread_join((pthread_t)pointer_argument(env, info, 0), NULL);
   return NULL;
@@ -260,7 +270,7 @@ NAPI_MODULE_INIT() {
       EXPORT(take), EXPORT(isCapsule), EXPORT(describe), EXPORT(release),
       EXPORT(releaseWhileThrowing), EXPORT(startReleasing), EXPORT(join),
       EXPORT(releaseWhenCollected), EXPORT(allocate), EXPORT(deallocate), EXPORT(move),
-      EXPORT(externalBuffer),
+      EXPORT(externalBuffer), EXPORT(leaveForExit),
   };
   napi_define_properties(env, exports, sizeof functions / sizeof *functions, functions);
   return exports;

@@ -92,6 +92,9 @@ export function testAddon(options) {
       return fields;
     },
 
+    /** Calls the deleters once Node has shut down, as a static destructor would. Call it once. */
+    releaseAtExit: (tensors) => native.leaveForExit([...tensors, 0n]),
+
     /** Starts a thread that Node knows nothing of, to call deleters. Returns a blocking `join`. */
     releaseOnThread(tensors) {
       const thread = native.startReleasing([...tensors, 0n]);

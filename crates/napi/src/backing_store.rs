@@ -12,6 +12,7 @@ use napi::sys::napi_value;
 
 use self::library::{Count, DELETE_BLOCK, DELETE_STORE, GET, ONE, SIGN};
 use crate::js::AnyValue;
+use crate::main_thread;
 
 /// The C++ library that Node is built with for this system. `ONE` is the count that stands for one
 /// owner, and `SIGN` is a symbol whose name shows that this library is the one in use.
@@ -132,11 +133,11 @@ impl Drop for BackingStore {
             return;
         }
         // SAFETY: this is what the destructor of the last `shared_ptr` does.
-        unsafe {
+        main_thread::unless_ended(|| unsafe {
             (*methods.add(DELETE_STORE))(self.0);
             if self.block().observers.fetch_sub(1, AcqRel) == ONE {
                 (*methods.add(DELETE_BLOCK))(self.0);
             }
-        }
+        });
     }
 }

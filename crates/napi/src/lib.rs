@@ -24,6 +24,7 @@ mod js;
 mod launch;
 mod library;
 mod loan;
+mod main_thread;
 mod memory;
 mod numbers;
 mod operand;

@@ -12,9 +12,11 @@ use napi_derive::napi;
 use strided_core::{Allocation, Error, Result, bail, fork};
 use strided_runtime::{catch_panic, loan};
 
+use crate::backing_store::BackingStore;
 use crate::handles::{Entry, Handle, Handles};
 use crate::holders::Holders;
 use crate::js::AnyValue;
+use crate::main_thread;
 use crate::reference::{Hold, JsThread, Reference};
 use crate::scratch::Scratch;
 
@@ -125,9 +127,14 @@ unsafe extern "C" fn clean_up(data: *mut c_void) {
     // SAFETY: the environment outlives its cleanup hooks.
     unsafe { sys::napi_set_instance_data(state.env, null_mut(), None, null_mut()) };
     let thread = state.thread.clone();
+    // SAFETY: as above. Runtimes that hold no backing stores may have no libuv to ask.
+    let is_main = BackingStore::is_available() && unsafe { main_thread::is_main(state.env) };
     loan::end_waiting();
     drop(state);
     thread.close();
+    if is_main {
+        main_thread::end();
+    }
 }
 
 /// Sets the environment up, and returns its scratch array's buffer.

@@ -42,6 +42,8 @@ globalThis.kept = views().flatMap((view) => [
 const large = View.from(new Uint8Array(32 * MiB)).sliced('::-1');
 globalThis.kept.push(c.produce({ size: 8 }), large.copyAsync(), large.copyAsync());
 const tensors = Array.from({ length: 20_000 }, () => c.take(toCapsule(new Uint8Array(1))));
+// Once Node has shut down, these are the last owners of their bytes.
+c.releaseAtExit(Array.from({ length: 100 }, () => c.take(toCapsule(new Uint8Array(1024)))));
 
 process.on('exit', () => {
   c.releaseOnThread(tensors);
