@@ -12,7 +12,7 @@ const MODULES = {
   'copy-settings': ['buffer/src/backend/binding'],
   'device-type': ['buffer/src/exchange/dlpack'],
   'error-code': ['layout/src'],
-  job: ['buffer/src/backend', 'image/src'],
+  job: ['buffer/src/backend', 'files/src', 'image/src'],
   limits: ['buffer/src/memory', 'layout/src', 'python/src'],
   protocol: ['buffer/src/backend/binding', 'python/src'],
   'python-helper': ['python/src'],

@@ -40,11 +40,13 @@ export const CONTRACT = {
   '@strided/files': {
     ...Object.fromEntries(
       `loadNpy loadNpyAsync openNpz openSafetensors saveNpy saveNpyAsync saveNpz saveNpzAsync
-      saveSafetensors saveSafetensorsAsync encodeNpy encodeSafetensors mapFile Source`
+      saveSafetensors saveSafetensorsAsync encodeNpy encodeSafetensors mapFile Source openTensors
+      openTensorsAsync appendNpy appendNpyAsync saveModel saveModelAsync AsyncSource`
         .split(/\s+/)
         .map((name) => [name, '']),
     ),
-    TensorFile: 'names, metadata, has, info, get, getAsync, close',
+    ByteSource: 'size, read',
+    TensorFile: 'names, metadata, attributes, has, info, get, getAsync, close',
   },
   '@strided/image': {
     resize: '',

@@ -1,10 +1,19 @@
 import { truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { encodeSafetensors } from 'strided';
 import { expect, test } from 'vitest';
-import { entry, file, ODD_NAMES, safetensors, written } from '../../packages/files/test/support.js';
+import { servers } from '../../packages/files/test/server.js';
+import {
+  entry,
+  file,
+  ODD_NAMES,
+  SMALL_GGUF,
+  safetensors,
+  written,
+} from '../../packages/files/test/support.js';
 import { root, runProgram } from '../support/child.js';
 
+const serve = servers();
 const inspect = (...args) =>
   runProgram(process.execPath, [join(root, 'lib/cli.js'), 'inspect', ...args]);
 
@@ -44,6 +53,22 @@ test('it lists every array that was saved in turn into a .npy file', async () =>
   expect((await inspect(written('a.npy', source))).stdout).toMatch(
     /arr_0 +float64 .*\narr_1 +bool .*\n2 tensors/,
   );
+});
+
+test('it lists a GGUF file on a server, with its long values cut short', async () => {
+  const source = SMALL_GGUF.replace(
+    "['x', 'yz']",
+    "['x'] * 99), writer.add_uint64('seed', 2 ** 63",
+  );
+  const { href } = (await serve(dirname(written('a.gguf', source)))).url('a.gguf');
+  expect((await inspect(href)).stdout).toMatch(
+    /\nq +Q4_0 +\[2, 32\] +36 B\n.*\nwords: \[("x",){8}\.{3}\] \(99 items\)\nseed: 9223372036854775808\n/s,
+  );
+  expect(JSON.parse((await inspect(href, '--json')).stdout)).toMatchObject({
+    tensors: [{ dtype: '|V18', shape: [2, 1], storedAs: 'Q4_0', valueShape: [2, 32] }, {}],
+    metadata: { 'general.architecture': 'llama' },
+    attributes: { words: Array(99).fill('x'), seed: '9223372036854775808' },
+  });
 });
 
 test('names stay names in a terminal, and in JSON', async () => {

@@ -56,7 +56,9 @@ test('the manual names the oldest Rust that the lints compile with', () => {
   }
 });
 
-test('an install from git bundles every package that the root needs', () => {
+test('an install from git bundles every sibling that the root needs', () => {
   const { dependencies, bundleDependencies } = packages.at(-1).manifest;
-  expect(bundleDependencies).toEqual(Object.keys(dependencies));
+  expect(bundleDependencies).toEqual(
+    Object.keys(dependencies).filter((name) => name.startsWith('@strided/')),
+  );
 });

@@ -7,4 +7,5 @@ constants! { usize:
     FILE = 3;
     RESIZE = 4;
     YUV = 5;
+    DEQUANTISE = 6;
 }

@@ -6,6 +6,7 @@
 mod aliasing;
 mod convert;
 mod cpu;
+mod dequantise;
 mod execute;
 mod isa;
 mod job;
@@ -27,6 +28,7 @@ pub use aliasing::check_destination;
 pub use convert::{Affine, Scalar, Type};
 use cpu::Cpu;
 pub use cpu::{leaving_a_core_free, thread_count};
+pub use dequantise::{Quantisation, dequantise};
 pub use job::Job;
 pub use minifloat::Specials;
 pub use run::Run;

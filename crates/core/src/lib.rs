@@ -8,6 +8,7 @@ pub mod capsule;
 pub mod consumer;
 pub mod dlpack;
 mod error;
+pub mod file_lock;
 pub mod fork;
 mod geometry;
 pub mod host;

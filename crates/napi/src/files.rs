@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use napi::Env;
 use napi_derive::napi;
 use strided_core::mapping::{self, Mode};
-use strided_core::{Result, bail};
+use strided_core::{Result, bail, file_lock};
 
 use crate::handles::Handle;
 use crate::js::count;
@@ -35,6 +35,12 @@ pub fn reserve_file(env: &Env, descriptor: u32, size: f64) -> napi::Result<()> {
         mapping::reserve(&*borrow_file(descriptor as i32)?, count(size)?);
         Ok(())
     })
+}
+
+/// Takes a file's lock, or gives it up. It is false if another holds it.
+#[napi]
+pub fn lock_file(env: &Env, descriptor: u32, is_locked: bool) -> napi::Result<bool> {
+    call(env, |_| Ok(file_lock::set_locked(&*borrow_file(descriptor as i32)?, is_locked)))
 }
 
 #[cfg(unix)]

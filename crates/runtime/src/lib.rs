@@ -5,6 +5,7 @@
 
 pub mod batch;
 pub mod compare;
+pub mod dequantise;
 pub mod dlpack;
 pub mod files;
 mod job;

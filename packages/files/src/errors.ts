@@ -9,6 +9,11 @@ export function quoted(text: string, longest = 300): string {
   return JSON.stringify(short).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }
 
+/** A URL in quotes, without the parts that may be secret: its query, and any name and password. */
+export function quotedUrl(url: string): string {
+  return quoted(url.replace(/[?#].*/s, '').replace(/(?<=:\/\/)[^/]*@/, ''));
+}
+
 /** The error for a malformed file. `place` says where in it. */
 export function malformed(label: string, place: string, cause: string): StridedError {
   return new StridedError('ERR_FORMAT', `${label}, ${place}: ${cause}`);
@@ -31,4 +36,9 @@ export function cutShort(
 /** The error for a file that is past a limit. */
 export function pastLimit(label: string, place: string, limit: string): StridedError {
   return malformed(label, place, `it is past the limit of ${limit}`);
+}
+
+/** The error for a file that is not as it was. */
+export function changed(label: string, since = 'it was opened'): StridedError {
+  return new StridedError('ERR_IO', `${label} has changed since ${since}; open it again`);
 }

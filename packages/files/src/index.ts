@@ -1,5 +1,5 @@
 /**
- * Reads and writes .npy, .npz and .safetensors files.
+ * Reads and writes .npy, .npz and .safetensors files, and reads GGUF files and PyTorch checkpoints.
  *
  * @example
  * using model = openSafetensors('model.safetensors');
@@ -10,7 +10,38 @@
  */
 
 export { mapFile } from './disk/map.js';
-export { loadNpy, loadNpyAsync, openNpz, openSafetensors, openTensors } from './open.js';
+export {
+  loadNpy,
+  loadNpyAsync,
+  openNpz,
+  openSafetensors,
+  openTensors,
+  openTensorsAsync,
+} from './read/open.js';
+export type {
+  AsyncGetOptions,
+  AsyncLoadOptions,
+  AsyncOpenOptions,
+  AsyncSource,
+  Attribute,
+  ByteSource,
+  GetOptions,
+  LoadOptions,
+  MapOptions,
+  ModelOptions,
+  NamedArrays,
+  NpzOptions,
+  OnProgress,
+  OpenOptions,
+  RequestOptions,
+  SafetensorsOptions,
+  SaveOptions,
+  Source,
+  TensorFile,
+  TensorInfo,
+} from './types.js';
+export { appendNpy, appendNpyAsync } from './write/append.js';
+export { saveModel, saveModelAsync } from './write/model.js';
 export {
   encodeNpy,
   encodeSafetensors,
@@ -20,16 +51,4 @@ export {
   saveNpzAsync,
   saveSafetensors,
   saveSafetensorsAsync,
-} from './save.js';
-export type {
-  GetOptions,
-  LoadOptions,
-  MapOptions,
-  NamedArrays,
-  NpzOptions,
-  OpenOptions,
-  SafetensorsOptions,
-  Source,
-  TensorFile,
-  TensorInfo,
-} from './types.js';
+} from './write/save.js';

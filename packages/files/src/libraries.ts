@@ -11,3 +11,8 @@ export function onFirstUse<T>(name: string): () => T {
 
 /** Deflates to the same bytes on every platform. */
 export const fflate = /* @__PURE__ */ onFirstUse<typeof import('fflate')>('fflate');
+
+const retrying = /* @__PURE__ */ onFirstUse<typeof import('p-retry')>('p-retry');
+
+/** Runs a function until it succeeds, with longer and longer waits. */
+export const retry = () => retrying().default;

@@ -2,7 +2,6 @@
 
 import { fitsHeap } from '@strided/buffer/internal/memory';
 import { cutShort, pastLimit } from './errors.js';
-import type { ByteSource } from './source.js';
 
 /** The tensors in a file, an archive or an index. */
 export const MOST_TENSORS = 2 ** 20;
@@ -19,7 +18,19 @@ export const LONGEST_UNCHECKED_HEADER = 2 ** 23;
 /** The index of a sharded model. */
 export const LONGEST_INDEX = 2 ** 25;
 
-/** Brackets within brackets, in a .npy header. */
+/** The shards of a model on a server, each of which costs a request as it is opened. */
+export const MOST_REMOTE_SHARDS = 2 ** 12;
+
+/** A file whose server gives no ranges, and which is therefore held in memory. */
+export const LONGEST_DOWNLOAD = 2 ** 30;
+
+/** A GGUF header, and a checkpoint's pickle. */
+export const LONGEST_PARSED_HEADER = 2 ** 28;
+
+/** The values in a GGUF header, and the instructions in a pickle. */
+export const MOST_VALUES = 2 ** 24;
+
+/** Brackets within brackets in a .npy header, and lists or dicts within others in a GGUF header or a pickle. */
 export const DEEPEST_NESTING = 80;
 
 /** Throws unless values of this many bytes may be built. */
@@ -31,7 +42,7 @@ export function checkHeap(label: string, place: string, bytes: number): void {
 
 /** Refuses a list of tensors by its length alone, before any of it is read. */
 export function checkDirectory(
-  { label, size }: ByteSource,
+  { label, size }: { label: string; size: number },
   position: number,
   length: number,
   place: string,

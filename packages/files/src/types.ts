@@ -5,8 +5,22 @@ import type { Shaping, StridedMemoryView, TensorLike } from '@strided/memoryview
 /** A file's path, or its bytes, which the arrays then alias. */
 export type Source = string | URL | ArrayBufferLike | ArrayBufferView;
 
-/** Arrays by name, in the order in which to save them. */
-export type NamedArrays = Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike>;
+/** A program's own way to a file's bytes, such as a storage service's client. */
+export interface ByteSource {
+  readonly size: number;
+  /** Gives exactly `length` bytes. Several calls may be waiting at once. */
+  read(offset: number, length: number, options: { signal?: AbortSignal }): Promise<Uint8Array>;
+}
+
+/** What an async call reads. A URL object may be one of http or https; a string is always a path. */
+export type AsyncSource = Source | Blob | ByteSource;
+
+/** Arrays by name, in the order in which to save them; or an open file, which is read a piece at a time. */
+export type NamedArrays =
+  Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike> | TensorFile;
+
+/** Is told how many of a call's bytes have been read, or saved. */
+export type OnProgress = (progress: { loaded: number; total: number }) => void;
 
 /** How to open a file. */
 export interface OpenOptions {
@@ -14,26 +28,74 @@ export interface OpenOptions {
   mmap?: boolean;
 }
 
-/** Where a tensor goes, and as what. */
+/** How to ask a server. They hold for every later read of the file too. */
+export interface RequestOptions {
+  /** Sends the requests, in place of the global one. It must heed `redirect: 'manual'`. */
+  fetch?: typeof fetch;
+  /** They go only to the URL's own origin. */
+  headers?: RequestInit['headers'];
+  /** A request is tried again when nothing has arrived for this long. 15,000 by default. */
+  stallMs?: number;
+}
+
+/** The options of `openTensorsAsync`. */
+export interface AsyncOpenOptions extends OpenOptions, RequestOptions {
+  /** Aborts this call, which then rejects with the signal's reason. Later reads have their own. */
+  signal?: AbortSignal;
+}
+
+/** Which part of a tensor is read, where it goes, and as what. */
 export interface GetOptions<S extends DTypeLike = DTypeLike> extends StreamOptions {
   /** Plain host memory by default. */
   memoryResource?: MemoryResource | null;
-  /** Casts the values as they are read. */
+  /** Casts the values as they are read. For quantised blocks, it asks for their values. */
   dtype?: DTypeOption<S>;
+  /** Reads only these positions of the first axis, from `start` up to but not including `stop`. */
+  rows?: readonly [start: number, stop: number];
+}
+
+/** The options of `getAsync`. */
+export interface AsyncGetOptions<S extends DTypeLike = DTypeLike> extends GetOptions<S> {
+  /** Aborts the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** It counts bytes as the file has them, once they are unpacked. */
+  onProgress?: OnProgress;
 }
 
 /** The options of `loadNpy`. */
 export interface LoadOptions<S extends DTypeLike = DTypeLike> extends OpenOptions, GetOptions<S> {}
 
+/** The options of `loadNpyAsync`. */
+export interface AsyncLoadOptions<S extends DTypeLike = DTypeLike>
+  extends AsyncOpenOptions,
+    AsyncGetOptions<S> {}
+
+/** The options of every save. */
+export interface SaveOptions {
+  /** Saves floating-point and quantised tensors as this floating-point dtype, and the others as they are. */
+  dtype?: DTypeLike;
+  /** Saves only these. */
+  names?: readonly string[];
+  /** It counts the bytes of the arrays, as they are saved. */
+  onProgress?: OnProgress;
+}
+
 /** The options of `saveNpz`. */
-export interface NpzOptions {
+export interface NpzOptions extends SaveOptions {
   /** Deflates each array, as `np.savez_compressed` does. */
   compress?: boolean;
 }
 
 /** The options of `saveSafetensors` and `encodeSafetensors`. */
-export interface SafetensorsOptions {
+export interface SafetensorsOptions extends SaveOptions {
+  /** For an open file, its own by default. */
   metadata?: Readonly<Record<string, string>>;
+}
+
+/** The options of `saveModel`. */
+export interface ModelOptions extends SafetensorsOptions {
+  /** The most bytes of tensors in one file, unless a single one has more. 5e9 by default. */
+  maxShardBytes?: number;
 }
 
 /** The options of `mapFile`. */
@@ -46,21 +108,36 @@ export interface MapOptions<S extends DTypeLike = DTypeLike> extends Shaping<S> 
 export interface TensorInfo {
   readonly dtype: DType;
   readonly shape: readonly number[];
-  /** For dates and durations, the name of {@link dtype}, which has their unit, such as `<M8[s]`. */
+  /** The file's name for a type that is opaque here, such as `Q4_K`. For dates and durations, the name of {@link dtype}. */
   readonly storedAs?: string;
+  /** For quantised blocks, the shape of their values. */
+  readonly valueShape?: readonly number[];
 }
+
+/** A value in a file that is no tensor. An integer is a bigint only if a number cannot hold it. */
+export type Attribute =
+  | string
+  | number
+  | bigint
+  | boolean
+  | null
+  | Uint8Array
+  | Attribute[]
+  | { [key: string]: Attribute };
 
 /** An open file of named tensors. */
 export interface TensorFile extends Disposable {
   /** In the file's order. */
   readonly names: string[];
-  /** A safetensors file's or index's own strings; empty for the other formats. */
+  /** The file's own values, with their types: GGUF's keys, a checkpoint's plain values, or else its metadata. */
+  readonly attributes: Record<string, Attribute>;
+  /** Those that are strings. An index has all of its values here, the others as JSON. */
   readonly metadata: Record<string, string>;
   /** Whether {@link names} has it. */
   has(name: string): boolean;
   /** Reads no data. */
   info(name: string): TensorInfo;
-  /** Reads that tensor alone. The result is an owner, which outlives the file. */
+  /** Reads that tensor alone. The result is an owner, which outlives the file. A URL or a blob needs {@link getAsync}. */
   get<const S extends DTypeLike = string>(
     name: string,
     options?: GetOptions<S>,
@@ -68,7 +145,7 @@ export interface TensorFile extends Disposable {
   /** The same, off the event loop. The file may be closed meanwhile. */
   getAsync<const S extends DTypeLike = string>(
     name: string,
-    options?: GetOptions<S>,
+    options?: AsyncGetOptions<S>,
   ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
   /** Closing twice does nothing. */
   close(): void;

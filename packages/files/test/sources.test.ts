@@ -18,15 +18,14 @@ import {
   saveNpyAsync,
   saveNpz,
 } from '@strided/files';
-import { StridedError } from '@strided/layout';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
-import { seeded } from '../../../bench/lib/random.mjs';
 import { runSource } from '../../../test/support/child.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
 import { caught, collect } from '../../python/test/setup.mjs';
-import { file, newDirectory, py, written } from './support.js';
+import { testDamage } from './damage.js';
+import { file, newDirectory, py, SMALL_GGUF, written } from './support.js';
 
 const numbers = Int32Array.from({ length: 40 }, (_, i) => i);
 const SAMPLES = {
@@ -40,6 +39,7 @@ const SAMPLES = {
   compressed: readFileSync(
     written('a.npz', 'np.savez_compressed(path, a=numbers, b=np.eye(2))', { numbers }),
   ),
+  gguf: readFileSync(written('a.gguf', SMALL_GGUF)),
   safetensors: Buffer.from(
     encodeSafetensors(
       { a: numbers, b: View.zeros([2, 1], 'float4_e2m1fn_x2') },
@@ -73,7 +73,7 @@ test('a file of another format says which function opens it', () => {
     'a.pt',
     "with zipfile.ZipFile(path, 'w') as z: z.writestr('a/data.pkl', '')",
   );
-  expectError(() => openTensors(pickled), 'ERR_FORMAT', /PyTorch's pickle/);
+  expectError(() => openNpz(pickled), 'ERR_FORMAT', /PyTorch checkpoint; use openTensors/);
 });
 
 test("a failed system call is ERR_IO, with Node's error as its cause", async () => {
@@ -92,7 +92,7 @@ test("a failed system call is ERR_IO, with Node's error as its cause", async () 
   await expectRejection(loadNpyAsync(missing), 'ERR_IO');
 });
 
-test.each([5, null, {}, '', 'a\0b', new URL('https://example.com/a.npy')])(
+test.each([5, null, {}, '', 'a\0b', new URL('ftp://localhost/a.npy'), 'https://localhost/a.npy'])(
   'the source %o is refused',
   async (source) => {
     for (const open of OPENERS) expectError(() => open(source), 'ERR_ARGUMENT');
@@ -218,49 +218,4 @@ describe('mapFile', () => {
   });
 });
 
-describe.each(Object.entries(SAMPLES))('a damaged %s file', (_, sample) => {
-  /** The errors from reading all of it. Any that is not Strided's fails the test. */
-  function errorsOf(bytes) {
-    const errors = [];
-    const attempt = (action) => {
-      try {
-        action();
-      } catch (error) {
-        if (!(error instanceof StridedError)) throw error;
-        errors.push(error.code);
-      }
-    };
-    attempt(() => {
-      using opened = openTensors(bytes);
-      for (const name of opened.names) attempt(() => opened.get(name).copy().close());
-    });
-    return errors;
-  }
-
-  test('is refused wherever it is cut', () => {
-    for (let length = 0; length < sample.length; length++) {
-      expect(errorsOf(sample.subarray(0, length)), `${length} bytes`).toEqual(['ERR_FORMAT']);
-    }
-  });
-
-  test('is read or refused, after seeded changes', () => {
-    const random = seeded(14);
-    const below = (count) => Math.floor(random() * count);
-    const marks = Buffer.from('\0\x01\xff\x7f09-,:()[]{}\'"\\O', 'latin1');
-    const codes = new Set();
-    for (let round = 0; round < Number(process.env.STRIDED_FUZZ_ROUNDS ?? 4000); round++) {
-      const bytes = Buffer.from(sample);
-      for (let changes = 1 + below(3); changes > 0; changes--) {
-        const at = below(bytes.length);
-        bytes.fill(
-          below(2) ? below(256) : marks[below(marks.length)],
-          at,
-          Math.min(at + [1, 1, 2, 4, 8][below(5)], bytes.length),
-        );
-      }
-      for (const code of errorsOf(bytes)) codes.add(code);
-    }
-    codes.delete('ERR_DTYPE');
-    expect([...codes]).toEqual(['ERR_FORMAT']);
-  });
-});
+describe.each(Object.entries(SAMPLES))('a damaged %s file', (_, sample) => testDamage(sample));

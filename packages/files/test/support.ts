@@ -47,6 +47,28 @@ py.exec(`
 /** The members that a reader finds, and checks, by their own headers, with no look at the directory. */
 export const walked = (path) => value('list(walk(path))', { path });
 
+py.exec(`
+  import gguf
+
+  def write_gguf(path, tensors, add=lambda writer: None, **options):
+      writer = gguf.GGUFWriter(path, 'llama', **options)
+      add(writer)
+      for name, tensor in tensors.items():
+          array, kind = tensor if isinstance(tensor, tuple) else (tensor, None)
+          writer.add_tensor(name, array, raw_dtype=kind and gguf.GGMLQuantizationType[kind])
+      writer.write_header_to_file()
+      writer.write_kv_data_to_file()
+      writer.write_tensors_to_file()
+      writer.close()
+`);
+
+/** Writes a GGUF file with lists, blocks and numbers, whose last tensor needs no padding. */
+export const SMALL_GGUF = `write_gguf(
+  path,
+  {'q': (np.arange(36, dtype='u1').reshape(2, 18), 'Q4_0'), 'a': np.arange(8, dtype='i4')},
+  lambda writer: [writer.add_array('words', ['x', 'yz']), writer.add_array('rows', [[1, 2], [3]])],
+)`;
+
 /** A .npy file with exactly this header. */
 export function npy(header, data = new Uint8Array(0), version = 1) {
   const text = Buffer.from(header, version === 3 ? 'utf8' : 'latin1');

@@ -1,9 +1,10 @@
-//! Reads a job that moves an array to or from a file that Node has opened.
+//! Reads the jobs of `@strided/files`.
 
 use std::fs::File;
 use std::ops::Deref;
 
 use strided_core::{Error, Result};
+use strided_runtime::dequantise::Dequantise;
 use strided_runtime::files::FileTransfer;
 
 use crate::files::borrow_file;
@@ -24,4 +25,9 @@ pub fn read(reader: &mut Reader) -> Result<FileTransfer> {
     };
     let position = reader.numbers.next_count()? as u64;
     Ok(FileTransfer { array, file, position, is_write: reader.numbers.next_count()? == 1 })
+}
+
+/// The values, the blocks, and the number of their type.
+pub fn read_dequantise(reader: &mut Reader) -> Result<Dequantise> {
+    Dequantise::new(reader.operand()?, reader.operand()?, reader.numbers.next_count()?)
 }

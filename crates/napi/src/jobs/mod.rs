@@ -9,7 +9,7 @@ mod take;
 use napi::Env;
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
-use strided_boundary::job::{COPY, FILE, PARTS, RESIZE, TAKE, YUV};
+use strided_boundary::job::{COPY, DEQUANTISE, FILE, PARTS, RESIZE, TAKE, YUV};
 use strided_core::{Result, bail};
 use strided_runtime::Job;
 
@@ -30,6 +30,7 @@ fn read(mut reader: Reader, stream: Option<StreamArgument>) -> Result<Box<dyn Jo
         TAKE => Box::new(take::read(reader, stream)?),
         PARTS => Box::new(parts::read(reader, stream)?),
         FILE => Box::new(file::read(reader)?),
+        DEQUANTISE => Box::new(file::read_dequantise(reader)?),
         RESIZE => Box::new(picture::read_resize(reader)?),
         YUV => Box::new(picture::read_yuv(reader)?),
         _ => bail!(Argument, "there is no job of type {job_type}"),

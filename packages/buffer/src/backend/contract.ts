@@ -212,6 +212,8 @@ export interface Files {
   map(descriptor: number, size: number, mode: MapMode): AllocationRef;
   /** Hints that `size` bytes will be written. */
   reserve(descriptor: number, size: number): void;
+  /** Takes the lock that keeps its writers apart, or gives it up. It is false if another holds it. */
+  lock(descriptor: number, isLocked: boolean): boolean;
 }
 
 /** Native memory. */

@@ -10,7 +10,7 @@ export { copyApart, keptApart } from './javascript/copy.js';
 export { Memory } from './javascript/memory.js';
 export { destinationOf, type Side, sideOf, within } from './javascript/side.js';
 export { compileModule, linkModule, WASM_PAGE } from './javascript/wasm/compile.js';
-export { finish } from './javascript/work.js';
+export { finish, nextTurn } from './javascript/work.js';
 export { CopyJob } from './jobs/copy.js';
 export { fileJob } from './jobs/file.js';
 export { PartsJob } from './jobs/parts.js';

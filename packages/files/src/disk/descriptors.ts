@@ -5,7 +5,7 @@ import { acquiring } from '@strided/buffer/internal/memory';
 import { type Steps, StridedError, step } from '@strided/layout/internal';
 import { quoted } from '../errors.js';
 import { fs } from './node.js';
-import { attempt, promised } from './paths.js';
+import { attempt, codeOf, promised } from './paths.js';
 
 /** A regular file, which the caller closes. */
 export interface Opened {
@@ -34,6 +34,19 @@ export function closeDescriptor(descriptor: number): Steps<void> {
     () => fs().closeSync(descriptor),
     () => promised((done) => fs().close(descriptor, done)),
   );
+}
+
+/** Waits until what was written is on the disk, with the file's size. */
+export function* syncDescriptor(descriptor: number): Steps<void> {
+  try {
+    yield* step(
+      () => fs().fsyncSync(descriptor),
+      () => promised((done) => fs().fsync(descriptor, done)),
+    );
+  } catch (error) {
+    // These come from a file system that cannot sync.
+    if (!['EINVAL', 'ENOTSUP', 'ENOSYS'].includes(codeOf(error))) throw error;
+  }
 }
 
 /** Opens a regular file. */

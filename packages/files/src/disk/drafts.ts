@@ -31,16 +31,29 @@ function removeOwn(): void {
   own.forEach(remove);
 }
 
-/** Gives `use` a path for a draft. What is there when `use` ends, or the process exits, is removed. */
-export function* withDraft(folder: string, use: (draft: string) => Steps<void>): Steps<void> {
-  const name = `.strided-${ownMark()}-${crypto.randomUUID().slice(-12)}.tmp`;
-  const draft = paths().join(folder, name);
-  if (own.add(draft).size === 1) thisProcess().on('exit', removeOwn);
+/** Lets `use` name drafts. Those that are there when it ends, or the process exits, are removed. */
+export function* withDrafts(
+  folder: string,
+  use: (newDraft: () => string) => Steps<void>,
+): Steps<void> {
+  const drafts: string[] = [];
+  function newDraft(): string {
+    const draft = paths().join(
+      folder,
+      `.strided-${ownMark()}-${crypto.randomUUID().slice(-12)}.tmp`,
+    );
+    if (own.add(draft).size === 1) thisProcess().on('exit', removeOwn);
+    drafts.push(draft);
+    return draft;
+  }
+  yield* sweepDrafts(folder);
   try {
-    yield* use(draft);
+    yield* use(newDraft);
   } finally {
-    if (fs().existsSync(draft)) remove(draft);
-    own.delete(draft);
+    for (const draft of drafts) {
+      if (fs().existsSync(draft)) remove(draft);
+      own.delete(draft);
+    }
     if (own.size === 0) thisProcess().off('exit', removeOwn);
   }
 }
@@ -58,7 +71,7 @@ function* removeIfAbandoned(draft: string, mark: string): Steps<void> {
 }
 
 /** Removes the drafts of savers that were killed. */
-export function* sweepDrafts(folder: string): Steps<void> {
+function* sweepDrafts(folder: string): Steps<void> {
   if (performance.now() < (resting.get(folder) ?? 0)) return;
   if (resting.size >= MOST_RESTING) resting.clear();
   resting.set(folder, Number.POSITIVE_INFINITY);

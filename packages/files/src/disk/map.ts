@@ -31,15 +31,16 @@ const MAP_OPTIONS = /* @__PURE__ */ optionNames<MapOptions>({
   readonly: true,
 });
 
-/** A view of a mapping of all of an open file. */
+/** A view of a mapping of the first `size` bytes of an open file. */
 export function mapOpened(
-  { path, descriptor, facts }: Opened,
+  { path, descriptor }: Opened,
+  size: number,
   mode: MapMode,
   shaping?: Shaping,
 ): StridedMemoryView {
   let buffer: ReturnType<typeof bufferOver> | undefined;
   try {
-    buffer = bufferOver(mapStorage(descriptor, facts.size, mode), true);
+    buffer = bufferOver(mapStorage(descriptor, size, mode), true);
     return StridedMemoryView.fromBuffer(buffer, shaping);
   } catch (cause) {
     throw cause instanceof StridedError
@@ -69,7 +70,7 @@ export function mapFile<const S extends DTypeLike = string>(
   }
   const file = openFile(pathOf(path), mode === 'write');
   try {
-    return mapOpened(file, mode, shaping) as never;
+    return mapOpened(file, file.facts.size, mode, shaping) as never;
   } finally {
     fs().closeSync(file.descriptor);
   }

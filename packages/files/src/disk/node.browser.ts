@@ -3,8 +3,8 @@ import { StridedError } from '@strided/layout';
 function refuse(): never {
   throw new StridedError(
     'ERR_UNAVAILABLE',
-    'a path needs a file system, and a browser has none; read bytes from fetch() or a File, and ' +
-      'write them with encodeNpy() or encodeSafetensors()',
+    'a path needs a file system, and a browser has none; read a URL object or a File with ' +
+      'openTensorsAsync(), and write bytes with encodeNpy() or encodeSafetensors()',
   );
 }
 

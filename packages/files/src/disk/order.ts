@@ -1,6 +1,6 @@
-/** Makes the saves to one file take effect in the order of their calls, however its path is spelt. */
+/** Makes the saves and appends to one file take effect in the order of their calls, however its path is spelt. */
 
-import { type Steps, step } from '@strided/layout/internal';
+import { runNow, type Steps, step } from '@strided/layout/internal';
 import { fs, paths } from './node.js';
 
 /** The file that a save replaces. */
@@ -11,10 +11,24 @@ export interface Target {
   key: string;
 }
 
-/** The saves to one target that have not ended. */
+/** Writes the file. It can be run anew. Once `isOvertaken`, it must leave the file alone. */
+type Write = (isOvertaken: () => boolean) => Steps<void>;
+
+/** One call that has not ended. */
+interface Turn {
+  readonly call: number;
+  readonly write: Write;
+  isRunning: boolean;
+  /** Set once a synchronous append has done its work for it. */
+  outcome?: { error?: unknown };
+}
+
+/** The calls for one target that have not ended. */
 interface Queue {
   calls: number;
   unfinished: number;
+  /** Those that a synchronous append must look at, in order. */
+  readonly turns: Set<Turn>;
   /** The number of the latest call that has saved. */
   saved: number;
   /** Settles when all of the async ones have ended. */
@@ -46,26 +60,60 @@ export function targetOf(path: string): Target {
 }
 
 /**
- * Runs an async save after those that were called before it. A synchronous one cannot wait, and overtakes
- * them; once it has saved, `isOvertaken` tells them to leave the file alone.
+ * Does the work of the earlier calls now, since a synchronous append can neither wait for them nor come
+ * first. One that is running then writes the same bytes to the same place again, which does no harm.
+ */
+function catchUp(queue: Queue, own: Turn): void {
+  for (const turn of queue.turns) {
+    if (turn === own) return;
+    try {
+      if (turn.outcome === undefined) runNow(turn.write(() => queue.saved > turn.call));
+      turn.outcome ??= {};
+    } catch (error) {
+      turn.outcome = { error };
+    }
+    // Its bytes could still land on those of a later append.
+    if ('error' in turn.outcome && turn.isRunning) throw turn.outcome.error;
+    queue.turns.delete(turn);
+  }
+}
+
+function* inQueue(queue: Queue, turn: Turn): Steps<void> {
+  turn.isRunning = true;
+  try {
+    if (turn.outcome === undefined)
+      yield* turn.write(() => turn.outcome !== undefined || queue.saved > turn.call);
+  } catch (error) {
+    if (turn.outcome === undefined) throw error;
+  }
+  if (turn.outcome && 'error' in turn.outcome) throw turn.outcome.error;
+  queue.saved = Math.max(queue.saved, turn.call);
+}
+
+/**
+ * Runs an async call after those that were made before it. A synchronous one that replaces the file
+ * overtakes them, and one that appends does their work first.
  */
 export function* inTurn(
   { key }: Target,
-  save: (isOvertaken: () => boolean) => Steps<void>,
+  effect: 'replaces' | 'appends',
+  write: Write,
 ): Steps<void> {
   const queue = queues.get(key) ?? {
     calls: 0,
     unfinished: 0,
+    turns: new Set(),
     saved: 0,
     drained: Promise.resolve(),
   };
   queues.set(key, queue);
-  const call = ++queue.calls;
+  const turn: Turn = { call: ++queue.calls, write, isRunning: false };
   queue.unfinished++;
+  queue.turns.add(turn);
   let end = (): void => {};
   try {
     yield* step(
-      () => {},
+      () => (effect === 'appends' ? catchUp(queue, turn) : undefined),
       () => {
         const earlier = queue.drained;
         queue.drained = new Promise((resolve) => {
@@ -74,17 +122,15 @@ export function* inTurn(
         return earlier;
       },
     );
-    yield* save(() => queue.saved > call);
-    queue.saved = Math.max(queue.saved, call);
+    yield* inQueue(queue, turn);
   } finally {
+    queue.turns.delete(turn);
     if (--queue.unfinished === 0) queues.delete(key);
     end();
   }
 }
 
-/** Lets an async read wait for the saves that were called before it. Gives the path to read then. */
-export function* afterSaves(path: string): Steps<string> {
-  if (queues.size === 0) return path;
+function* afterQueue(path: string): Steps<string> {
   let target: Target;
   try {
     target = targetOf(path);
@@ -99,4 +145,15 @@ export function* afterSaves(path: string): Steps<string> {
     () => queue.drained,
   );
   return target.path;
+}
+
+/**
+ * Lets an async read wait for the saves that were called before it, to that path or to its model's
+ * folder. Gives the path to read then.
+ */
+export function* afterSaves(path: string): Steps<string> {
+  if (queues.size === 0) return path;
+  const [folder, absolute] = [paths().dirname(path), yield* afterQueue(path)];
+  yield* afterQueue(folder);
+  return absolute;
 }

@@ -1,7 +1,7 @@
 /** Paths, and failures of the system. */
 
 import { describe, messageOf, StridedError } from '@strided/layout/internal';
-import { quoted } from '../errors.js';
+import { quoted, quotedUrl } from '../errors.js';
 import { urls, utilities } from './node.js';
 
 /** Whether `value` is a string or a URL, from any realm. */
@@ -11,13 +11,18 @@ export function isPath(value: unknown): value is string | URL {
 
 /** The path as a string. */
 export function pathOf(given: unknown): string {
-  const refuse = (remedy: string): Error =>
-    new StridedError(
+  const refuse = (remedy: string): Error => {
+    const shown = isPath(given) ? quotedUrl(String(given)) : describe(given);
+    return new StridedError(
       'ERR_ARGUMENT',
-      `expected a path or a file: URL, got ${describe(isPath(given) ? String(given) : given)}${remedy}`,
+      `expected a path or a file: URL, got ${shown}${remedy}`,
     );
+  };
   if (!isPath(given) || given === '' || String(given).includes('\0')) throw refuse('');
-  if (/^https?:\/\//.test(String(given))) throw refuse('; fetch() it, and pass the bytes');
+  if (/^https?:\/\//i.test(String(given)))
+    throw refuse(
+      '; to read from a server, pass new URL(address) to openTensorsAsync() or loadNpyAsync()',
+    );
   if (typeof given === 'string') return given;
   const { fileURLToPath } = urls();
   try {

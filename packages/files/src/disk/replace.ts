@@ -2,21 +2,20 @@
 
 import type { Stats } from 'node:fs';
 import { backend } from '@strided/buffer/internal/backend';
-import { type Steps, step } from '@strided/layout/internal';
-import type { Sink } from '../content.js';
-import { closeDescriptor, openDescriptor, openDevice } from './descriptors.js';
-import { sweepDrafts, withDraft } from './drafts.js';
+import type { Steps } from '@strided/layout/internal';
+import { closeDescriptor, openDescriptor, openDevice, syncDescriptor } from './descriptors.js';
+import { withDrafts } from './drafts.js';
 import { refuseIfMapped } from './mappings.js';
 import { fs, paths, thisProcess } from './node.js';
 import { inTurn, targetOf } from './order.js';
-import { codeOf, ioError, promised } from './paths.js';
-import { FileSink } from './sink.js';
+import { ioError } from './paths.js';
+import { FileSink, type Sink } from './sink.js';
 
 /** From this size, finding room for a file and freeing it take time. */
 const LARGE_FILE = 2 ** 24;
 
 /** What a save writes. */
-interface Writing {
+export interface Writing {
   leastSize: number;
   write(sink: Sink): Steps<void>;
 }
@@ -34,22 +33,10 @@ function inherit(descriptor: number, { mode, uid, gid }: Stats): void {
   }
 }
 
-function* sync(descriptor: number): Steps<void> {
-  try {
-    yield* step(
-      () => fs().fsyncSync(descriptor),
-      () => promised((done) => fs().fsync(descriptor, done)),
-    );
-  } catch (error) {
-    // These come from a file system that cannot sync.
-    if (!['EINVAL', 'ENOTSUP', 'ENOSYS'].includes(codeOf(error))) throw error;
-  }
-}
-
 function* writeInPlace(path: string, { write }: Writing): Steps<void> {
   const descriptor = yield* openDevice(path);
   try {
-    const sink = new FileSink(descriptor, false);
+    const sink = new FileSink(descriptor, null);
     yield* write(sink);
     yield* sink.flush();
   } finally {
@@ -57,7 +44,13 @@ function* writeInPlace(path: string, { write }: Writing): Steps<void> {
   }
 }
 
-function* writeDraft(draft: string, path: string, { leastSize, write }: Writing): Steps<void> {
+/** Writes the draft of the file at `path`. It is synced if it then `replaces` anything. */
+export function* writeDraft(
+  draft: string,
+  path: string,
+  { leastSize, write }: Writing,
+  replaces: () => boolean,
+): Steps<void> {
   const old = factsOf(path);
   // A rename would replace even a file that is read-only.
   if (old !== undefined) fs().accessSync(path, fs().constants.W_OK);
@@ -67,18 +60,18 @@ function* writeDraft(draft: string, path: string, { leastSize, write }: Writing)
     if (old !== undefined) inherit(descriptor, old);
     if (leastSize >= LARGE_FILE && backend().isNative)
       backend().files.reserve(descriptor, leastSize);
-    const sink = new FileSink(descriptor, true);
+    const sink = new FileSink(descriptor, 0);
     yield* write(sink);
     yield* sink.flush();
     // Or the rename could reach the disk before the data, and a power cut lose both versions.
-    if (fs().existsSync(path)) yield* sync(descriptor);
+    if (replaces()) yield* syncDescriptor(descriptor);
   } finally {
     yield* closeDescriptor(descriptor);
   }
 }
 
 /** Keeps a large file open, so that closing it frees its blocks, and not the rename. Windows forbids that. */
-function holdIfLarge(path: string, { size }: Stats): number | undefined {
+export function holdIfLarge(path: string, { size }: Stats): number | undefined {
   if (size < LARGE_FILE || thisProcess().platform === 'win32') return undefined;
   try {
     return openDescriptor(path, 'r');
@@ -99,24 +92,27 @@ function* putInPlace(draft: string, path: string): Steps<void> {
   }
 }
 
-/** Writes a draft beside the file, and renames it over that. A device or a pipe is written in place. */
-export function* replaceFile(
-  given: string,
-  leastSize: number,
-  write: (sink: Sink) => Steps<void>,
+/** Writes a draft beside the file, and renames it over that, unless a later save has come first. */
+export function replaceNow(
+  path: string,
+  writing: Writing,
+  isOvertaken: () => boolean,
 ): Steps<void> {
+  return withDrafts(paths().dirname(path), function* (newDraft) {
+    const draft = newDraft();
+    yield* writeDraft(draft, path, writing, () => fs().existsSync(path));
+    if (!isOvertaken()) yield* putInPlace(draft, path);
+  });
+}
+
+/** Replaces a file in its turn. A device or a pipe is written in place. */
+export function* replaceFile(given: string, writing: Writing): Steps<void> {
   try {
     const target = targetOf(given);
     const { path } = target;
-    yield* inTurn(target, function* (isOvertaken) {
-      if (factsOf(path)?.isFile() === false) return yield* writeInPlace(path, { leastSize, write });
-      if (isOvertaken()) return;
-      const folder = paths().dirname(path);
-      yield* sweepDrafts(folder);
-      yield* withDraft(folder, function* (draft) {
-        yield* writeDraft(draft, path, { leastSize, write });
-        if (!isOvertaken()) yield* putInPlace(draft, path);
-      });
+    yield* inTurn(target, 'replaces', function* (isOvertaken) {
+      if (factsOf(path)?.isFile() === false) yield* writeInPlace(path, writing);
+      else if (!isOvertaken()) yield* replaceNow(path, writing, isOvertaken);
     });
   } catch (cause) {
     throw ioError('save', given, cause);

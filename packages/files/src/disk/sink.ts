@@ -2,13 +2,22 @@
 
 import { newBytes, type Steps, step } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
-import type { Sink } from '../content.js';
 import { moveDirectly } from './direct.js';
 import { fs } from './node.js';
 import { promised } from './paths.js';
 
 /** Smaller pieces are collected, to spare a system call for each. */
 const BUFFER_BYTES = 2 ** 16;
+
+/** Takes a file's bytes, in order. */
+export interface Sink {
+  /** They are valid only until this ends. */
+  write(bytes: Uint8Array): Steps<void>;
+  /** Replaces bytes that it took in one piece, at `position`. A pipe cannot. */
+  rewrite?(bytes: Uint8Array, position: number): Steps<void>;
+  /** Takes a C-contiguous array from its own memory. It gives false, having taken none, if it cannot. */
+  writeArray?(array: StridedMemoryView): Steps<boolean>;
+}
 
 /** Call `flush` last. */
 export class FileSink implements Sink {
@@ -19,10 +28,11 @@ export class FileSink implements Sink {
   #filled = 0;
   readonly rewrite: Sink['rewrite'];
 
-  constructor(descriptor: number, isRegular: boolean) {
+  /** It writes from `position`. */
+  constructor(descriptor: number, position: number | null) {
     this.#descriptor = descriptor;
-    this.#position = isRegular ? 0 : null;
-    this.rewrite = isRegular ? this.#rewrite : undefined;
+    this.#position = position;
+    this.rewrite = position === null ? undefined : this.#rewrite;
   }
 
   *#writeAt(bytes: Uint8Array, position: number | null): Steps<void> {

@@ -1,10 +1,16 @@
 /** Reads the header of a .npy file, or of a member of an archive. */
 
-import { type DType, MAX_AXES, type StridedError, StridedLayout } from '@strided/layout/internal';
+import {
+  type DType,
+  MAX_AXES,
+  type Steps,
+  type StridedError,
+  StridedLayout,
+} from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
+import { type Stored, sizeOf } from '../format.js';
+import { dataOf } from '../input.js';
 import { checkHeap, LONGEST_NPY_HEADER } from '../limits.js';
-import { dataOf } from '../source.js';
-import { sizeOf } from '../stored.js';
 import { latin1, utf8 } from '../text.js';
 import type { TensorInfo } from '../types.js';
 import { dtypeOfDescr } from './descr.js';
@@ -15,13 +21,12 @@ export interface Npy {
   label: string;
   size: number;
   /** The first `length`, which are there. */
-  start(length: number): Uint8Array;
+  start(length: number): Steps<Uint8Array>;
 }
 
 /** A header that has been checked against the size of its file. */
-export interface NpyHeader {
-  info: TensorInfo;
-  order: 'C' | 'F';
+export interface NpyHeader extends Pick<Stored, 'info' | 'layout'> {
+  isFortran: boolean;
   /** Its own size, which is where the data starts. */
   size: number;
 }
@@ -29,12 +34,15 @@ export interface NpyHeader {
 /** The most heap that a byte of header can come to, as in `[[[[`. */
 const HEAP_PER_BYTE = 64;
 
+/** What is worth fetching of a header whose length is not known. It has nearly every one whole. */
+export const USUAL_NPY_HEADER = 2 ** 9;
+
 /** The first bytes of every array. */
 export const NPY_SIGNATURE = '\x93NUMPY';
 
-function readDict({ label, size, start }: Npy): [dict: Literal, end: number] {
+function* readDict({ label, size, start }: Npy): Steps<[dict: Literal, end: number]> {
   if (size < 10) throw cutShort(label, size, 'its header', 10);
-  const first = start(Math.min(size, 12));
+  const first = yield* start(Math.min(size, 12));
   if (latin1(first.subarray(0, 6)) !== NPY_SIGNATURE)
     throw malformed(label, 'at byte 0', 'this is not a .npy file');
   const [major, minor] = first.subarray(6);
@@ -52,7 +60,7 @@ function readDict({ label, size, start }: Npy): [dict: Literal, end: number] {
   if (length > LONGEST_NPY_HEADER)
     throw pastLimit(label, 'at byte 8', `${LONGEST_NPY_HEADER} bytes of header`);
   checkHeap(label, 'in its header', length * HEAP_PER_BYTE);
-  const bytes = start(from + length).subarray(from);
+  const bytes = (yield* start(from + length)).subarray(from);
   const dict = parseLiteral(major === 3 ? utf8(bytes) : latin1(bytes), (at, cause) => {
     throw malformed(label, `at character ${at} of its header`, cause);
   });
@@ -65,9 +73,9 @@ function infoOf(dtype: DType, shape: number[]): TensorInfo {
 }
 
 /** The header. Bytes may follow the data, as when several arrays were saved to one file. */
-export function readNpyHeader(npy: Npy): NpyHeader {
+export function* readNpyHeader(npy: Npy): Steps<NpyHeader> {
   const { label } = npy;
-  const [dict, size] = readDict(npy);
+  const [dict, size] = yield* readDict(npy);
   const refuse = (cause: string): StridedError => malformed(label, 'in its header', cause);
   if (typeof dict !== 'object' || dict === null || Array.isArray(dict))
     throw refuse('expected a dict');
@@ -89,9 +97,9 @@ export function readNpyHeader(npy: Npy): NpyHeader {
   if (end > npy.size)
     throw cutShort(label, npy.size, `its ${dtype.name} data of shape [${shape.join(', ')}]`, end);
   try {
-    StridedLayout.dense(shape, dtype.itemsize);
+    const layout = StridedLayout.dense(shape, dtype.itemsize, isFortran ? 'F' : 'C');
+    return { info: infoOf(dtype, shape), layout, isFortran, size };
   } catch (cause) {
     throw refuse((cause as Error).message);
   }
-  return { info: infoOf(dtype, shape), order: isFortran ? 'F' : 'C', size };
 }

@@ -1,15 +1,22 @@
 /** Writes an array as a .npy file. */
 
 import { type Descr, type DType, descrOf, StridedError } from '@strided/layout/internal';
-import type { StridedMemoryView } from '@strided/memoryview';
-import type { Content } from '../content.js';
+import { dataOf } from '../input.js';
 import { LONGEST_NPY_HEADER } from '../limits.js';
-import { dataOf } from '../source.js';
+import type { Content } from '../write/content.js';
+import { type Savable, savableOf } from '../write/savable.js';
 
 /** NumPy starts the data at a multiple of this. */
 export const NPY_ALIGNMENT = 64;
 
-function checkNameable(dtype: DType, label: string): void {
+/** As in NumPy, a header that is to grow has room for a first extent of this many digits. */
+const GROWN_DIGITS = 21;
+
+/** What a disk writes all at once, or not at all. */
+export const SECTOR_BYTES = 512;
+
+/** Throws unless a .npy header can name the dtype. `label` names the array. */
+export function checkNameable(dtype: DType, label: string): void {
   for (const field of dtype.fields ?? []) checkNameable(field.dtype, label);
   if (dtype.kind === 'record' || dtype.kind === 'opaque' || dtype.typestr[1] !== 'V') return;
   throw new StridedError(
@@ -39,11 +46,21 @@ function descrLiteral(descr: string | Descr): string {
   return `[${fields.join(', ')}]`;
 }
 
-function headerOf(dtype: DType, isFortran: boolean, shape: readonly number[]): Uint8Array {
+/** With `grows`, the first extent has room to grow, within one sector. */
+export function npyHeader(
+  dtype: DType,
+  isFortran: boolean,
+  shape: readonly number[],
+  grows = false,
+): Uint8Array {
   const descr = descrLiteral(dtype.fields === null ? dtype.typestr : descrOf(dtype));
-  const dict = `{'descr': ${descr}, 'fortran_order': ${isFortran ? 'True' : 'False'}, 'shape': ${tupleOf(shape)}, }`;
-  const isShort = dict.length + NPY_ALIGNMENT < 2 ** 16;
+  let opening = `{'descr': ${descr}, 'fortran_order': ${isFortran ? 'True' : 'False'}, 'shape': `;
+  const closing = `${tupleOf(shape)}, }${' '.repeat(grows ? GROWN_DIGITS - `${shape[0]}`.length : 0)}`;
+  const isShort = opening.length + closing.length + NPY_ALIGNMENT * (grows ? 2 : 1) < 2 ** 16;
   const from = isShort ? 10 : 12;
+  const left = SECTOR_BYTES - ((from + opening.length) % SECTOR_BYTES);
+  if (grows && left <= GROWN_DIGITS) opening += ' '.repeat(left);
+  const dict = opening + closing;
   const size = Math.ceil((from + dict.length + 1) / NPY_ALIGNMENT) * NPY_ALIGNMENT;
   if (size > LONGEST_NPY_HEADER) {
     throw new StridedError(
@@ -62,10 +79,10 @@ function headerOf(dtype: DType, isFortran: boolean, shape: readonly number[]): U
 }
 
 /** A Fortran-contiguous array keeps its order, as in NumPy, and any other is written in C order. */
-export function npyContent(array: StridedMemoryView, label: string): Content {
-  const { dtype, shape, layout } = array;
+export function npyContent(array: Savable, label: string): Content {
+  const { dtype, shape, view } = array;
   checkNameable(dtype, label);
-  const isFortran = layout.isContiguousF && !layout.isContiguousC;
-  const view = isFortran ? array.permuted(shape.map((_, axis) => -1 - axis)) : array;
-  return { header: headerOf(dtype, isFortran, shape), arrays: [{ view, dtype }] };
+  const isFortran = view?.layout.isContiguousF === true && !view.layout.isContiguousC;
+  const inOrder = isFortran ? savableOf(view.permuted(shape.map((_, axis) => -1 - axis))) : array;
+  return { header: npyHeader(dtype, isFortran, shape), arrays: [{ ...inOrder, dtype }] };
 }

@@ -2,14 +2,15 @@
 
 import { StridedError } from '@strided/layout';
 import type { Steps } from '@strided/layout/internal';
-import type { StridedMemoryView } from '@strided/memoryview';
-import { type Content, ContentWriter, type Sink, sizeOfContent } from '../content.js';
+import type { Sink } from '../disk/sink.js';
 import { quoted } from '../errors.js';
 import { fflate } from '../libraries.js';
 import { LONGEST_DIRECTORY } from '../limits.js';
 import { NPY_ALIGNMENT, npyContent } from '../npy/write.js';
 import { pause } from '../pause.js';
-import { newChecksum } from './checksum.js';
+import { type Content, ContentWriter, sizeOfContent } from '../write/content.js';
+import type { Savable } from '../write/savable.js';
+import { newChecksum } from '../zip/checksum.js';
 import {
   DEFLATED,
   directoryEntry,
@@ -17,7 +18,7 @@ import {
   localHeader,
   type Member,
   STORED,
-} from './records.js';
+} from '../zip/records.js';
 
 /** What is deflated between two turns of the event loop. */
 const DEFLATED_BYTES = 2 ** 17;
@@ -26,7 +27,7 @@ const DEFLATED_BYTES = 2 ** 17;
 const ENTRY_BYTES = 46 + 28;
 
 /** The members, by file name. It throws for whatever cannot be saved. */
-export function npzMembers(arrays: Map<string, StridedMemoryView>): Map<string, Content> {
+export function npzMembers(arrays: ReadonlyMap<string, Savable>): Map<string, Content> {
   const members = new Map<string, Content>();
   let directory = 0;
   for (const [name, array] of arrays) {
@@ -95,9 +96,9 @@ function* writeData(
 export function* writeNpz(
   contents: Map<string, Content>,
   compress: boolean,
+  writer: ContentWriter,
   sink: Sink,
 ): Steps<void> {
-  const writer = new ContentWriter();
   const members: Member[] = [];
   let position = 0;
   for (const [filename, content] of contents) {
@@ -110,7 +111,7 @@ export function* writeNpz(
       headerPosition: position,
     };
     // A pipe's header cannot be filled in afterwards, so its data is measured first.
-    if (!sink.rewrite) yield* writeData(writer, content, member, { *write() {} });
+    if (!sink.rewrite) yield* writeData(new ContentWriter(), content, member, { *write() {} });
     const header = localHeader(member, NPY_ALIGNMENT);
     yield* sink.write(header);
     yield* writeData(writer, content, member, sink);

@@ -1,9 +1,9 @@
 /** Reads the JSON of a header or an index. */
 
-import { messageOf } from '@strided/layout/internal';
+import { messageOf, type Steps } from '@strided/layout/internal';
 import { malformed, quoted } from '../errors.js';
+import { bytesAt, type Input } from '../input.js';
 import { checkDirectory } from '../limits.js';
-import { type ByteSource, bytesAt } from '../source.js';
 
 /** JSON comes to at most 28 times its length, as in `[[[[`, and the other half of the heap covers the rest. */
 const HEAP_PER_BYTE = 16;
@@ -14,16 +14,16 @@ export function isJsonObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** The object in the `length` bytes at `position`. `place` says where that is, in errors. */
-export function readObject(
-  source: ByteSource,
+export function* readObject(
+  source: Input,
   position: number,
   length: number,
   place: string,
   parse: (text: string) => unknown = JSON.parse,
-): Record<string, unknown> {
+): Steps<Record<string, unknown>> {
   const { label } = source;
   checkDirectory(source, position, length, place, HEAP_PER_BYTE);
-  const bytes = bytesAt(source, position, length, 'its header');
+  const bytes = yield* bytesAt(source, position, length, 'its header');
   let parsed: unknown;
   try {
     parsed = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));

@@ -1,11 +1,10 @@
 /** Finds the tensors in a safetensors file. */
 
-import { type DType, describe, MAX_AXES, StridedError } from '@strided/layout/internal';
+import { type DType, describe, MAX_AXES, type Steps, StridedError } from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
+import { type Contents, type Format, type Stored, sizeOf } from '../format.js';
+import { bytesAt, dataOf, type Input } from '../input.js';
 import { LONGEST_DIRECTORY, LONGEST_UNCHECKED_HEADER, MOST_TENSORS } from '../limits.js';
-import { type ByteSource, bytesAt, dataOf } from '../source.js';
-import { type Stored, sizeOf } from '../stored.js';
-import type { Contents } from '../tensor-file.js';
 import { latin1 } from '../text.js';
 import { dtypeNamed } from './dtypes.js';
 import { isJsonObject, readObject } from './json.js';
@@ -60,26 +59,22 @@ function metadataOf(label: string, given: unknown): Record<string, string> {
   throw malformed(label, `in its ${METADATA}`, 'expected an object of strings');
 }
 
-function storedOf(
-  source: ByteSource,
-  { name, dtype, shape, start }: Entry,
-  dataStart: number,
-): Stored {
+function storedOf(label: string, { name, dtype, shape, start }: Entry, dataStart: number): Stored {
   const last = (shape.at(-1) ?? 1) / dtype.lanes;
   if (!Number.isInteger(last)) {
-    const message = `tensor ${quoted(name)} of ${source.label} has shape ${describe(shape)}, whose rows are no whole number of ${dtype}`;
+    const message = `tensor ${quoted(name)} of ${label} has shape ${describe(shape)}, whose rows are no whole number of ${dtype}`;
     throw new StridedError('ERR_DTYPE', message);
   }
   const info = { dtype, shape: dtype.lanes === 1 ? shape : shape.with(-1, last) };
-  return { source, info, order: 'C', position: dataStart + start };
+  return { info, place: { position: dataStart + start } };
 }
 
 /**
  * Parsing tens of megabytes takes seconds. Strided and the format's own library list the tensors in
  * the order of their data, so a header that long is first held to the size of its file.
  */
-function checkEnding(source: ByteSource, end: number): void {
-  const ending = latin1(bytesAt(source, end - 64, 64, 'its header'));
+function* checkEnding(source: Input, end: number): Steps<void> {
+  const ending = latin1(yield* bytesAt(source, end - 64, 64, 'its header'));
   // With no tensors, it ends with its metadata.
   const [found, dataSize = 0] = /(?:"data_offsets":\[\d+,(\d+)\]|")\}\} *$/.exec(ending) ?? [];
   if (found !== undefined && end + Number(dataSize) === source.size) return;
@@ -87,17 +82,17 @@ function checkEnding(source: ByteSource, end: number): void {
   throw pastLimit(source.label, 'in its header', limit);
 }
 
-function readHeader(source: ByteSource): [header: Record<string, unknown>, end: number] {
-  const length = Number(dataOf(bytesAt(source, 0, 8, 'its header')).getBigUint64(0, true));
+function* readHeader(source: Input): Steps<[header: Record<string, unknown>, end: number]> {
+  const length = Number(dataOf(yield* bytesAt(source, 0, 8, 'its header')).getBigUint64(0, true));
   if (length > LONGEST_UNCHECKED_HEADER && length <= LONGEST_DIRECTORY)
-    checkEnding(source, 8 + length);
-  return [readObject(source, 8, length, 'in its header'), 8 + length];
+    yield* checkEnding(source, 8 + length);
+  return [yield* readObject(source, 8, length, 'in its header'), 8 + length];
 }
 
 /** As the format demands, the tensors fill the file with no gap and no overlap. */
-export function safetensorsContents(source: ByteSource): Contents {
+function* read(source: Input): Steps<Contents> {
   const { label, size } = source;
-  const [header, dataStart] = readHeader(source);
+  const [header, dataStart] = yield* readHeader(source);
   const names = Object.keys(header).filter((name) => name !== METADATA);
   if (names.length > MOST_TENSORS)
     throw pastLimit(label, 'in its header', `${MOST_TENSORS} tensors`);
@@ -117,14 +112,19 @@ export function safetensorsContents(source: ByteSource): Contents {
     }
     end = dataStart + entry.end;
     if (end > size) throw cutShort(label, size, `tensor ${quoted(entry.name)}`, end);
-    tensors.set(entry.name, () => storedOf(source, entry, dataStart));
+    tensors.set(entry.name, () => storedOf(label, entry, dataStart));
   }
   if (end < size)
     throw malformed(label, `at byte ${end}`, `${size - end} bytes follow the last tensor`);
-  return {
-    label,
-    tensors,
-    metadata: metadataOf(label, header[METADATA]),
-    close: () => source.close(),
-  };
+  return { tensors, attributes: metadataOf(label, header[METADATA]) };
 }
+
+/** Hugging Face's format. */
+export const SAFETENSORS: Format = {
+  name: 'a safetensors file',
+  opener: 'openSafetensors',
+  endings: ['.safetensors'],
+  modelName: 'model.safetensors',
+  matches: (start) => /^.{4}\0{4}\s*\{/s.test(start),
+  read,
+};

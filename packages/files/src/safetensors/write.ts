@@ -7,16 +7,17 @@ import {
   newBytes,
   StridedError,
 } from '@strided/layout/internal';
-import type { StridedMemoryView } from '@strided/memoryview';
-import type { Content } from '../content.js';
 import { quoted } from '../errors.js';
+import { dataOf } from '../input.js';
 import { LONGEST_DIRECTORY } from '../limits.js';
-import { dataOf } from '../source.js';
+import type { Content } from '../write/content.js';
+import { bytesIn, type Savable } from '../write/savable.js';
 import { nameOf } from './dtypes.js';
 import { METADATA } from './read.js';
 
-function metadataEntry(metadata: unknown): string[] {
-  if (metadata === undefined) return [];
+/** A copy of a `metadata` option. */
+export function checkedMetadata(metadata: unknown): Record<string, string> | undefined {
+  if (metadata === undefined) return undefined;
   const isText = (value: unknown): boolean => typeof value === 'string' && value.isWellFormed();
   if (Object.prototype.toString.call(metadata) !== '[object Object]') {
     throw new StridedError(
@@ -32,7 +33,7 @@ function metadataEntry(metadata: unknown): string[] {
       `metadata must be well-formed strings, but ${quoted(odd[0])} is ${describe(odd[1])}`,
     );
   }
-  return [`"${METADATA}":${JSON.stringify(Object.fromEntries(entries))}`];
+  return Object.fromEntries(entries);
 }
 
 function headerOf(entries: string[]): Uint8Array {
@@ -54,18 +55,19 @@ function headerOf(entries: string[]): Uint8Array {
 
 /** The widest dtypes come first, so that each tensor is aligned though there are no gaps. */
 export function safetensorsContent(
-  arrays: Map<string, StridedMemoryView>,
-  metadata: unknown,
+  arrays: ReadonlyMap<string, Savable>,
+  metadata: Record<string, string> | undefined,
 ): Content {
   if (arrays.has(METADATA))
     throw new StridedError('ERR_ARGUMENT', `safetensors keeps the name ${METADATA} for itself`);
   const ordered = [...arrays].sort(
-    ([, a], [, b]) => b.dtype.alignment - a.dtype.alignment || b.itemsize - a.itemsize,
+    ([, a], [, b]) => b.dtype.alignment - a.dtype.alignment || b.dtype.itemsize - a.dtype.itemsize,
   );
   const names = new Map<DType, string | undefined>();
-  const entries = metadataEntry(metadata);
+  const entries = metadata ? [`"${METADATA}":${JSON.stringify(metadata)}`] : [];
   let end = 0;
-  for (const [name, { dtype, shape, size }] of ordered) {
+  for (const [name, array] of ordered) {
+    const { dtype, shape } = array;
     if (!names.has(dtype)) names.set(dtype, nameOf(dtype));
     if (names.get(dtype) === undefined) {
       throw new StridedError(
@@ -78,13 +80,13 @@ export function safetensorsContent(
     const fields = {
       dtype: names.get(dtype),
       shape: counts,
-      data_offsets: [end, end + size * dtype.itemsize],
+      data_offsets: [end, end + bytesIn(array)],
     };
     entries.push(`${JSON.stringify(name)}:${JSON.stringify(fields)}`);
     end = fields.data_offsets[1];
   }
   return {
     header: headerOf(entries),
-    arrays: ordered.map(([, view]) => ({ view, dtype: nativeOrderOf(view.dtype) })),
+    arrays: ordered.map(([, array]) => ({ ...array, dtype: nativeOrderOf(array.dtype) })),
   };
 }

@@ -278,6 +278,9 @@ export declare function lend(array: AnyValue): number;
 /** The library stays for good. `process.dlopen` will not do: Bun's and Deno's ignore its flags. */
 export declare function loadGlobally(path: string): void;
 
+/** Takes a file's lock, or gives it up. It is false if another holds it. */
+export declare function lockFile(descriptor: number, isLocked: boolean): boolean;
+
 /** The bytes that `malloc` has handed out; 0 where it cannot be asked. */
 export declare function mallocBytes(): number;
 

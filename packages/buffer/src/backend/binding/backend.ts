@@ -33,6 +33,7 @@ const allocations: Omit<Allocations, 'holdsBytes'> = {
 const files: Files = {
   map: (descriptor, size, mode) => referenceOf(addon.mapFile(descriptor, size, mode)),
   reserve: (descriptor, size) => addon.reserveFile(descriptor, size),
+  lock: (descriptor, isLocked) => addon.lockFile(descriptor, isLocked),
 };
 
 const streams: Streams = {

@@ -6,3 +6,4 @@ export const PARTS = 2;
 export const FILE = 3;
 export const RESIZE = 4;
 export const YUV = 5;
+export const DEQUANTISE = 6;

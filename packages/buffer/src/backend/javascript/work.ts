@@ -12,7 +12,7 @@ export function finish(work: Work): void {
 }
 
 /** A message comes at once, where a browser holds a timer back for 4 ms, or 1 s in a hidden tab. */
-function nextTurn(): Promise<void> {
+export function nextTurn(): Promise<void> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.addEventListener('message', () => resolve(port1.close()));

@@ -1,0 +1,68 @@
+/** What a format tells of a file. `formats.ts` lists them. */
+
+import type { Steps, StridedLayout } from '@strided/layout/internal';
+import type { StridedMemoryView } from '@strided/memoryview';
+import type { Input, Reader } from './input.js';
+import type { Attribute, TensorInfo } from './types.js';
+
+/** A kind of file. */
+export interface Format {
+  /** For messages, such as `a .npy file`. */
+  readonly name: string;
+  /** The function that a message recommends. */
+  readonly opener: string;
+  /** How the names of such files end. */
+  readonly endings: readonly string[];
+  /** For a format of models, which a folder or an index can stand for: the name that comes first. */
+  readonly modelName?: string;
+  /** How much to ask a server for at first, if more than most headers need. */
+  readonly ahead?: number;
+  /** Whether a file is one, given its first 64 bytes as Latin-1. */
+  matches(start: string, source: Input): boolean | Steps<boolean>;
+  /** Reads the list of tensors, and checks it against the file. */
+  read(source: Input): Steps<Contents>;
+}
+
+/** What a format finds in a file. */
+export interface Contents {
+  /** Finding one tensor may take more reading, and may fail, which leaves the others readable. */
+  readonly tensors: ReadonlyMap<string, () => Stored | Steps<Stored>>;
+  readonly attributes?: Record<string, Attribute>;
+}
+
+/** A tensor whose header has been checked against its file. */
+export interface Stored {
+  readonly info: TensorInfo;
+  /** How its items lie, if not densely in C order. No stride is negative, and there is no offset. */
+  readonly layout?: StridedLayout;
+  /** A function, if more must be read to tell. */
+  readonly place: Place | ((source: Input) => Steps<Place>);
+  /** For dense blocks that stand for values. It throws if they cannot be decoded. */
+  decoder?(): Decoder;
+}
+
+/** Where a tensor's bytes are. It has one of these, or both. */
+export interface Place {
+  /** Where they start, if they lie there just as they are wanted. */
+  readonly position?: number;
+  /** Reads them from the first, to unpack, change or check them. */
+  reader?(source: Input): Reader;
+}
+
+/** Turns blocks into float32. */
+export interface Decoder {
+  /** The values in a block. */
+  readonly values: number;
+  /** Both arrays are dense, and in host memory. */
+  decode(values: StridedMemoryView, blocks: StridedMemoryView): Steps<void>;
+}
+
+/** Whether a format's answer is yet to be worked out. */
+export function isSteps<T>(answer: T | Steps<T>): answer is Steps<T> {
+  return typeof (answer as Steps<T>).next === 'function';
+}
+
+/** The bytes in a dense array, exactly, for any extents. */
+export function sizeOf(shape: readonly (number | bigint)[], itemsize: number): bigint {
+  return shape.reduce<bigint>((size, extent) => size * BigInt(extent), BigInt(itemsize));
+}
