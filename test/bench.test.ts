@@ -66,9 +66,10 @@ describe('a quick run', () => {
   test('prints each target beside its figure and verdict', () => {
     const lines = printed.split('\n').map((line) => line.split(/ {2,}/).slice(0, 4));
     const answerable = run.targets.filter(
-      ({ work }) => !/PyTorch tensor|against PyTorch|OpenCV|Chromium|C loop/.test(work),
+      ({ work }) =>
+        !/PyTorch (tensor|checkpoint)|against PyTorch|OpenCV|Chromium|C loop/.test(work),
     );
-    expect(answerable).toHaveLength(22);
+    expect(answerable).toHaveLength(27);
     for (const { work, target, measured, verdict } of answerable) {
       expect(measured).toMatch(/^-?\d/);
       expect(lines).toContainEqual([work, target, measured, verdict]);

@@ -51,6 +51,26 @@ export function single(label, work, isRight, release = () => {}) {
   };
 }
 
+/** The same for work that may give a promise. */
+export function awaited(label, work, isRight, release = () => {}) {
+  async function once(use) {
+    const start = performance.now();
+    const result = await work();
+    const outcome = use(result, (performance.now() - start) * 1e6);
+    release(result);
+    return outcome;
+  }
+  return {
+    label,
+    check: () => once(isRight),
+    async time(count) {
+      let total = 0;
+      for (let i = 0; i < count; i++) total += await once((_, ns) => ns);
+      return total;
+    },
+  };
+}
+
 /** Makes the check of each idiom spoil `output` first, so that none passes on another's result. */
 export function spoiling(output, entrants) {
   for (const idioms of Object.values(entrants).filter(Array.isArray)) {

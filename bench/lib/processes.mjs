@@ -12,9 +12,12 @@ import { castJobs } from '../suites/casts.mjs';
 import { copyJobs } from '../suites/copies.mjs';
 import { droppedJobs } from '../suites/dropped.mjs';
 import { fileJobs } from '../suites/files.mjs';
+import { growthJobs } from '../suites/growth.mjs';
 import { handOffJobs } from '../suites/hand-offs.mjs';
+import { modelJobs } from '../suites/models.mjs';
 import { normaliseJobs } from '../suites/normalise.mjs';
 import { pictureJobs } from '../suites/pictures.mjs';
+import { servedJobs } from '../suites/served.mjs';
 import { stallJobs } from '../suites/stall.mjs';
 import { sweepJobs } from '../suites/sweep.mjs';
 import { viewJobs } from '../suites/views.mjs';
@@ -34,7 +37,9 @@ const PROCESSES = [
   { title: 'Views and hand-offs', isSingle: false, suites: [viewJobs, handOffJobs] },
   { title: 'Calls between the languages', isSingle: false, suites: [bridgeJobs] },
   { title: 'Batches on one thread', isSingle: true, suites: [batchJobs] },
-  { title: 'Files', isSingle: false, suites: [fileJobs] },
+  { title: 'Files', isSingle: false, suites: [fileJobs, modelJobs] },
+  { title: 'Dequantising on one thread', isSingle: true, suites: [modelJobs] },
+  { title: 'Served files, and many small ones', isSingle: false, suites: [servedJobs, growthJobs] },
   { title: 'Dropped results', isSingle: false, suites: [droppedJobs] },
   { title: 'Stalls', isSingle: false, suites: [stallJobs] },
 ];

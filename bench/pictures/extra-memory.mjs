@@ -1,15 +1,9 @@
 // `node extra-memory.mjs CASE` prints how many bytes a resize of cases.mjs adds to the
 // process's peak, beside its picture and its result.
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { placementOf, resize, StridedMemoryView } from 'strided';
+import { peakBytes } from '../lib/peak.mjs';
 import { MEMORY_CASES } from './cases.mjs';
-
-/** On Linux, `maxRSS` starts from the size of the parent process. */
-function peakKibibytes() {
-  if (process.platform !== 'linux') return process.resourceUsage().maxRSS;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'latin1'))[1]);
-}
 
 const [size, options] = MEMORY_CASES[process.argv[2]];
 const filled = (shape, dtype) => StridedMemoryView.empty(shape, dtype).fill(1);
@@ -25,4 +19,4 @@ const picture = filled([...size, 3], 'uint8');
 const out = options.mean ? filled([3, ...result], 'float32') : filled([...result, 3], 'uint8');
 const before = process.memoryUsage.rss();
 resize(picture, { ...options, out });
-console.log(Math.max(1024 * peakKibibytes() - before, 0));
+console.log(Math.max(peakBytes() - before, 0));

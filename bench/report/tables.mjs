@@ -139,6 +139,26 @@ export function bridgeSection({ results }) {
   return timeSection(results, 'bridge', 'Calls between the languages', peers);
 }
 
+/** Each of these has one peer. */
+export function fileSection({ results }) {
+  const rows = where(results, { suite: 'file' }).map((result) => {
+    const { Strided, ...others } = result.timings;
+    const [[peer, timing]] = Object.entries(others);
+    const ratio = speedUp(result, [peer]);
+    return [
+      result.name,
+      cellOf(Strided, duration),
+      peer,
+      cellOf(timing, duration),
+      ratio ? times(ratio) : '-',
+    ];
+  });
+  return {
+    title: 'Files',
+    rows: [['Case', 'Strided', 'Peer', 'Its time', 'vs the peer'], ...rows],
+  };
+}
+
 /** Loops that drop their results, and the same with `close()`. */
 export function droppedSection({ results }) {
   return {
@@ -207,7 +227,8 @@ export function sectionsOf(run) {
     bridgeSection(run),
     droppedSection(run),
     timeSection(results, 'batch', 'Batches, one thread', ['NumPy', 'JS loop']),
-    timeSection(results, 'file', 'Files', ['NumPy', 'safetensors']),
+    fileSection(run),
+    timeSection(results, 'growth', 'Ten times the work'),
   ];
   return [...sections.filter(({ rows }) => rows.length > 1), targetSection(run)];
 }

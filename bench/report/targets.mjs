@@ -115,6 +115,53 @@ function peerTargets(results) {
   ];
 }
 
+function modelTargets(results) {
+  const against = (peer, wanted) => lowest(ratiosOf(where(results, wanted), [peer]));
+  const most = (wanted, read) => highest(readingsOf(where(results, wanted), read));
+  const [served, converted] = [{ id: 'served/large' }, { id: 'model/convert' }];
+  const growth = most(
+    { suite: 'growth' },
+    ({ timings }) => timings['ten times'].median / timings.few.median,
+  );
+  return [
+    atMost(
+      'One tensor of a served model: bytes beyond it and the header',
+      2 ** 20,
+      most({ id: 'served/one' }, ({ unaskedBytes }) => unaskedBytes),
+      size,
+    ),
+    atLeast('A served tensor of 1 GiB, against fetch', 0.9, against('fetch', served)),
+    atMost(
+      'A served tensor of 1 GiB: extra memory',
+      64 * 2 ** 20,
+      most(served, ({ extraBytes }) => extraBytes),
+      size,
+    ),
+    atLeast(
+      'Dequantising on one thread, against gguf: worst',
+      5,
+      against('gguf', { group: 'dequantise' }),
+    ),
+    atLeast(
+      'Loading a checkpoint of 1 GiB, against PyTorch',
+      1,
+      against('PyTorch', { id: 'model/load' }),
+    ),
+    atLeast(
+      'Converting a PyTorch checkpoint of 2 GiB, against PyTorch',
+      1,
+      against('PyTorch', converted),
+    ),
+    under(
+      'Converting a PyTorch checkpoint of 2 GiB: peak memory',
+      300e6,
+      most(converted, ({ peakBytes }) => peakBytes),
+      megabytes,
+    ),
+    atMost('Ten times the appends or the tensors: time over that of the fewer', 12, growth),
+  ];
+}
+
 function costTargets(results) {
   const worst = (suite, read) => highest(readingsOf(where(results, { suite }), read));
   const handOff = worst(
@@ -153,6 +200,7 @@ export function judge(results, instructionSet) {
     ...browserTargets(results),
     ...pictureTargets(results),
     ...peerTargets(results),
+    ...modelTargets(results),
     ...costTargets(results),
   ];
 }

@@ -1,24 +1,13 @@
 /** Loading and saving, beside NumPy and safetensors. The files stay in the system's cache. */
 
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { loadNpy, openSafetensors, saveNpy, saveSafetensors } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
+import { filePace, inFolder } from '../files/folder.mjs';
 import { single } from '../lib/javascript.mjs';
 import { Scope } from '../lib/python.mjs';
 import { race } from '../lib/race.mjs';
 
 const close = (view) => view.close();
-
-async function inFolder(use) {
-  const folder = mkdtempSync(join(tmpdir(), 'strided-bench-'));
-  try {
-    return await use((name) => join(folder, name));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
 
 function loadTensor(path) {
   const file = openSafetensors(path);
@@ -66,12 +55,7 @@ function moving(quick, format, direction) {
             Strided: [single('save', () => save(path, array), isSaved)],
             [peer]: [scope.idiom('save(path, a)', 'np.array_equal(load(path), a)')],
           };
-    const timings = await race(entrants, {
-      rounds: quick ? 3 : 7,
-      budget: Infinity,
-      sample: 0,
-      warmUp: 0,
-    });
+    const timings = await race(entrants, filePace(quick));
     array.close();
     scope.close();
     return { timings };

@@ -37,6 +37,7 @@ impl Job for Dequantise {
     fn run(&mut self) -> Result<()> {
         let count = self.src.geometry().volume();
         // SAFETY: the regions are dense, have those sizes and are apart, as `new` has checked.
+        // The blocks are in scratch memory that only their reader has.
         unsafe { dequantise(self.kind, self.dst.address, self.src.address, count) };
         Ok(())
     }

@@ -35,8 +35,7 @@ export interface Stored {
   readonly info: TensorInfo;
   /** How its items lie, if not densely in C order. No stride is negative, and there is no offset. */
   readonly layout?: StridedLayout;
-  /** A function, if more must be read to tell. */
-  readonly place: Place | ((source: Input) => Steps<Place>);
+  readonly place: Place | Search;
   /** For dense blocks that stand for values. It throws if they cannot be decoded. */
   decoder?(): Decoder;
 }
@@ -47,6 +46,14 @@ export interface Place {
   readonly position?: number;
   /** Reads them from the first, to unpack, change or check them. */
   reader?(source: Input): Reader;
+}
+
+/** A place that only a small header before the tensor tells. */
+export interface Search {
+  /** Where that header starts, and how far after that the tensor usually has begun. */
+  readonly from: number;
+  readonly within: number;
+  find(source: Input): Steps<Place>;
 }
 
 /** Turns blocks into float32. */

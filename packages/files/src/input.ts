@@ -95,19 +95,29 @@ export function* skip(reader: Reader, count: number): Steps<void> {
   }
 }
 
+function* readAround(
+  source: Input,
+  kept: Uint8Array,
+  from: number,
+  target: Uint8Array,
+  start: number,
+): Steps<void> {
+  const end = start + target.length;
+  const low = Math.min(Math.max(from, start), end);
+  const high = Math.min(Math.max(from + kept.length, start), end);
+  if (start < low) yield* readAt(source, target.subarray(0, low - start), start);
+  if (low < high) target.set(kept.subarray(low - from, high - from), low - start);
+  if (high < end) yield* readAt(source, target.subarray(high - start), high);
+}
+
 /** The same input, with up to `length` bytes from `from` read now, so that small reads there are free. */
 export function* keeping(source: Input, from: number, length: number): Steps<Input> {
-  const to = Math.min(from + length, source.size);
-  if (to <= from) return source;
-  const kept = yield* bytesAt(source, from, to - from, 'its header');
-  function* read(target: Uint8Array, start: number): Steps<void> {
-    const end = start + target.length;
-    const [low, high] = [from, to].map((edge) => Math.min(Math.max(edge, start), end));
-    yield* readAt(source, target.subarray(0, low - start), start);
-    if (low < high) target.set(kept.subarray(low - from, high - from), low - start);
-    yield* readAt(source, target.subarray(high - start), high);
-  }
-  return { ...source, reader: (start) => readerBy(read, start) };
+  const { label, size, ahead } = source;
+  if (from >= size || length === 0) return source;
+  const kept = yield* bytesAt(source, from, Math.min(length, size - from), 'its header');
+  const read = (target: Uint8Array, start: number): Steps<void> =>
+    readAround(source, kept, from, target, start);
+  return { label, size, ahead, reader: (start) => readerBy(read, start) };
 }
 
 /** {@link keeping}, where that spares requests. */

@@ -21,7 +21,7 @@ export const LONGEST_INDEX = 2 ** 25;
 /** The shards of a model on a server, each of which costs a request as it is opened. */
 export const MOST_REMOTE_SHARDS = 2 ** 12;
 
-/** A file whose server gives no ranges, and which is therefore held in memory. */
+/** A file or a model whose server gives no ranges, and which is therefore held in memory. */
 export const LONGEST_DOWNLOAD = 2 ** 30;
 
 /** A GGUF header, and a checkpoint's pickle. */

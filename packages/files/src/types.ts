@@ -8,7 +8,7 @@ export type Source = string | URL | ArrayBufferLike | ArrayBufferView;
 /** A program's own way to a file's bytes, such as a storage service's client. */
 export interface ByteSource {
   readonly size: number;
-  /** Gives exactly `length` bytes. Several calls may be waiting at once. */
+  /** Gives exactly `length` bytes, which it does not change afterwards. Several calls may be waiting at once. */
   read(offset: number, length: number, options: { signal?: AbortSignal }): Promise<Uint8Array>;
 }
 

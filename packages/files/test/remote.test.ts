@@ -1,5 +1,5 @@
 // What is asked of a server: little, and never with a secret in the wrong place.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inspect } from 'node:util';
 import {
@@ -151,6 +151,20 @@ describe('a sharded model', () => {
     expect((await opened.getAsync('layer.1.weight')).get(0)).toBe(1);
     saveModel(join(root, 'model'), tensors(3, 2 ** 15), { maxShardBytes: 2 ** 17 });
     await expectRejection(opened.getAsync('layer.2.weight'), 'ERR_IO', /has changed/);
+  });
+
+  test('from a server that ignores Range is held to one limit, as a whole', async () => {
+    const server = await serve(model(7), (reply, { url }) => {
+      // The last shard is asked for once another has come, and alone would just fit.
+      const length = url.includes('00007-of') ? 2 ** 30 : statSync(reply.path).size;
+      Object.assign(reply, {
+        status: 200,
+        start: 0,
+        end: length,
+        headers: { 'content-length': length },
+      });
+    });
+    await expectRejection(openTensorsAsync(server.url(INDEX)), 'ERR_IO', /00007-of.*ignores Range/);
   });
 
   async function withShard(name) {

@@ -247,6 +247,17 @@ test('a sharded checkpoint opens by its index, its folder or its URL', async () 
   }
 });
 
+test("a served checkpoint's neighbours come in one request", async () => {
+  const path = written('a.pt', 'torch.save([torch.full((2000,), i) for i in range(200)], path)');
+  const server = await serve(dirname(path));
+  using opened = await openTensorsAsync(server.url('a.pt'));
+  const arrays = await Promise.all(opened.names.slice(99).map((name) => opened.getAsync(name)));
+  expect([arrays.map((array) => Number(array.get(-1))), server.requests.length]).toEqual([
+    opened.names.slice(99).map(Number),
+    3,
+  ]);
+});
+
 test.each([3, 4000])(
   'a served checkpoint of %d tensors opens in two requests, and one tensor costs little more',
   async (count) => {

@@ -33,14 +33,20 @@ fn bits<const N: usize>(block: &[u8], at: usize, shift: usize, count: usize) -> 
 /// `low`, with `high` from bit `shift` up, less `zero`.
 #[inline(always)]
 fn joined<const N: usize>(low: [i8; N], high: [i8; N], shift: usize, zero: i8) -> [i8; N] {
-    from_fn(|i| (low[i] | high[i] << shift) - zero)
+    // A check for overflow, which cannot happen, would keep this from being vectorised.
+    from_fn(|i| (low[i] | high[i] << shift).wrapping_sub(zero))
 }
 
 /// Half of 32 codes of five bits, whose top bits are in the four bytes at `at`, before the others.
 #[inline(always)]
 fn five_bits(block: &[u8], at: usize, part: usize, zero: i8) -> [i8; 16] {
-    let tops = u16::from_le_bytes([block[at + 2 * part], block[at + 2 * part + 1]]);
-    joined(bits(block, at + 4, 4 * part, 4), from_fn(|i| i8::from(tops & 1 << i != 0)), 4, zero)
+    // Each byte of the product keeps one bit, which the sum then carries to its top.
+    let spread = |byte: u8| {
+        let kept = (u128::from(byte) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+        (kept + 0x7f7f_7f7f_7f7f_7f7f) >> 7
+    };
+    let tops = spread(block[at + 2 * part]) | spread(block[at + 2 * part + 1]) << 64;
+    joined(bits(block, at + 4, 4 * part, 4), bits(&tops.to_le_bytes(), 0, 0, 1), 4, zero)
 }
 
 #[inline(always)]
@@ -102,32 +108,41 @@ pub fn q8_0(block: &[u8; 34], out: &mut impl Values) {
     out.put::<32>(from_fn(|i| block[2 + i] as i8), |code| code * scale);
 }
 
-/// Where the 2-bit codes of one of 16 groups are: the first byte, and the first bit.
+/// The 2-bit codes of one of eight runs of 32 values, from the 64 bytes at `at`.
 #[inline(always)]
-fn place_of_pairs(group: usize) -> (usize, usize) {
-    (group / 8 * 32 + group % 2 * 16, group % 8 / 2 * 2)
+fn pairs(block: &[u8], at: usize, run: usize) -> [i8; 32] {
+    bits(block, at + run / 4 * 32, run % 4 * 2, 2)
+}
+
+/// The codes of a block's 16 groups, from those of its runs of two groups.
+#[inline(always)]
+fn groups(codes_of: impl Fn(usize) -> [i8; 32]) -> [[i8; 16]; 16] {
+    let mut groups = [[0; 16]; 16];
+    for (run, codes) in groups.as_flattened_mut().chunks_exact_mut(32).enumerate() {
+        codes.copy_from_slice(&codes_of(run));
+    }
+    groups
 }
 
 #[inline(always)]
 pub fn q2_k(block: &[u8; 84], out: &mut impl Values) {
     let units = [half(block, 80), half(block, 82)];
-    for group in 0..16 {
+    for (group, codes) in groups(|run| pairs(block, 16, run)).iter().enumerate() {
         let scale = units[0] * f32::from(block[group] & 15);
         let offset = units[1] * f32::from(block[group] >> 4);
-        let (at, shift) = place_of_pairs(group);
-        out.put::<16>(bits(block, 16 + at, shift, 2), |code| scale * code - offset);
+        out.put(*codes, |code| scale * code - offset);
     }
 }
 
 #[inline(always)]
 pub fn q3_k(block: &[u8; 110], out: &mut impl Values) {
     let unit = half(block, 108);
-    for group in 0..16 {
+    let all = groups(|run| joined(pairs(block, 32, run), bits(block, 0, run, 1), 2, 4));
+    for (group, codes) in all.iter().enumerate() {
         let low = bits::<1>(block, 96 + group % 8, group / 8 * 4, 4);
         let [code] = joined(low, bits(block, 104 + group % 4, group / 4 * 2, 2), 4, 32);
-        let (scale, (at, shift)) = (unit * f32::from(code), place_of_pairs(group));
-        let tops = bits::<16>(block, group % 2 * 16, group / 2, 1);
-        out.put(joined(bits(block, 32 + at, shift, 2), tops, 2, 4), |code| scale * code);
+        let scale = unit * f32::from(code);
+        out.put(*codes, |code| scale * code);
     }
 }
 
@@ -153,11 +168,13 @@ pub fn q5_k(block: &[u8; 176], out: &mut impl Values) {
 #[inline(always)]
 pub fn q6_k(block: &[u8; 210], out: &mut impl Values) {
     let unit = half(block, 208);
-    for group in 0..16 {
+    let all = groups(|run| {
+        let low = bits(block, run / 4 * 64 + run % 2 * 32, run % 4 / 2 * 4, 4);
+        joined(low, pairs(block, 128, run), 4, 32)
+    });
+    for (group, codes) in all.iter().enumerate() {
         let scale = unit * f32::from(block[192 + group] as i8);
-        let low = bits::<16>(block, group / 8 * 64 + group % 4 * 16, group % 8 / 4 * 4, 4);
-        let (at, shift) = place_of_pairs(group);
-        out.put(joined(low, bits(block, 128 + at, shift, 2), 4, 32), |code| scale * code);
+        out.put(*codes, |code| scale * code);
     }
 }
 

@@ -7,7 +7,11 @@ use std::ops::Range;
 use blocks::Values;
 
 use crate::cpu::Cpu;
+use crate::lanes::{CACHE_LINE, prefetch_near};
 use crate::runs::share_out;
+
+/// How far ahead the destination is asked for. Waiting for its lines takes longer than the arithmetic.
+const AHEAD: usize = 2048;
 
 /// Writes values one after another.
 struct Cursor(*mut f32);
@@ -15,6 +19,9 @@ struct Cursor(*mut f32);
 impl Values for Cursor {
     #[inline(always)]
     fn put<const N: usize>(&mut self, codes: [i8; N], value_of: impl Fn(f32) -> f32) {
+        for line in (0..4 * N).step_by(CACHE_LINE) {
+            prefetch_near((self.0 as usize).wrapping_add(AHEAD + line));
+        }
         for (i, code) in codes.into_iter().enumerate() {
             // SAFETY: only `unpack` makes a cursor, with room for all the values of a block.
             unsafe { self.0.add(i).write_unaligned(value_of(f32::from(code))) };
@@ -46,9 +53,9 @@ macro_rules! quantisations {
                 match self {
                     $(Self::$name => for index in range {
                         // SAFETY: the caller has that many blocks.
-                        let block = unsafe { (src as *const [u8; $bytes]).add(index).read() };
+                        let block = unsafe { &*(src as *const [u8; $bytes]).add(index) };
                         let mut out = Cursor((dst as *mut f32).wrapping_add(index * $values));
-                        blocks::$unpack(&block, &mut out);
+                        blocks::$unpack(block, &mut out);
                     }),*
                 }
             }
@@ -92,7 +99,7 @@ unsafe fn unpack_on(_cpu: &Cpu, kind: Quantisation, dst: usize, src: usize, rang
 /// Writes the values of the `count` blocks at `src` to `dst`, on several threads if they are many.
 ///
 /// # Safety
-/// The blocks are readable, the values are writable, and the two do not meet.
+/// The blocks are readable and do not change meanwhile, and the values are writable.
 pub unsafe fn dequantise(kind: Quantisation, dst: usize, src: usize, count: usize) {
     let (cpu, (_, values)) = (Cpu::current(), kind.sizes());
     // SAFETY: each range lies within the count, and no two meet.

@@ -154,6 +154,16 @@ export function makeRoom(): void {
   if (newWeight >= DESCRIPTOR || isTimeUp()) look();
 }
 
+let droppedBytes = 0;
+
+/** Call it for an `ArrayBuffer` that is used once, as a download's are. V8 would let over 100 MB of them wait. */
+export function countDropped(bytes: number): void {
+  droppedBytes += bytes;
+  if (droppedBytes < LEAST_YOUNG_BYTES / 2) return;
+  droppedBytes = 0;
+  collectGarbage('minor');
+}
+
 function whenQuiet(): void {
   look();
   youngBytes = LEAST_YOUNG_BYTES;

@@ -7,6 +7,7 @@ export {
   addWeight,
   collectAll,
   collectOnce,
+  countDropped,
   countWatched,
   makeRoom,
   retrying,

@@ -18,31 +18,38 @@ interface Held extends Opened {
 }
 
 /** Even a mapped file is read by the system, where one that has shrunk is no crash. */
-function readerOf(file: Held, start: number): Reader {
-  let position = start;
-  return {
-    *read(target) {
-      try {
-        for (let at = 0; at < target.length; ) {
-          const where = [file.descriptor, target, at, target.length - at, position] as const;
-          const count = yield* step(
-            () => fs().readSync(...where),
-            () => promised<number>((done) => fs().read(...where, done)),
-          );
-          if (count === 0) throw changed(quoted(file.path));
-          at += count;
-          position += count;
-        }
-      } catch (cause) {
-        throw ioError('read', file.path, cause);
+class FileReader implements Reader {
+  readonly #file: Held;
+  #position: number;
+
+  constructor(file: Held, start: number) {
+    this.#file = file;
+    this.#position = start;
+  }
+
+  *read(target: Uint8Array): Steps<void> {
+    const { descriptor, path } = this.#file;
+    try {
+      for (let at = 0; at < target.length; ) {
+        const where = [descriptor, target, at, target.length - at, this.#position] as const;
+        const count = yield* step(
+          () => fs().readSync(...where),
+          () => promised<number>((done) => fs().read(...where, done)),
+        );
+        if (count === 0) throw changed(quoted(path));
+        at += count;
+        this.#position += count;
       }
-    },
-    *readInto(array: StridedMemoryView): Steps<boolean> {
-      const isRead = yield* moveDirectly(file.descriptor, position, 'read', array);
-      if (isRead) position += array.size * array.itemsize;
-      return isRead;
-    },
-  };
+    } catch (cause) {
+      throw ioError('read', path, cause);
+    }
+  }
+
+  *readInto(array: StridedMemoryView): Steps<boolean> {
+    const isRead = yield* moveDirectly(this.#file.descriptor, this.#position, 'read', array);
+    if (isRead) this.#position += array.size * array.itemsize;
+    return isRead;
+  }
 }
 
 /**
@@ -66,7 +73,7 @@ export function* inputOfFile(
       ahead: 0,
       memory,
       isMapped,
-      reader: (start) => readerOf(file, start),
+      reader: (start) => new FileReader(file, start),
       check: () => changes.check(),
       close() {
         memory?.close();

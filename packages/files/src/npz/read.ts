@@ -7,16 +7,20 @@ import { type Input, readingAhead } from '../input.js';
 import { NPY_SIGNATURE, type Npy, readNpyHeader, USUAL_NPY_HEADER } from '../npy/read.js';
 import { latin1 } from '../text.js';
 import { type Entry, isZip, readDirectory } from '../zip/directory.js';
-import { checkEntry, labelOf, memberReader, positionOf, startOfMember } from '../zip/member.js';
+import {
+  checkEntry,
+  labelOf,
+  memberReader,
+  positionOf,
+  startOfMember,
+  USUAL_MEMBER_HEADER,
+} from '../zip/member.js';
 import { STORED } from '../zip/records.js';
-
-/** Room for a member's own header, apart from its name. */
-const USUAL_ZIP_HEADER = 2 ** 8;
 
 /** A member's bytes, and where they start. */
 function* openMember(given: Input, entry: Entry): Steps<Npy & { position: number }> {
   checkEntry(given, entry);
-  const ahead = USUAL_ZIP_HEADER + 3 * entry.name.length + USUAL_NPY_HEADER;
+  const ahead = USUAL_MEMBER_HEADER + entry.name.length + USUAL_NPY_HEADER;
   const source = yield* readingAhead(given, entry.headerPosition, ahead);
   const position = yield* positionOf(source, entry);
   const start = (length: number): Steps<Uint8Array> =>

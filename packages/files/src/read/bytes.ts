@@ -5,6 +5,12 @@ import { describe, type Steps, StridedError, slice } from '@strided/layout/inter
 import { StridedMemoryView } from '@strided/memoryview';
 import { type OpenInput, readerBy } from '../input.js';
 
+function* readFrom(memory: StridedMemoryView, target: Uint8Array, position: number): Steps<void> {
+  if (target.length === 0) return;
+  const part = memory.sliced(slice(position, position + target.length));
+  part.borrow((found) => target.set(found as Uint8Array), { copy: false });
+}
+
 /** The arrays that are read from it alias the bytes. */
 export function inputOfBytes(bytes: unknown, readonly: boolean): OpenInput {
   if (!isBytes(bytes)) {
@@ -14,11 +20,8 @@ export function inputOfBytes(bytes: unknown, readonly: boolean): OpenInput {
     );
   }
   const memory = StridedMemoryView.fromTypedArray(bytes, { dtype: 'uint8', readonly });
-  function* read(target: Uint8Array, position: number): Steps<void> {
-    if (target.length === 0) return;
-    const part = memory.sliced(slice(position, position + target.length));
-    part.borrow((found) => target.set(found as Uint8Array), { copy: false });
-  }
+  const read = (target: Uint8Array, position: number): Steps<void> =>
+    readFrom(memory, target, position);
   return {
     label: `the ${memory.size} bytes given`,
     size: memory.size,

@@ -20,7 +20,7 @@ import { spanOf } from './strides.js';
 export const STAGED_BYTES = 2 ** 21;
 
 /** The values that are decoded at a time. Their blocks stay in the cache. */
-const DECODED_VALUES = 2 ** 20;
+const DECODED_VALUES = 2 ** 19;
 
 /** Below this a copy costs less than waking a thread. */
 const FEW_BYTES = 2 ** 14;
@@ -36,11 +36,16 @@ export interface Filling extends Pick<Request, 'stream' | 'signal'> {
   directBytes: number;
 }
 
+/** Some items of an array with one axis. Most often they are all of it. */
+export function partOf(array: StridedMemoryView, start: number, end: number): StridedMemoryView {
+  return start === 0 && end >= array.size ? array : array.sliced(slice(start, end));
+}
+
 /** It keeps its scratch memory from one array to the next. */
 export class Filler {
   readonly #filling: Filling;
-  #bytes = newBytes(0);
-  #values = newBytes(0);
+  #bytes: Uint8Array | undefined;
+  #values: Uint8Array | undefined;
 
   constructor(filling: Filling) {
     this.#filling = filling;
@@ -48,7 +53,7 @@ export class Filler {
 
   *#staged(reader: Reader, size: number): Steps<Uint8Array> {
     this.#filling.signal?.throwIfAborted();
-    if (this.#bytes.length < size) this.#bytes = newBytes(size);
+    if (this.#bytes === undefined || this.#bytes.length < size) this.#bytes = newBytes(size);
     const bytes = this.#bytes.subarray(0, size);
     yield* reader.read(bytes);
     return bytes;
@@ -68,7 +73,8 @@ export class Filler {
   *#decode(to: StridedMemoryView, blocks: StridedMemoryView, decoder: Decoder): Steps<void> {
     if (to.dtype.name === 'float32' && !to.dtype.isByteSwapped && !to.isDeviceAccessible)
       return yield* decoder.decode(to, blocks);
-    if (this.#values.length < 4 * to.size) this.#values = newBytes(4 * to.size);
+    if (this.#values === undefined || this.#values.length < 4 * to.size)
+      this.#values = newBytes(4 * to.size);
     const shaping = { dtype: 'float32', shape: to.shape };
     const values = StridedMemoryView.fromTypedArray(this.#values, shaping);
     yield* decoder.decode(values, blocks);
@@ -82,7 +88,7 @@ export class Filler {
     const count = Math.min(Math.ceil(directBytes / dtype.itemsize), array.size);
     for (let at = 0; at < array.size; at += count) {
       signal?.throwIfAborted();
-      const to = array.sliced(slice(at, at + count));
+      const to = partOf(array, at, at + count);
       if (!(yield* reader.readInto(to))) return at;
       tally?.(to.size * dtype.itemsize);
     }
@@ -94,7 +100,7 @@ export class Filler {
     const { dtype, decoder, tally } = this.#filling;
     const count = decoder ? DECODED_VALUES : Math.ceil(STAGED_BYTES / dtype.itemsize);
     for (let at = yield* this.#fillDirectly(reader, array); at < array.size; at += count) {
-      const to = array.sliced(slice(at, at + count));
+      const to = partOf(array, at, at + count);
       const bytes = yield* this.#staged(
         reader,
         (to.size / (decoder?.values ?? 1)) * dtype.itemsize,

@@ -1,11 +1,11 @@
 /** Reads a tensor's items from their place in a file. */
 
-import { type Steps, type StridedLayout, slice } from '@strided/layout/internal';
+import type { Steps, StridedLayout } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
-import type { Place } from '../format.js';
-import { abortedBy, isRemote, type OpenInput, type Reader, reading, skip } from '../input.js';
+import { abortedBy, isRemote, type Reader, reading, skip } from '../input.js';
 import { inLanes } from '../parallel.js';
-import { Filler, type Filling, STAGED_BYTES } from './filler.js';
+import { Filler, type Filling, partOf, STAGED_BYTES } from './filler.js';
+import type { Selection } from './selection.js';
 import { boxesOf, spanOf } from './strides.js';
 
 /** A remote tensor comes in up to this many ranges at once, of at least this size. */
@@ -15,16 +15,6 @@ const BYTES_PER_LANE = 2 ** 23;
 /** The widest gap between items that costs less to read than to go round. */
 const GAP_ON_DISK = 2 ** 15;
 const GAP_IN_A_REQUEST = 2 ** 18;
-
-/** Some of a tensor's items, and where the tensor is. */
-export interface Selection {
-  source: OpenInput;
-  place: Place;
-  /** Its offsets count from the tensor's first byte. */
-  items: StridedLayout;
-  /** Whether they are all of it, and so can be held to a checksum. */
-  isWhole: boolean;
-}
 
 /** The boxes of items that have gaps, each with the part of `array` that it fills. */
 function* partsOf(
@@ -37,7 +27,7 @@ function* partsOf(
     STAGED_BYTES,
     isRemote(source) ? GAP_IN_A_REQUEST : GAP_ON_DISK,
   )) {
-    yield [box, array.sliced(slice(at, at + box.volume))];
+    yield [box, partOf(array, at, at + box.volume)];
     at += box.volume;
   }
 }
@@ -88,7 +78,7 @@ function readRanges(selection: Selection, array: StridedMemoryView, filling: Fil
   ];
   return inLanes(lanes, filling.signal, (lane, signal) => {
     const [start, end] = [lane, lane + 1].map((edge) => Math.floor((volume * edge) / lanes));
-    const part = array.sliced(slice(start * values, end * values));
+    const part = partOf(array, start * values, end * values);
     const range = source.reader(first + start * itemsize, first + end * itemsize, signal);
     return reading(range, (reader) => new Filler({ ...filling, signal }).fill(reader, part));
   });

@@ -1,28 +1,19 @@
 /** How one tensor gets into memory. */
 
-import { type DType, type Steps, StridedLayout, slice, step } from '@strided/layout/internal';
+import { type DType, type Steps, type StridedLayout, slice, step } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
-import type { Decoder, Place, Stored } from '../format.js';
-import { abortedBy, isRemote, type OpenInput, reading } from '../input.js';
+import type { Decoder, Stored } from '../format.js';
+import { isRemote, type OpenInput, reading } from '../input.js';
 import { tallyFor } from '../progress.js';
-import { readItems, type Selection } from './items.js';
+import { readItems } from './items.js';
 import type { Found } from './model.js';
 import { checkRows, type Request } from './request.js';
+import { type Selection, selected } from './selection.js';
 import { planOf } from './strides.js';
 
 /** What is read between two reports of progress, or two looks at a signal. */
 const WATCHED_BYTES = 2 ** 25;
 const WATCHED_REMOTE_BYTES = 2 ** 20;
-
-/** How a tensor's items lie in its file. */
-export function layoutOf({ info, layout }: Stored): StridedLayout {
-  return layout ?? StridedLayout.dense(info.shape, info.dtype.itemsize);
-}
-
-/** Where they are. */
-export function* placeOf({ source, stored: { place } }: Found, signal?: AbortSignal): Steps<Place> {
-  return typeof place === 'function' ? yield* place(abortedBy(source, signal)) : place;
-}
 
 /** An owner of a part of `array`, or of another view of it, which takes the place of `array`. */
 function replaced(array: StridedMemoryView, viewOf: () => StridedMemoryView): StridedMemoryView {
@@ -114,17 +105,21 @@ function decoderOf({ info, decoder }: Stored, { dtype }: Request): Decoder | und
 }
 
 function* loadRows(found: Found, request: Request): Steps<StridedMemoryView> {
-  const { source, stored } = found;
+  const { stored } = found;
   const { rows, dtype = stored.info.dtype, memoryResource, signal } = request;
-  const [layout, decoder] = [layoutOf(stored), decoderOf(stored, request)];
-  const items = rows ? layout.sliced(slice(...rows)) : layout;
-  const place = yield* placeOf(found, signal);
-  const selection = { source, place, items, isWhole: items.volume === layout.volume };
+  const decoder = decoderOf(stored, request);
+  const selection = yield* selected(found, rows, signal);
+  const { source, place, items } = selection;
   const isAsStored = dtype.equals(stored.info.dtype) && !memoryResource;
   const isInMemory = source.memory !== undefined && place.position !== undefined;
   return yield* isInMemory && !decoder && (isAsStored || items.isContiguousAny)
     ? fromMemory(selection, stored.info.dtype, request)
     : intoNewArray(selection, stored.info.dtype, decoder, request);
+}
+
+/** {@link loadFound}, of the tensor that `finding` gives. */
+export function* loadNamed(finding: Steps<Found>, request: Request): Steps<StridedMemoryView> {
+  return yield* loadFound(yield* finding, request);
 }
 
 /** Reads a tensor, or some of its rows, while the caller keeps its file open. */

@@ -8,7 +8,7 @@ import { eachInLanes } from '../parallel.js';
 import type { Attribute } from '../types.js';
 
 /** The start of a file on disk, which has the whole of most .npy headers. */
-const FIRST_BYTES = 2 ** 12;
+const FIRST_BYTES = 2 ** 10;
 
 /** The tensors whose own headers are fetched at a time. Those that lie close share a request. */
 const HEADERS_AT_ONCE = 512;
@@ -76,6 +76,11 @@ function* contentsOf(source: OpenInput, wanted?: Format, signal?: AbortSignal): 
   return { ...contents, tensors: yield* withHeaders(contents, signal) };
 }
 
+function* findIn(source: OpenInput, tensors: Contents['tensors'], name: string): Steps<Found> {
+  const answer = (tensors.get(name) as () => Stored | Steps<Stored>)();
+  return { source, stored: isSteps(answer) ? yield* unchanged(source, answer) : answer };
+}
+
 /** Reads a file's header. The model closes `source`; after a failure, the caller does. */
 export function* modelOf(source: OpenInput, wanted?: Format, signal?: AbortSignal): Steps<Model> {
   const { tensors, attributes = {} } = yield* unchanged(source, contentsOf(source, wanted, signal));
@@ -84,10 +89,7 @@ export function* modelOf(source: OpenInput, wanted?: Format, signal?: AbortSigna
     tensors,
     attributes,
     isRemote: isRemote(source),
-    *find(name) {
-      const answer = (tensors.get(name) as () => Stored | Steps<Stored>)();
-      return { source, stored: isSteps(answer) ? yield* unchanged(source, answer) : answer };
-    },
+    find: (name) => findIn(source, tensors, name),
     close: () => source.close(),
   };
 }

@@ -30,7 +30,7 @@ import type {
   Source,
   TensorFile,
 } from '../types.js';
-import { loadFound } from './load.js';
+import { loadNamed } from './load.js';
 import { openLocal } from './local.js';
 import type { Model } from './model.js';
 import { openInParts, openUrl } from './remote.js';
@@ -89,7 +89,7 @@ function* opening(given: AsyncSource, options: AsyncOpenOptions, wanted?: Format
 function* loadingFirst(request: Request, opened: Steps<Model>): Steps<StridedMemoryView> {
   const model = yield* opened;
   try {
-    return yield* loadFound(yield* model.find('arr_0'), request);
+    return yield* loadNamed(model.find('arr_0'), request);
   } finally {
     model.close();
   }

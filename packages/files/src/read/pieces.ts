@@ -4,8 +4,9 @@ import { type Steps, slice } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
 import { Filler } from './filler.js';
 import { inOrder } from './items.js';
-import { layoutOf, loadFound, placeOf } from './load.js';
+import { loadFound } from './load.js';
 import type { Found } from './model.js';
+import { layoutOf, selected } from './selection.js';
 
 const PIECE_BYTES = 2 ** 23;
 
@@ -27,8 +28,7 @@ export function* eachPiece(
   try {
     if (!items.isContiguousC) return yield* use(array);
     const filler = new Filler({ dtype, decoder, directBytes: PIECE_BYTES });
-    const selection = { source, place: yield* placeOf(found), items, isWhole: true };
-    yield* inOrder(selection, undefined, function* (reader) {
+    yield* inOrder(yield* selected(found), undefined, function* (reader) {
       for (let at = 0; at < count; at += most) {
         const piece = array.sliced(slice(0, count - at));
         yield* filler.fill(reader, piece);

@@ -11,7 +11,7 @@ import {
 import type { StridedMemoryView } from '@strided/memoryview';
 import { quoted } from '../errors.js';
 import type { AsyncGetOptions, Attribute, GetOptions, TensorFile, TensorInfo } from '../types.js';
-import { loadFound } from './load.js';
+import { loadNamed } from './load.js';
 import type { Found, Model } from './model.js';
 import { type Request, requestOf } from './request.js';
 
@@ -84,9 +84,7 @@ export class OpenFile implements TensorFile {
   }
 
   #load(name: string, request: Request): Steps<StridedMemoryView> {
-    return OpenFile.holding(this, function* (find) {
-      return yield* loadFound(yield* find(name), request);
-    });
+    return OpenFile.holding(this, (find) => loadNamed(find(name), request));
   }
 
   has(name: string): boolean {

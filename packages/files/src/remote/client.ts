@@ -3,15 +3,23 @@
 import { describe, StridedError } from '@strided/layout/internal';
 import { isPath } from '../disk/paths.js';
 import { quotedUrl } from '../errors.js';
+import { LONGEST_DOWNLOAD } from '../limits.js';
 import type { RequestOptions } from '../types.js';
 
 const STALL_MS = 15_000;
 
-/** The options, once they have been checked. */
+/** The bytes that may still be held in memory. */
+export interface Room {
+  bytes: number;
+}
+
+/** The options of one file or model, once they have been checked. */
 export interface Client {
   readonly fetch: typeof fetch | undefined;
   readonly headers: [name: string, value: string][];
   readonly stallMs: number;
+  /** For files that come whole. */
+  readonly room: Room;
 }
 
 function refuse(message: string): StridedError {
@@ -37,7 +45,12 @@ export function clientOf({ fetch, headers, stallMs = STALL_MS }: RequestOptions)
   if (typeof stallMs !== 'number' || !(stallMs > 0))
     throw refuse(`stallMs must be a number above 0, got ${describe(stallMs)}`);
   // A timer that is set for longer fires at once.
-  return { fetch, headers: checkedHeaders(headers), stallMs: Math.min(stallMs, 2 ** 31 - 1) };
+  return {
+    fetch,
+    headers: checkedHeaders(headers),
+    stallMs: Math.min(stallMs, 2 ** 31 - 1),
+    room: { bytes: LONGEST_DOWNLOAD },
+  };
 }
 
 /** A copy of `given`, if that is a URL object of http or https. */

@@ -4,6 +4,7 @@ import { changed } from '../errors.js';
 import { LONGEST_DOWNLOAD } from '../limits.js';
 import type { Address } from './address.js';
 import { type Attempt, discard } from './attempt.js';
+import type { Room } from './client.js';
 import { joined } from './ranges.js';
 import {
   isEncoded,
@@ -25,20 +26,26 @@ export interface Beginning {
   showsChanges: boolean;
 }
 
-/** All of a reply's body. Past `most` bytes, it throws `excess`. */
+/** All of a reply's body, which it takes from `room`. If that is too little, it throws `excess`. */
 async function bodyOf(
   response: Response,
   attempt: Attempt,
-  most: number,
+  room: Room,
   excess: () => Error,
 ): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  if ((lengthOf(response) ?? 0) > most) throw excess();
-  for await (const chunk of attempt.body(response)) {
-    size += chunk.length;
-    if (size > most) throw excess();
-    chunks.push(chunk);
+  if ((lengthOf(response) ?? 0) > room.bytes) throw excess();
+  try {
+    for await (const chunk of attempt.body(response)) {
+      if (chunk.length > room.bytes) throw excess();
+      room.bytes -= chunk.length;
+      size += chunk.length;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    room.bytes += size;
+    throw error;
   }
   return joined(chunks, size);
 }
@@ -58,28 +65,41 @@ async function askSize(address: Address, version: Version, attempt: Attempt): Pr
   return size;
 }
 
-async function wholeOf(response: Response, address: Address, attempt: Attempt): Promise<Beginning> {
+async function wholeOf(
+  response: Response,
+  address: Address,
+  room: Room,
+  attempt: Attempt,
+): Promise<Beginning> {
   if (response.status !== 200) throw address.failure(`the server answered ${response.status}`);
-  const bytes = await bodyOf(response, attempt, LONGEST_DOWNLOAD, () =>
+  const bytes = await bodyOf(response, attempt, room, () =>
     address.failure(
-      `the server ignores Range, or compresses its reply, and the file is past the limit of ${LONGEST_DOWNLOAD} bytes that are fetched whole; download it first`,
+      `the server ignores Range, or compresses its reply, and the file or its model is past the limit of ${LONGEST_DOWNLOAD} bytes that are fetched whole; download it first`,
     ),
   );
   return { size: bytes.length, bytes, version: versionOf(response), showsChanges: true };
 }
 
-/** Asks for the first `ahead` bytes. */
-export async function begin(address: Address, ahead: number, attempt: Attempt): Promise<Beginning> {
+/** Asks for the first `ahead` bytes. If the whole file comes instead, it must fit `room`. */
+export async function begin(
+  address: Address,
+  ahead: number,
+  room: Room,
+  attempt: Attempt,
+): Promise<Beginning> {
   const response = await address.ask({ range: [0, ahead] }, attempt);
-  if (response.status === 200) return wholeOf(response, address, attempt);
+  if (response.status === 200) return wholeOf(response, address, room, attempt);
   if (response.status === 416 || isEncoded(response)) {
     discard(response);
-    return wholeOf(await address.ask({}, attempt), address, attempt);
+    return wholeOf(await address.ask({}, attempt), address, room, attempt);
   }
   const { start = 0, end, size: told } = rangeOf(response);
   const wrong = (): Error => address.failure('the server sent another range than it was asked for');
   if (start !== 0) throw wrong();
-  const [version, bytes] = [versionOf(response), await bodyOf(response, attempt, ahead, wrong)];
+  const [version, bytes] = [
+    versionOf(response),
+    await bodyOf(response, attempt, { bytes: ahead }, wrong),
+  ];
   if (bytes.length < (end ?? 0)) throw new Interruption('the reply was cut short');
   const size = told ?? (await askSize(address, version, attempt));
   if (bytes.length > Math.min(end ?? size, size)) throw wrong();

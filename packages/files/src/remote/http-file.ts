@@ -47,7 +47,7 @@ export class HttpFile implements Ranges {
     const address = new Address(url, client);
     const first = await new Retries(address.label, signal).run(() => {
       const attempt = new Attempt(signal, client.stallMs);
-      return begin(address, ahead, attempt).finally(() => attempt.close());
+      return begin(address, ahead, client.room, attempt).finally(() => attempt.close());
     });
     return new HttpFile(address, client, first);
   }

@@ -1,11 +1,15 @@
 /** Ranges of bytes as an input, whose steps can only be awaited. */
 
-import { type Steps, StridedError, slice, step } from '@strided/layout/internal';
-import type { StridedMemoryView } from '@strided/memoryview';
+import { countDropped } from '@strided/buffer/internal/memory';
+import { StridedError, step } from '@strided/layout/internal';
+import { StridedMemoryView } from '@strided/memoryview';
 import type { OpenInput, Reader } from '../input.js';
 import { merging, SMALL_READ } from './merge.js';
 import type { Chunks, Ranges } from './ranges.js';
 import type { Slots } from './slots.js';
+
+/** Below this a second copy costs less than waking a thread. */
+const FEW_BYTES = 2 ** 14;
 
 /** The synchronous form of every step here. */
 export function refuseToWait(): never {
@@ -17,26 +21,32 @@ export function refuseToWait(): never {
 
 function readerOf(chunks: Chunks): Reader {
   let rest: Uint8Array = new Uint8Array(0);
-  async function take(size: number, put: (bytes: Uint8Array, at: number) => void): Promise<true> {
+  async function take(
+    size: number,
+    put: (bytes: Uint8Array, at: number) => unknown,
+  ): Promise<void> {
     for (let at = 0; at < size; ) {
       if (rest.length === 0) rest = (await chunks.next()).value as Uint8Array;
       const part = rest.subarray(0, size - at);
       put(part, at);
       rest = rest.subarray(part.length);
       at += part.length;
+      countDropped(part.length);
     }
-    return true;
+  }
+  /** Another thread copies, since waiting for new pages takes as long as all the work of `fetch`. */
+  async function takeInto(out: StridedMemoryView): Promise<void> {
+    const parts: Uint8Array[] = [];
+    await take(out.size, (part) => parts.push(part));
+    await StridedMemoryView.concatAsync(parts, { out });
   }
   return {
-    *read(target) {
-      yield* step(refuseToWait, () => take(target.length, (bytes, at) => target.set(bytes, at)));
-    },
-    *readInto(array: StridedMemoryView): Steps<boolean> {
-      if (array.isDeviceAccessible) return false;
-      const target = array.view({ dtype: 'uint8' });
-      const put = (bytes: Uint8Array, at: number): unknown =>
-        target.sliced(slice(at, at + bytes.length)).copyFrom(bytes);
-      return yield* step(refuseToWait, () => take(target.size, put));
+    read: (target) =>
+      step(refuseToWait, () => take(target.length, (bytes, at) => target.set(bytes, at))),
+    *readInto(array) {
+      if (array.isDeviceAccessible || array.size * array.itemsize < FEW_BYTES) return false;
+      yield* step(refuseToWait, () => takeInto(array.view({ dtype: 'uint8' })));
+      return true;
     },
     close: () => void chunks.return(),
   };

@@ -3,11 +3,19 @@
 import type { Steps } from '@strided/layout/internal';
 import { Cursor } from '../cursor.js';
 import { malformed, pastLimit, quoted } from '../errors.js';
+import type { Place } from '../format.js';
 import { type Input, reading } from '../input.js';
 import { LONGEST_PARSED_HEADER } from '../limits.js';
 import { latin1 } from '../text.js';
 import { type Entry, readDirectory } from '../zip/directory.js';
-import { checkEntry, labelOf, memberReader, positionOf, startOfMember } from '../zip/member.js';
+import {
+  checkEntry,
+  labelOf,
+  memberReader,
+  positionOf,
+  startOfMember,
+  USUAL_MEMBER_HEADER,
+} from '../zip/member.js';
 import { STORED } from '../zip/records.js';
 import { type Pickled, readPickle } from './pickle.js';
 import type { Storages } from './tensor.js';
@@ -45,14 +53,23 @@ function* isBigEndian(source: Input, entry: Entry | undefined): Steps<boolean> {
   );
 }
 
-/** As in `torch.load`, the checksums of the storages are not looked at. */
+/** As in `torch.load`, a storage's checksum is not looked at. */
+function* placeIn(source: Input, entry: Entry, offset: number): Steps<Place> {
+  const position = yield* positionOf(source, entry);
+  if (entry.method === STORED) return { position: position + offset };
+  return {
+    reader: (held) => ({ ...memberReader(held, entry, position, offset), finish: undefined }),
+  };
+}
+
+/** The pickle, and the way to its storages. */
 export function* readArchive(source: Input): Steps<[root: Pickled, storages: Storages]> {
   const pickle = (yield* pickleEntryOf(source)) as Entry;
   const folder = pickle.name.slice(0, -'data.pkl'.length);
   const entries = new Map((yield* readDirectory(source)).map((entry) => [entry.name, entry]));
   const storages: Storages = {
     isBigEndian: yield* isBigEndian(source, entries.get(`${folder}byteorder`)),
-    find({ key, size }) {
+    searchFor({ key, size }, offset) {
       const name = `${folder}data/${key}`;
       const entry = entries.get(name);
       if (entry === undefined || entry.size < size)
@@ -62,13 +79,8 @@ export function* readArchive(source: Input): Steps<[root: Pickled, storages: Sto
           `it has no member ${quoted(name)} of ${size} bytes`,
         );
       checkEntry(source, entry);
-      return function* (input, offset) {
-        const position = yield* positionOf(input, entry);
-        if (entry.method === STORED) return { position: position + offset };
-        return {
-          reader: (held) => ({ ...memberReader(held, entry, position, offset), finish: undefined }),
-        };
-      };
+      const within = USUAL_MEMBER_HEADER + name.length + offset;
+      return { from: entry.headerPosition, within, find: (input) => placeIn(input, entry, offset) };
     },
   };
   return [yield* rootOf(source, pickle), storages];

@@ -3,6 +3,7 @@
 import type { Steps } from '@strided/layout/internal';
 import { Cursor } from '../cursor.js';
 import { cutShort, malformed, quoted } from '../errors.js';
+import type { Place } from '../format.js';
 import { bytesAt, dataOf, type Input, readerOfHeader } from '../input.js';
 import { type Pickled, readPickle } from './pickle.js';
 import { type Storage, type Storages, storageOf } from './tensor.js';
@@ -16,6 +17,24 @@ export function isPlainFile(start: string): boolean {
   return start.startsWith('\x80') && start.includes(MAGIC);
 }
 
+/** A storage, and where its count is. */
+interface Placed {
+  position: number;
+  storage: Storage;
+}
+
+function* placeIn(source: Input, { position, storage }: Placed, offset: number): Steps<Place> {
+  const what = `storage ${quoted(storage.key)}`;
+  const count = dataOf(yield* bytesAt(source, position, COUNT_BYTES, what)).getBigUint64(0, true);
+  if (Number(count) * storage.type.dtype.itemsize === storage.size)
+    return { position: position + COUNT_BYTES + offset };
+  throw malformed(
+    source.label,
+    `at byte ${position}`,
+    `${what} has another size than its pickle says`,
+  );
+}
+
 /** Its data is little-endian, whichever machine wrote it. */
 export function* readPlainFile(source: Input): Steps<[root: Pickled, storages: Storages]> {
   const { label, size } = source;
@@ -27,7 +46,7 @@ export function* readPlainFile(source: Input): Steps<[root: Pickled, storages: S
   if (!Array.isArray(keys)) throw cursor.malformed('expected the list of its storages');
   const described = new Map<unknown, Storage>();
   for (const storage of references.map(storageOf)) if (storage) described.set(storage.key, storage);
-  const places = new Map<string, { position: number; storage: Storage }>();
+  const places = new Map<string, Placed>();
   let position = cursor.position;
   for (const key of keys) {
     const storage = described.get(key);
@@ -37,25 +56,19 @@ export function* readPlainFile(source: Input): Steps<[root: Pickled, storages: S
     position += COUNT_BYTES + storage.size;
   }
   if (position > size) throw cutShort(label, size, 'its last storage', position);
-  const find: Storages['find'] = (wanted) => {
-    const what = `storage ${quoted(wanted.key)}`;
-    const found = places.get(wanted.key);
-    if (found?.storage.size !== wanted.size)
-      throw malformed(label, 'in its pickle', `it has no ${what} of ${wanted.size} bytes`);
-    const { position, storage } = found;
-    return function* (input, offset) {
-      const count = dataOf(yield* bytesAt(input, position, COUNT_BYTES, what)).getBigUint64(
-        0,
-        true,
-      );
-      if (Number(count) * storage.type.dtype.itemsize === storage.size)
-        return { position: position + COUNT_BYTES + offset };
+  const searchFor: Storages['searchFor'] = ({ key, size: wanted }, offset) => {
+    const found = places.get(key);
+    if (found?.storage.size !== wanted)
       throw malformed(
         label,
-        `at byte ${position}`,
-        `${what} has another size than its pickle says`,
+        'in its pickle',
+        `it has no storage ${quoted(key)} of ${wanted} bytes`,
       );
+    return {
+      from: found.position,
+      within: COUNT_BYTES + offset,
+      find: (input) => placeIn(input, found, offset),
     };
   };
-  return [root, { isBigEndian: false, find }];
+  return [root, { isBigEndian: false, searchFor }];
 }

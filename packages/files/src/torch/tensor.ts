@@ -10,7 +10,7 @@ import {
 } from '@strided/layout/internal';
 import { edited, fromBigEndian, widthOf } from '../edits.js';
 import { malformed, quoted } from '../errors.js';
-import type { Place, Stored } from '../format.js';
+import type { Place, Search, Stored } from '../format.js';
 import type { Input } from '../input.js';
 import { type Type, typeNamed, typeOfStorage } from './dtypes.js';
 import { Call, Name, type Pickled, Reference } from './pickle.js';
@@ -25,8 +25,8 @@ export interface Storage {
 /** Where a checkpoint keeps its storages. */
 export interface Storages {
   readonly isBigEndian: boolean;
-  /** It throws unless the file has them all. Its function gives the place of the byte at `offset`. */
-  find(storage: Storage): (source: Input, offset: number) => Steps<Place>;
+  /** The way to the byte at `offset` of one. It throws unless the file has all of it. */
+  searchFor(storage: Storage, offset: number): Search;
 }
 
 /** The functions that make a tensor of a storage, with the places of the dtype and the flags among their arguments. */
@@ -159,21 +159,23 @@ export function storedTensor(what: string, value: Pickled, storages: Storages): 
     const cause = `shape ${describe(shape)} with strides ${describe(strides)} would end at byte ${end} of a storage that has ${storage.size}`;
     throw malformed(what, 'in the pickle', cause);
   }
-  const [placeAt, flipped] = [storages.find(storage), flippedBytes(what, flags, type.dtype)];
+  const [search, flipped] = [
+    storages.searchFor(storage, offset),
+    flippedBytes(what, flags, type.dtype),
+  ];
   const flip = (bytes: Uint8Array): void => {
     for (const first of flipped)
       for (let at = first; at < bytes.length; at += itemsize) bytes[at] ^= 0x80;
   };
+  function* find(source: Input): Steps<Place> {
+    const asSaved = yield* search.find(source);
+    const place = storages.isBigEndian ? fromBigEndian(asSaved, end - offset, type.dtype) : asSaved;
+    return flipped.length > 0 ? edited(place, end - offset, flip) : place;
+  }
   return {
     info: { ...type, shape },
     layout: new StridedLayout(shape, strides, itemsize),
-    *place(source) {
-      const asSaved = yield* placeAt(source, offset);
-      const place = storages.isBigEndian
-        ? fromBigEndian(asSaved, end - offset, type.dtype)
-        : asSaved;
-      return flipped.length > 0 ? edited(place, end - offset, flip) : place;
-    },
+    place: storages.isBigEndian || flipped.length > 0 ? { ...search, find } : search,
   };
 }
 

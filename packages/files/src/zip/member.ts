@@ -13,6 +13,9 @@ import { DEFLATED, LOCAL_HEADER, STORED } from './records.js';
 
 const HEADER_SIZE = 30;
 
+/** Room for a member's own header with its padding, apart from its name. */
+export const USUAL_MEMBER_HEADER = 2 ** 8;
+
 /** No deflated data grows more than this. */
 const MOST_INFLATION = 1032;
 
