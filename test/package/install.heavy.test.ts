@@ -45,9 +45,20 @@ function installedIn({ cwd }, scope = '') {
   return readdirSync(join(cwd, 'node_modules', scope)).filter((name) => !name.startsWith('.'));
 }
 
-test('all the tarballs install with three other packages and no install script', async () => {
+test('all the tarballs install with few other packages and no install script', async () => {
   const project = await install();
-  expect(installedIn(project)).toEqual(['@strided', 'fflate', 'minipass', 'minizlib', 'strided']);
+  expect(installedIn(project)).toEqual([
+    '@strided',
+    ...[
+      'ansi-regex',
+      'cli-progress',
+      'emoji-regex',
+      'fflate',
+      'is-fullwidth-code-point',
+      'is-network-error',
+    ],
+    ...['minipass', 'minizlib', 'p-retry', 'strided', 'string-width', 'strip-ansi'],
+  ]);
   await outputOf('npm', ['ls', '--all'], project);
   for (const name of [
     'strided',

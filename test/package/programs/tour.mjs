@@ -1,10 +1,11 @@
 // Uses the part of an installed `strided` that its argument names, on any runtime.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import process from 'node:process';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import {
+  appendNpy,
   Device,
   importDLPack,
   loadNpyAsync,
@@ -14,6 +15,7 @@ import {
   SharedMemoryResource,
   StridedError,
   StridedMemoryView,
+  saveNpy,
   saveNpyAsync,
   saveNpz,
   saveSafetensors,
@@ -81,6 +83,12 @@ const parts = {
     saveSafetensors('tour.safetensors', { a });
     writeFileSync('tour.json', JSON.stringify({ weight_map: { a: 'tour.safetensors' } }));
     expectTransposed(openSafetensors('tour.json', { mmap: true }).get('a'));
+    saveNpy('tour.npy', a.sliced(':1'));
+    appendNpy('tour.npy', a.sliced('1:'));
+    // The first answer has the request sent again, by a library that is loaded late.
+    const answers = [new Response('', { status: 503 }), new Response(readFileSync('tour.npy'))];
+    const fetch = async () => answers.shift();
+    expectTransposed(await loadNpyAsync(new URL('http://localhost/tour.npy'), { fetch }));
   },
   'shared memory'() {
     const view = matrix().copy({ memoryResource: new SharedMemoryResource() });
