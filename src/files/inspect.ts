@@ -53,7 +53,7 @@ export function listingOf(file: TensorFile): Listing {
 
 /** What JSON has no form for is written as a string, or as a list of bytes. */
 function jsonOf(_key: string, value: unknown): unknown {
-  if (value instanceof Uint8Array) return [...value];
+  if (ArrayBuffer.isView(value)) return [...(value as Uint8Array)];
   const isOdd = typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value));
   return isOdd ? String(value) : value;
 }
@@ -72,7 +72,7 @@ function cellsOf(row: Row): string[] {
 }
 
 function valueText(value: Attribute): string {
-  const isLong = (Array.isArray(value) || value instanceof Uint8Array) && value.length > MOST_ITEMS;
+  const isLong = (Array.isArray(value) || ArrayBuffer.isView(value)) && value.length > MOST_ITEMS;
   if (isLong)
     return `${valueText(value.slice(0, MOST_ITEMS)).replace(/\]$/, ',...]')} (${value.length} items)`;
   const text =

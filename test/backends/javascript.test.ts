@@ -20,7 +20,7 @@ test.each([
   ['a device', () => new strided.Device(0), /CUDA needs native memory/],
   ['compiling', () => new strided.Program('').compile({ arch: 'sm_90' }), /NVRTC.*browser/],
   ['Python', () => strided.startPython(), /Python needs a native addon/],
-  ['loading a path', () => strided.loadNpy('a.npy'), /file system.*fetch/],
+  ['loading a path', () => strided.loadNpy('a.npy'), /file system.*openTensorsAsync/],
   ['opening a folder', () => strided.openSafetensors('model'), /file system/],
   ['saving', () => strided.saveNpy('a.npy', small()), /encodeNpy/],
   ['mapping', () => strided.mapFile(new URL('file:///a'), { dtype: 'int8' }), /file system/],

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import {
+  appendNpy,
   encodeNpy,
   loadNpy,
   loadNpyAsync,
@@ -43,4 +44,19 @@ test.each([
     transposed.permuted([1, 0]).equals(host),
   ]).toEqual([true, 29_999, true]);
   expect(loadNpy(encodeNpy(there)).equals(host)).toBe(true);
+});
+
+test('rows of a Blob in either order are loaded into device memory, and appended from there', async () => {
+  const host = View.fromTypedArray(
+    Int16Array.from({ length: 300_000 }, (_, i) => i),
+    { shape: [3, -1] },
+  ).permuted([1, 0]);
+  const options = { rows: [1, 90_000], memoryResource: device.memoryResource };
+  const path = join(newDirectory(), 'a.npy');
+  for (const array of [host, host.copy()]) {
+    using there = await loadNpyAsync(new Blob([encodeNpy(array)]), options);
+    expect(there.isDeviceAccessible).toBe(true);
+    appendNpy(path, there);
+  }
+  expect(loadNpy(path).equals(View.concat(Array(2).fill(host.sliced('1:90000'))))).toBe(true);
 });

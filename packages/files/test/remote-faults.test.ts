@@ -288,9 +288,9 @@ describe.concurrent.for([
     const server = await served(
       (reply, ...rest) => void [mark(reply, version), meddle(reply, ...rest)],
     );
-    const change = (length) => [
+    const change = (values = counting(1)) => [
       version++,
-      writeFileSync(server.path, encodeNpy(counting(1, length))),
+      writeFileSync(server.path, encodeNpy(values)),
     ];
     return { opened: await openTensorsAsync(server.url), change };
   }
@@ -300,7 +300,7 @@ describe.concurrent.for([
     async (length) => {
       const { opened, change } = await changing();
       expect((await opened.getAsync('arr_0')).equals(VALUES)).toBe(true);
-      change(length);
+      change(counting(1, length));
       for (const rows of [undefined, [99_999, 100_000]])
         await expectRejection(
           opened.getAsync('arr_0', { rows }),
@@ -309,6 +309,17 @@ describe.concurrent.for([
         );
     },
   );
+
+  test('is refused if it changes only far from its start, between two reads', async () => {
+    const { opened, change } = await changing();
+    await opened.getAsync('arr_0', { rows: [500_000, 600_000] });
+    change(VALUES.with(500_000, 1));
+    await expectRejection(
+      opened.getAsync('arr_0', { rows: [600_000, 700_000] }),
+      'ERR_IO',
+      /has changed/,
+    );
+  });
 
   test('is refused if it changes before a cut reply is taken up again', async () => {
     const { opened, change } = await changing(

@@ -127,6 +127,17 @@ describe.each(Object.entries(SAVES))('a checkpoint %s', (kind, save) => {
       );
   });
 
+  test('has tensors of seeded shapes, strides and offsets', async () => {
+    py.exec(`
+      def seeded_views():
+          random, base = np.random.default_rng(3), torch.randint(99, (2 ** 21,), dtype=torch.int16)
+          for _ in range(40):
+              axes = random.integers(1, 5)
+              strides = random.choice([0, 1, 1, 2, 5, 25, 999, 20_000, 100_000], axes).tolist()
+              yield base.as_strided(random.integers(1, 6, axes).tolist(), strides, int(random.integers(99)))`);
+    expect(await expectAsLoaded(saved('list(seeded_views())'))).toBe(40);
+  });
+
   test('may be one tensor, or a list', async () => {
     expect([
       await expectAsLoaded(saved('torch.arange(3)')),

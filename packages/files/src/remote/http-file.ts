@@ -13,6 +13,12 @@ import { Interruption, Retries } from './retries.js';
 /** What is read again to notice a change that the server does not tell. */
 const SAMPLE_BYTES = 2 ** 12;
 
+/** Bytes that have come, and where they are. */
+interface Sample {
+  start: number;
+  bytes: Uint8Array;
+}
+
 /** It keeps its first bytes, and asks for the rest by range. */
 export class HttpFile implements Ranges {
   readonly label: string;
@@ -24,8 +30,9 @@ export class HttpFile implements Ranges {
   #willShowChanges = false;
   /** Whether that holds, and a sample has shown that no change came before. */
   #showsChanges: boolean;
-  /** Whether bytes have come since the last sample was asked for. */
-  #needsSample = false;
+  /** From the bytes that have come since the last comparison began, and from those before it. */
+  #latest: Sample | undefined;
+  #earlier: Sample | undefined;
   #sampling: Promise<void> = Promise.resolve();
 
   private constructor(address: Address, { stallMs }: Client, first: Beginning) {
@@ -117,31 +124,43 @@ export class HttpFile implements Ranges {
   async *chunks(start: number, end: number, signal: AbortSignal | undefined): Chunks {
     const { bytes } = this.#first;
     if (start < bytes.length) yield bytes.subarray(start, end);
-    for await (const chunk of this.#download(Math.max(start, bytes.length), end, signal)) {
-      this.#needsSample = true;
+    let at = Math.max(start, bytes.length);
+    for await (const chunk of this.#download(at, end, signal)) {
+      const isBetter = Math.min(chunk.length, SAMPLE_BYTES) > (this.#latest?.bytes.length ?? 0);
+      if (isBetter && !this.#showsChanges)
+        this.#latest = { start: at, bytes: chunk.slice(0, SAMPLE_BYTES) };
+      at += chunk.length;
       yield chunk;
     }
   }
 
-  async #sample(): Promise<void> {
-    const end = this.#first.bytes.length;
-    const then = this.#first.bytes.subarray(-SAMPLE_BYTES);
-    const willShowChanges = this.#willShowChanges;
-    const now = await joined(this.#download(end - then.length, end, undefined), then.length);
-    if (now.some((byte, at) => byte !== then[at])) throw changed(this.label);
-    this.#showsChanges = willShowChanges;
+  async #compare({ start, bytes }: Sample): Promise<void> {
+    const now = await joined(this.#download(start, start + bytes.length, undefined), bytes.length);
+    if (now.some((byte, at) => byte !== bytes[at])) throw changed(this.label);
   }
 
-  /** Where the version may miss a change, bytes that came first are compared. Reads that end together share that. */
+  async #compareSamples(latest: Sample): Promise<void> {
+    const [willShowChanges, { bytes }] = [this.#willShowChanges, this.#first];
+    const start = Math.max(bytes.length - SAMPLE_BYTES, 0);
+    this.#latest = undefined;
+    try {
+      await this.#compare({ start, bytes: bytes.subarray(start) });
+      if (this.#earlier !== undefined) await this.#compare(this.#earlier);
+    } catch (error) {
+      // So that the next read compares them again.
+      this.#latest ??= latest;
+      throw error;
+    }
+    [this.#earlier, this.#showsChanges] = [latest, willShowChanges];
+  }
+
+  /**
+   * Where the version may miss a change, some of the first bytes and some of an earlier read's are
+   * compared. Reads that end together share that.
+   */
   async confirm(signal: AbortSignal | undefined): Promise<void> {
     if (this.#showsChanges) return;
-    if (this.#needsSample) {
-      this.#needsSample = false;
-      this.#sampling = this.#sample().catch((error) => {
-        this.#needsSample = true;
-        throw error;
-      });
-    }
+    if (this.#latest !== undefined) this.#sampling = this.#compareSamples(this.#latest);
     await abortable(this.#sampling, signal);
   }
 }

@@ -56,7 +56,7 @@ class Extents {
     const attribute = attributeOf(value);
     if (attribute === undefined) return undefined;
     this.#attributes.set(value, attribute);
-    this.#hold(attribute instanceof Uint8Array ? attribute.length : 0);
+    this.#hold(ArrayBuffer.isView(attribute) ? attribute.length : 0);
     return attribute;
   }
 

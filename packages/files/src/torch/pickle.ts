@@ -19,11 +19,14 @@ export class Name {
   }
 }
 
+/** Its keys may be any values. */
+export class Dict extends Map<Pickled, Pickled> {}
+
 /** What Python would get by calling `callee`, with the items that the pickle then adds to it. */
 export class Call {
   readonly callee: Pickled;
   readonly args: Pickled[];
-  entries: Map<Pickled, Pickled> | undefined;
+  entries: Dict | undefined;
 
   constructor(callee: Pickled, args: Pickled[]) {
     this.callee = callee;
@@ -54,7 +57,7 @@ export type Pickled =
   | string
   | Uint8Array
   | Pickled[]
-  | Map<Pickled, Pickled>
+  | Dict
   | Name
   | Call
   | Reference;
@@ -163,9 +166,9 @@ class Machine {
 
   #set(items: Pickled[]): void {
     const target = this.#top();
-    if (target instanceof Call) target.entries ??= new Map();
+    if (target instanceof Call) target.entries ??= new Dict();
     const dict = target instanceof Call ? target.entries : target;
-    if (!(dict instanceof Map) || items.length % 2 === 1)
+    if (!(dict instanceof Dict) || items.length % 2 === 1)
       throw this.#damaged('it sets items of something that is no dict');
     for (let at = 0; at < items.length; at += 2) dict.set(items[at], items[at + 1]);
   }
@@ -192,7 +195,7 @@ class Machine {
       case 0x29: case 0x5d: case 0x8f: return []; // EMPTY_TUPLE, EMPTY_LIST, EMPTY_SET
       case 0x85: case 0x86: case 0x87: return this.take(code - 0x84); // TUPLE1 to TUPLE3
       case 0x74: case 0x6c: case 0x91: return this.#takeMarked(); // TUPLE, LIST, FROZENSET
-      case 0x7d: return new Map(); // EMPTY_DICT
+      case 0x7d: return new Dict(); // EMPTY_DICT
       case 0x68: return this.#remembered(cursor.uint(1)); // BINGET
       case 0x6a: return this.#remembered(cursor.uint(4)); // LONG_BINGET
       case 0x32: return this.#top(); // DUP

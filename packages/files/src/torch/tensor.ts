@@ -13,7 +13,7 @@ import { malformed, quoted } from '../errors.js';
 import type { Place, Search, Stored } from '../format.js';
 import type { Input } from '../input.js';
 import { type Type, typeNamed, typeOfStorage } from './dtypes.js';
-import { Call, Name, type Pickled, Reference } from './pickle.js';
+import { Call, Dict, Name, type Pickled, Reference } from './pickle.js';
 
 /** The bytes that a reference stands for. */
 export interface Storage {
@@ -134,7 +134,7 @@ function tensorOf(what: string, value: Pickled): Tensor {
 /** The bytes of an item whose top bit is flipped. PyTorch saves `conj()` and its negated views as a flag. */
 function flippedBytes(what: string, flags: Pickled | undefined, dtype: DType): number[] {
   const [isConjugate, isNegative] = ['conj', 'neg'].map(
-    (flag) => flags instanceof Map && !!flags.get(flag),
+    (flag) => flags instanceof Dict && !!flags.get(flag),
   );
   const width = widthOf(dtype);
   if (dtype.kind === 'complex')

@@ -2,31 +2,31 @@
 
 import type { Attribute } from '../types.js';
 import { typeNamed } from './dtypes.js';
-import { Call, Name, type Pickled } from './pickle.js';
+import { Call, Dict, Name, type Pickled } from './pickle.js';
 
 const isPair = (item: Pickled): item is [Pickled, Pickled] =>
   Array.isArray(item) && item.length === 2;
 
-const dicts = /* @__PURE__ */ new WeakMap<Pickled[], Map<Pickled, Pickled> | undefined>();
+const dicts = /* @__PURE__ */ new WeakMap<Pickled[], Dict | undefined>();
 
 /** Python 2 passed an `OrderedDict` its items. One list may be passed any number of times. */
-function dictOfPairs(pairs: Pickled[]): Map<Pickled, Pickled> | undefined {
-  if (!dicts.has(pairs)) dicts.set(pairs, pairs.every(isPair) ? new Map(pairs) : undefined);
+function dictOfPairs(pairs: Pickled[]): Dict | undefined {
+  if (!dicts.has(pairs)) dicts.set(pairs, pairs.every(isPair) ? new Dict(pairs) : undefined);
   return dicts.get(pairs);
 }
 
 /** The dict or the list that a value is; `undefined` if it is neither. */
-export function containerOf(value: Pickled): Map<Pickled, Pickled> | Pickled[] | undefined {
-  if (Array.isArray(value) || value instanceof Map) return value;
+export function containerOf(value: Pickled): Dict | Pickled[] | undefined {
+  if (Array.isArray(value) || value instanceof Dict) return value;
   if (!(value instanceof Call)) return undefined;
   const [first] = value.args;
   switch (value.name) {
     case 'collections.OrderedDict':
       if (first !== undefined) return Array.isArray(first) ? dictOfPairs(first) : undefined;
-      value.entries ??= new Map();
+      value.entries ??= new Dict();
       return value.entries;
     case 'collections.Counter':
-      return first instanceof Map ? first : undefined;
+      return first instanceof Dict ? first : undefined;
     case 'torch.Size':
     case 'builtins.set':
     case 'builtins.frozenset':
@@ -38,7 +38,7 @@ export function containerOf(value: Pickled): Map<Pickled, Pickled> | Pickled[] |
 
 /** Protocol 2 has no bytes, so Python writes them as text in Latin-1. */
 function bytesOf(value: Pickled | undefined): Uint8Array | undefined {
-  if (value === undefined || value instanceof Uint8Array) return value ?? new Uint8Array(0);
+  if (value === undefined || ArrayBuffer.isView(value)) return value ?? new Uint8Array(0);
   const text = value instanceof Call && value.name === '_codecs.encode' && value.args[0];
   if (typeof text !== 'string') return undefined;
   return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
@@ -46,7 +46,7 @@ function bytesOf(value: Pickled | undefined): Uint8Array | undefined {
 
 /** A value that is no container as an attribute; `undefined` if it is not plain data. */
 export function attributeOf(value: Pickled): Attribute | undefined {
-  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
   if (value instanceof Name) return typeNamed(value.text) && value.text;
   if (!(value instanceof Call)) return undefined;
   const [first, second] = value.args;
