@@ -90,7 +90,13 @@ test('rows that do not fit, and files that cannot grow, are refused and change n
     [matrix, View.zeros([0, 4], 'int32'), 'ERR_LAYOUT', /must agree/],
     [matrix, View.zeros([1, 3], 'float32'), 'ERR_DTYPE', /float32.*int32/],
     [encodeNpy(View.zeros([], 'int32')), one(1), 'ERR_LAYOUT', /shape \[\]/],
-    [Buffer.concat([matrix, matrix]), row, 'ERR_FORMAT', /another array follows/],
+    [Buffer.concat([matrix, matrix]), row, 'ERR_FORMAT', /another array/],
+    [
+      Buffer.concat([matrix, value("__import__('pickle').dumps(['labels'])")]),
+      row,
+      'ERR_FORMAT',
+      /a pickle/,
+    ],
     [matrix.subarray(0, -1), row, 'ERR_FORMAT', /cut short/],
     [Buffer.from('some notes, in text'), row, 'ERR_FORMAT', /text/],
   ]) {

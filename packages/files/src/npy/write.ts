@@ -21,7 +21,7 @@ export function checkNameable(dtype: DType, label: string): void {
   if (dtype.kind === 'record' || dtype.kind === 'opaque' || dtype.typestr[1] !== 'V') return;
   throw new StridedError(
     'ERR_DTYPE',
-    `cannot save ${label}, as .npy has no name for ${dtype.name}; use safetensors, or copy({ dtype }) it first`,
+    `cannot save ${label}, as .npy has no name for ${dtype.name}; use safetensors, or cast it to a dtype such as float32`,
   );
 }
 

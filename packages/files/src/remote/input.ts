@@ -1,14 +1,14 @@
 /** Ranges of bytes as an input, whose steps can only be awaited. */
 
 import { countDropped } from '@strided/buffer/internal/memory';
-import { StridedError, step } from '@strided/layout/internal';
+import { type Steps, StridedError, step } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
 import type { OpenInput, Reader } from '../input.js';
 import { merging, SMALL_READ } from './merge.js';
 import type { Chunks, Ranges } from './ranges.js';
 import type { Slots } from './slots.js';
 
-/** Below this a second copy costs less than waking a thread. */
+/** Below this a copy costs less than waking a thread. */
 const FEW_BYTES = 2 ** 14;
 
 /** The synchronous form of every step here. */
@@ -19,37 +19,51 @@ export function refuseToWait(): never {
   );
 }
 
-function readerOf(chunks: Chunks): Reader {
-  let rest: Uint8Array = new Uint8Array(0);
-  async function take(
-    size: number,
-    put: (bytes: Uint8Array, at: number) => unknown,
-  ): Promise<void> {
+/** What a reader has before its first chunk. */
+const NOTHING = /* @__PURE__ */ new Uint8Array(0);
+
+class ChunkReader implements Reader {
+  readonly #chunks: Chunks;
+  #rest: Uint8Array = NOTHING;
+
+  constructor(chunks: Chunks) {
+    this.#chunks = chunks;
+  }
+
+  async #take(size: number, put: (bytes: Uint8Array, at: number) => unknown): Promise<void> {
     for (let at = 0; at < size; ) {
-      if (rest.length === 0) rest = (await chunks.next()).value as Uint8Array;
-      const part = rest.subarray(0, size - at);
+      if (this.#rest.length === 0) this.#rest = (await this.#chunks.next()).value as Uint8Array;
+      const part = this.#rest.subarray(0, size - at);
       put(part, at);
-      rest = rest.subarray(part.length);
+      this.#rest = this.#rest.subarray(part.length);
       at += part.length;
       countDropped(part.length);
     }
   }
+
   /** Another thread copies, since waiting for new pages takes as long as all the work of `fetch`. */
-  async function takeInto(out: StridedMemoryView): Promise<void> {
+  async #takeInto(out: StridedMemoryView): Promise<true> {
     const parts: Uint8Array[] = [];
-    await take(out.size, (part) => parts.push(part));
-    await StridedMemoryView.concatAsync(parts, { out });
+    await this.#take(out.size, (part) => parts.push(part));
+    if (parts.length === 1 && out.size < FEW_BYTES) out.copyFrom(parts[0]);
+    else await StridedMemoryView.concatAsync(parts, { out });
+    return true;
   }
-  return {
-    read: (target) =>
-      step(refuseToWait, () => take(target.length, (bytes, at) => target.set(bytes, at))),
-    *readInto(array) {
-      if (array.isDeviceAccessible || array.size * array.itemsize < FEW_BYTES) return false;
-      yield* step(refuseToWait, () => takeInto(array.view({ dtype: 'uint8' })));
-      return true;
-    },
-    close: () => void chunks.return(),
-  };
+
+  read(target: Uint8Array): Steps<void> {
+    return step(refuseToWait, () =>
+      this.#take(target.length, (bytes, at) => target.set(bytes, at)),
+    );
+  }
+
+  *readInto(array: StridedMemoryView): Steps<boolean> {
+    if (array.isDeviceAccessible) return false;
+    return yield* step(refuseToWait, () => this.#takeInto(array.view({ dtype: 'uint8' })));
+  }
+
+  close(): void {
+    void this.#chunks.return();
+  }
 }
 
 /** A large range is read as it arrives. Small ones that are asked for together may share a request. */
@@ -71,7 +85,7 @@ export function inputOfRanges(ranges: Ranges, ahead: number, slots: Slots): Open
     size: ranges.size,
     ahead,
     reader: (start, end, signal) =>
-      readerOf((end - start > SMALL_READ ? inTurn : merged)(start, end, signal)),
+      new ChunkReader((end - start > SMALL_READ ? inTurn : merged)(start, end, signal)),
     confirm: (signal) => step(refuseToWait, async () => ranges.confirm?.(signal)),
     close() {},
   };

@@ -72,7 +72,7 @@ export function safetensorsContent(
     if (names.get(dtype) === undefined) {
       throw new StridedError(
         'ERR_DTYPE',
-        `cannot save ${quoted(name)}, as safetensors has no name for ${dtype}; copy({ dtype }) it first`,
+        `cannot save ${quoted(name)}, as safetensors has no name for ${dtype}; cast it to another dtype`,
       );
     }
     const counts =

@@ -21,7 +21,7 @@ import { replaceNow } from '../disk/replace.js';
 import { FileSink, type Sink } from '../disk/sink.js';
 import { malformed, quoted } from '../errors.js';
 import { identify } from '../formats.js';
-import { bytesAt, keeping, type OpenInput } from '../input.js';
+import { bytesAt, type Input, keeping, type OpenInput } from '../input.js';
 import { isFollowed, NPY, type StoredNpy, storedNpy } from '../npy/contents.js';
 import { type Patch, patchFor } from '../npy/grow.js';
 import { USUAL_NPY_HEADER } from '../npy/read.js';
@@ -53,16 +53,24 @@ function checkFit(label: string, { info }: StoredNpy, { shape, dtype }: Savable)
     throw new StridedError('ERR_DTYPE', `${refusal}; copy({ dtype }) the rows first`);
 }
 
+/** Whether `pickle.dump` wrote to the file after its array. Any other bytes there are taken for a killed append's. */
+function* endsInPickle(source: Input, { end }: StoredNpy): Steps<boolean> {
+  if (source.size - end < 4) return false;
+  const [mark, protocol] = yield* bytesAt(source, end, 2, 'its end');
+  const [last] = yield* bytesAt(source, source.size - 1, 1, 'its end');
+  return mark === 0x80 && protocol >= 2 && protocol <= 5 && last === '.'.charCodeAt(0);
+}
+
 /** The file's array, and the bytes of its header. */
 function* readArray(file: OpenInput): Steps<[StoredNpy, Uint8Array]> {
   const source = yield* keeping(file, 0, USUAL_NPY_HEADER);
   yield* identify(source, NPY);
   const stored = yield* storedNpy(source);
-  if (yield* isFollowed(source, stored))
+  if ((yield* isFollowed(source, stored)) || (yield* endsInPickle(source, stored)))
     throw malformed(
       source.label,
       `at byte ${stored.end}`,
-      'another array follows the first, and new rows would overwrite it; save that to a file of its own',
+      'another array or a pickle follows its array, and new rows would overwrite it; save that to a file of its own',
     );
   return [stored, yield* bytesAt(source, 0, stored.place.position, 'its header')];
 }
