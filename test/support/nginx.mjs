@@ -30,7 +30,7 @@ export async function startNginx(folder, locations = []) {
       ${scratch.join(' ')}
       log_format replies '$status $body_bytes_sent $request_uri';
       access_log ${home}/log replies;
-      limit_req_zone $server_port zone=few:32k rate=2r/s;
+      limit_req_zone $server_port zone=few:32k rate=1r/s;
       sendfile on;
       server { listen 127.0.0.1:${port}; root ${folder}; ${locations.join('\n')} }
     }`;

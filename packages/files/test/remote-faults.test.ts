@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { encodeNpy, loadNpyAsync, openTensorsAsync } from '@strided/files';
+import { encodeNpy, loadNpyAsync, openTensorsAsync, saveNpz } from '@strided/files';
 import { describe, expect, test } from 'vitest';
 import { expectRejection } from '../../../test/support/errors.js';
 import { rejection } from '../../python/test/setup.mjs';
@@ -124,13 +124,17 @@ describe.concurrent('the values are right from a server that', () => {
     expect(array.equals(VALUES)).toBe(true);
   });
 
-  test('cuts every reply of a long download, after megabytes', async () => {
-    const values = counting(0, 2 ** 23);
+  test('cuts a long download more often than it is retried, but after megabytes', async () => {
+    // An archive's member comes in one range, for its checksum.
+    const [values, path] = [counting(0, 2 ** 23), join(newDirectory(), 'a.npz')];
+    saveNpz(path, { values });
     const cut = (reply, _, response) =>
-      reply.end - reply.start > 5e6 && stopAfter(reply, 5e6, () => response.socket.end());
-    const server = await served(cut, Buffer.from(encodeNpy(values)));
-    using array = await loadNpyAsync(server.url);
-    expect([array.equals(values), server.requests.length > 5]).toEqual([true, true]);
+      reply.end - reply.start > 6e6 && stopAfter(reply, 6e6, () => response.socket.end());
+    const server = await served(cut, readFileSync(path));
+    using opened = await openTensorsAsync(server.url);
+    const before = server.requests.length;
+    using array = await opened.getAsync('values');
+    expect([array.equals(values), server.requests.length - before > 5]).toEqual([true, true]);
   });
 
   test('asks for a wait, which is kept', async () => {

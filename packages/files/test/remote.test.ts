@@ -97,19 +97,33 @@ test('aborting one of two reads that share a request leaves the other', async ()
   ]);
 });
 
-test('a large tensor comes in four ranges, and many in six at a time', async () => {
-  const server = await serve(folder, () => new Promise((resolve) => setTimeout(resolve, 50)));
+test('a large tensor comes in four ranges at once, and many in six at a time', async () => {
+  const [held, gate] = [[], { isShut: false }];
+  const server = await serve(
+    folder,
+    () => gate.isShut && new Promise((resolve) => held.push(resolve)),
+  );
   using opened = await openTensorsAsync(server.url('a.safetensors'));
-  using array = await opened.getAsync('large');
-  expect([array.equals(LARGE), server.requests.length, server.mostOpen() > 1]).toEqual([
-    true,
-    5,
-    true,
-  ]);
-  const all = Promise.all([0, 1, 2].map(() => opened.getAsync('large', { dtype: 'float64' })));
-  opened.close();
-  expect((await all).map((each) => each.get(-1))).toEqual(Array(3).fill(LARGE.at(-1)));
-  expect(server.mostOpen()).toBeLessThanOrEqual(6);
+  for (const [count, atOnce, dtype] of [
+    [1, 4],
+    [3, 6, 'float64'],
+  ]) {
+    const before = server.requests.length;
+    gate.isShut = true;
+    const all = Promise.all(
+      Array.from({ length: count }, () => opened.getAsync('large', { dtype })),
+    );
+    await expect.poll(() => held.length, { timeout: 10_000 }).toBe(atOnce);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    expect(held).toHaveLength(atOnce);
+    gate.isShut = false;
+    for (const release of held.splice(0)) release();
+    const expected = dtype ? Float64Array.from(LARGE) : LARGE;
+    expect([
+      (await all).every((array) => array.equals(expected)),
+      server.requests.length - before,
+    ]).toEqual([true, 4 * count]);
+  }
 });
 
 test("a program's own fetch sends every request", async () => {

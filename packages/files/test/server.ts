@@ -31,10 +31,10 @@ export function servers() {
   });
   return async (folder, meddle = () => {}) => {
     const requests = [];
-    let [sent, open, mostOpen] = [0, 0, 0];
+    let [sent, open] = [0, 0];
     const server = createServer(async (request, response) => {
       requests.push(request);
-      mostOpen = Math.max(mostOpen, ++open);
+      open++;
       response.on('close', () => open--);
       const reply = replyTo(folder, request);
       if ((await meddle(reply, request, response)) === true) return;
@@ -46,10 +46,12 @@ export function servers() {
       if (stop) stream.on('end', () => response.write('', stop)).pipe(response, { end: false });
       else pipeline(stream, response, () => {});
     });
+    // A connection that timed out would cost an attempt that no test counts on.
+    server.keepAliveTimeout = 0;
     all.push(server);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const origin = `http://127.0.0.1:${server.address().port}`;
     const url = (name) => new URL(name, origin);
-    return { origin, url, requests, sent: () => sent, open: () => open, mostOpen: () => mostOpen };
+    return { origin, url, requests, sent: () => sent, open: () => open };
   };
 }
