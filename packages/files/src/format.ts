@@ -1,6 +1,6 @@
 /** What a format tells of a file. `formats.ts` lists them. */
 
-import type { Steps, StridedLayout } from '@strided/layout/internal';
+import { MAX_AXES, type Steps, type StridedLayout } from '@strided/layout/internal';
 import type { StridedMemoryView } from '@strided/memoryview';
 import type { Input, Reader } from './input.js';
 import type { Attribute, TensorInfo } from './types.js';
@@ -27,6 +27,8 @@ export interface Format {
 export interface Contents {
   /** Finding one tensor may take more reading, and may fail, which leaves the others readable. */
   readonly tensors: ReadonlyMap<string, () => Stored | Steps<Stored>>;
+  /** Whether that reading is ever needed. From a server, it is then all done as the file opens. */
+  readonly hasMoreHeaders?: boolean;
   readonly attributes?: Record<string, Attribute>;
 }
 
@@ -69,7 +71,17 @@ export function isSteps<T>(answer: T | Steps<T>): answer is Steps<T> {
   return typeof (answer as Steps<T>).next === 'function';
 }
 
+/** Whether a value from a header is an integer from 0 to 2^53. */
+export function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+/** Whether it is a list of those, no longer than a shape may be. */
+export function isCounts(list: unknown): list is number[] {
+  return Array.isArray(list) && list.length <= MAX_AXES && list.every(isCount);
+}
+
 /** The bytes in a dense array, exactly, for any extents. */
-export function sizeOf(shape: readonly (number | bigint)[], itemsize: number): bigint {
-  return shape.reduce<bigint>((size, extent) => size * BigInt(extent), BigInt(itemsize));
+export function sizeOf(shape: readonly number[], itemsize: number): bigint {
+  return shape.reduce((size, extent) => size * BigInt(extent), BigInt(itemsize));
 }

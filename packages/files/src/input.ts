@@ -66,7 +66,7 @@ export function* reading<T>(reader: Reader, use: (reader: Reader) => Steps<T>): 
 }
 
 /** Fills `target` from `position`, which the caller has checked. */
-export function* readAt(source: Input, target: Uint8Array, position: number): Steps<void> {
+function* readAt(source: Input, target: Uint8Array, position: number): Steps<void> {
   if (target.length === 0) return;
   yield* reading(source.reader(position, position + target.length), (from) => from.read(target));
 }

@@ -3,6 +3,9 @@
 import { describe, StridedError } from '@strided/layout/internal';
 import type { OnProgress } from './types.js';
 
+/** What goes straight between an array and a disk between two reports, or two looks at a signal. */
+export const WATCHED_BYTES = 2 ** 25;
+
 /** An `onProgress` option. */
 export function checkedProgress(onProgress: OnProgress | undefined): OnProgress | undefined {
   if (onProgress === undefined || typeof onProgress === 'function') return onProgress;

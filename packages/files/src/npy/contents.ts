@@ -61,7 +61,7 @@ function* readAll(source: Input): Steps<Contents> {
       break;
     }
   }
-  return { tensors };
+  return { tensors, hasMoreHeaders: true };
 }
 
 /** NumPy's format for one array. */

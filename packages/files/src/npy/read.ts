@@ -8,7 +8,7 @@ import {
   StridedLayout,
 } from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
-import { type Stored, sizeOf } from '../format.js';
+import { isCounts, type Stored, sizeOf } from '../format.js';
 import { dataOf } from '../input.js';
 import { checkHeap, LONGEST_NPY_HEADER } from '../limits.js';
 import { latin1, utf8 } from '../text.js';
@@ -87,9 +87,7 @@ export function* readNpyHeader(npy: Npy): Steps<NpyHeader> {
     throw refuse(`the key ${quoted(String(odd))} is ${dict.has(odd) ? 'unknown' : 'missing'}`);
   const [descr, isFortran, shape] = keys.map((key) => dict.get(key));
   if (typeof isFortran !== 'boolean') throw refuse('fortran_order must be True or False');
-  const isExtent = (extent: Literal): extent is number =>
-    Number.isSafeInteger(extent) && (extent as number) >= 0;
-  if (!Array.isArray(shape) || shape.length > MAX_AXES || !shape.every(isExtent)) {
+  if (!isCounts(shape)) {
     throw refuse(`shape must be a tuple of up to ${MAX_AXES} integers from 0 to 2^53`);
   }
   const dtype = dtypeOfDescr(label, descr);

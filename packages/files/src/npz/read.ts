@@ -68,7 +68,7 @@ function* read(source: Input): Steps<Contents> {
     }
     tensors.set(name, () => storedMember(source, entry));
   }
-  return { tensors };
+  return { tensors, hasMoreHeaders: true };
 }
 
 /** NumPy's archive of arrays. */

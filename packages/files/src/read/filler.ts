@@ -7,9 +7,9 @@ import {
   type Steps,
   type StridedLayout,
   slice,
-  step,
 } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
+import { copying } from '../copy.js';
 import type { Decoder } from '../format.js';
 import type { Reader } from '../input.js';
 import type { Tally } from '../progress.js';
@@ -21,9 +21,6 @@ export const STAGED_BYTES = 2 ** 21;
 
 /** The values that are decoded at a time. Their blocks stay in the cache. */
 const DECODED_VALUES = 2 ** 19;
-
-/** Below this a copy costs less than waking a thread. */
-const FEW_BYTES = 2 ** 14;
 
 /** What is read, and who watches. */
 export interface Filling extends Pick<Request, 'stream' | 'signal'> {
@@ -59,15 +56,12 @@ export class Filler {
     return bytes;
   }
 
-  *#copy(to: StridedMemoryView, from: StridedMemoryView): Steps<void> {
+  #copy(to: StridedMemoryView, from: StridedMemoryView): Steps<void> {
     // As opaque items, records have their padding written too.
     const isRecord = to.dtype.fields !== null && to.dtype.equals(from.dtype);
     const raw = { dtype: isRecord ? dtypeOf(to.dtype.typestr) : undefined };
     const [dst, src] = isRecord ? [to.view(raw), from.view(raw)] : [to, from];
-    const options = { cast: true, stream: this.#filling.stream };
-    const copy = (): unknown => dst.copyFrom(src, options);
-    if (dst.size * dst.itemsize < FEW_BYTES && !dst.isDeviceAccessible) copy();
-    else yield* step(copy, () => dst.copyFromAsync(src, options));
+    return copying(dst, src, this.#filling.stream);
   }
 
   *#decode(to: StridedMemoryView, blocks: StridedMemoryView, decoder: Decoder): Steps<void> {

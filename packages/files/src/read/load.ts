@@ -2,17 +2,16 @@
 
 import { type DType, type Steps, type StridedLayout, slice, step } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
-import type { Decoder, Stored } from '../format.js';
+import type { Decoder } from '../format.js';
 import { isRemote, type OpenInput, reading } from '../input.js';
-import { tallyFor } from '../progress.js';
+import { tallyFor, WATCHED_BYTES } from '../progress.js';
 import { readItems } from './items.js';
 import type { Found } from './model.js';
 import { checkRows, type Request } from './request.js';
 import { type Selection, selected } from './selection.js';
 import { planOf } from './strides.js';
 
-/** What is read between two reports of progress, or two looks at a signal. */
-const WATCHED_BYTES = 2 ** 25;
+/** What comes from a server between two reports of progress. */
 const WATCHED_REMOTE_BYTES = 2 ** 20;
 
 /** An owner of a part of `array`, or of another view of it, which takes the place of `array`. */
@@ -92,22 +91,26 @@ function* intoNewArray(
 }
 
 /** Rows of values along the only axis, which blocks divide. */
-function* loadWithinBlocks(found: Found, request: Request, size: number): Steps<StridedMemoryView> {
+function* loadWithinBlocks(
+  found: Found,
+  request: Request,
+  decoder: Decoder,
+): Steps<StridedMemoryView> {
+  const size = decoder.values;
   const [start, stop] = request.rows as readonly number[];
   const blocks = [Math.floor(start / size), Math.ceil(stop / size)] as const;
-  const array = yield* loadRows(found, { ...request, rows: blocks });
+  const array = yield* loadRows(found, { ...request, rows: blocks }, decoder);
   const first = start % size;
   return replaced(array, () => array.sliced(slice(first, first + stop - start)).retain());
 }
 
-function decoderOf({ info, decoder }: Stored, { dtype }: Request): Decoder | undefined {
-  return dtype === undefined || dtype.equals(info.dtype) ? undefined : decoder?.();
-}
-
-function* loadRows(found: Found, request: Request): Steps<StridedMemoryView> {
+function* loadRows(
+  found: Found,
+  request: Request,
+  decoder: Decoder | undefined,
+): Steps<StridedMemoryView> {
   const { stored } = found;
   const { rows, dtype = stored.info.dtype, memoryResource, signal } = request;
-  const decoder = decoderOf(stored, request);
   const selection = yield* selected(found, rows, signal);
   const { source, place, items } = selection;
   const isAsStored = dtype.equals(stored.info.dtype) && !memoryResource;
@@ -125,16 +128,17 @@ export function* loadNamed(finding: Steps<Found>, request: Request): Steps<Strid
 /** Reads a tensor, or some of its rows, while the caller keeps its file open. */
 export function* loadFound(found: Found, request: Request): Steps<StridedMemoryView> {
   const { source, stored } = found;
-  const { rows, signal } = request;
-  const decoder = decoderOf(stored, request);
+  const { rows, dtype, signal } = request;
+  const isAsStored = dtype === undefined || dtype.equals(stored.info.dtype);
+  const decoder = isAsStored ? undefined : stored.decoder?.();
   if (rows) checkRows(rows, (decoder && stored.info.valueShape) ?? stored.info.shape);
   signal?.throwIfAborted();
   let array: StridedMemoryView | undefined;
   try {
     try {
       array = yield* rows && decoder && stored.info.shape.length === 1
-        ? loadWithinBlocks(found, request, decoder.values)
-        : loadRows(found, request);
+        ? loadWithinBlocks(found, request, decoder)
+        : loadRows(found, request, decoder);
       if (source.confirm) yield* source.confirm(signal);
       signal?.throwIfAborted();
       return array;

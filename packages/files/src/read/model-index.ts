@@ -2,7 +2,7 @@
 
 import { describe, type Steps } from '@strided/layout/internal';
 import { malformed, pastLimit, quoted } from '../errors.js';
-import { type Input, keeping } from '../input.js';
+import type { Input } from '../input.js';
 import { LONGEST_INDEX, MOST_TENSORS } from '../limits.js';
 import { refuseKnownMistake } from '../mistakes.js';
 import { isJsonObject, readObject } from '../safetensors/json.js';
@@ -58,10 +58,9 @@ function pathOfShard(name: unknown): string | undefined {
 /** Reads and checks it. No shard is touched. */
 export function* readIndex(source: Input): Steps<Index> {
   const { label, size } = source;
-  const input = yield* keeping(source, 0, source.ahead);
-  yield* refuseKnownMistake(input, 'an index');
+  yield* refuseKnownMistake(source, 'an index');
   if (size > LONGEST_INDEX) throw pastLimit(label, PLACE, `${LONGEST_INDEX} bytes`);
-  const json = yield* readObject(input, 0, size, PLACE, parsePythonJson);
+  const json = yield* readObject(source, 0, size, PLACE, parsePythonJson);
   const shardNames = json.weight_map;
   if (!isJsonObject(shardNames))
     throw malformed(label, PLACE, 'expected an object named weight_map');

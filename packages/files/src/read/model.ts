@@ -53,14 +53,7 @@ export function* outcomeOf<T>(
 /** The same tensors, with every header that one has to itself read now. */
 function* withHeaders({ tensors }: Contents, signal?: AbortSignal): Steps<Contents['tensors']> {
   const known = new Map(tensors);
-  const unread = [...tensors].filter(([, find]) => {
-    try {
-      return isSteps(find());
-    } catch {
-      // It fails again when it is asked for.
-      return false;
-    }
-  });
+  const unread = [...tensors].filter(([, find]) => isSteps(find()));
   yield* eachInLanes(unread, HEADERS_AT_ONCE, signal, function* ([name, find]) {
     known.set(name, yield* outcomeOf(find() as Steps<Stored>, ({ code }) => code !== 'ERR_IO'));
   });
@@ -72,7 +65,7 @@ function* contentsOf(source: OpenInput, wanted?: Format, signal?: AbortSignal): 
   // On a disk it is read at once, so that no append comes between the file's size and its header.
   const input = isRemote(source) ? yield* start : runNow(start);
   const contents = yield* (yield* identify(input, wanted)).read(input);
-  if (!isRemote(source)) return contents;
+  if (!isRemote(source) || !contents.hasMoreHeaders) return contents;
   return { ...contents, tensors: yield* withHeaders(contents, signal) };
 }
 

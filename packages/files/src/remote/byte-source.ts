@@ -2,6 +2,7 @@
 
 import { describe, isObject, messageOf, StridedError } from '@strided/layout/internal';
 import { quoted } from '../errors.js';
+import { isCount } from '../format.js';
 import { abortable } from '../parallel.js';
 import type { ByteSource } from '../types.js';
 import type { Ranges } from './ranges.js';
@@ -29,7 +30,7 @@ function checkedBytes(bytes: unknown, length: number, label: string): Uint8Array
 /** Nothing that the source gives is trusted, and it need not heed its signal. */
 export function rangesOfSource(source: ByteSource, label = 'the source given'): Ranges {
   const { size } = source;
-  if (!Number.isSafeInteger(size) || size < 0) {
+  if (!isCount(size)) {
     const message = `the size of ${label} must be a whole number of bytes, got ${describe(size)}`;
     throw new StridedError('ERR_ARGUMENT', message);
   }

@@ -3,13 +3,11 @@
 import { countDropped } from '@strided/buffer/internal/memory';
 import { type Steps, StridedError, step } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
+import { FEW_BYTES } from '../copy.js';
 import type { OpenInput, Reader } from '../input.js';
 import { merging, SMALL_READ } from './merge.js';
 import type { Chunks, Ranges } from './ranges.js';
 import type { Slots } from './slots.js';
-
-/** Below this a copy costs less than waking a thread. */
-const FEW_BYTES = 2 ** 14;
 
 /** The synchronous form of every step here. */
 export function refuseToWait(): never {

@@ -2,7 +2,7 @@
 
 import { type DType, describe, MAX_AXES, type Steps, StridedError } from '@strided/layout/internal';
 import { cutShort, malformed, pastLimit, quoted } from '../errors.js';
-import { type Contents, type Format, type Stored, sizeOf } from '../format.js';
+import { type Contents, type Format, isCounts, type Stored, sizeOf } from '../format.js';
 import { bytesAt, dataOf, type Input } from '../input.js';
 import { LONGEST_DIRECTORY, LONGEST_UNCHECKED_HEADER, MOST_TENSORS } from '../limits.js';
 import { latin1 } from '../text.js';
@@ -21,10 +21,6 @@ interface Entry {
   end: number;
 }
 
-function isCounts(list: unknown): list is number[] {
-  return Array.isArray(list) && list.every((count) => Number.isSafeInteger(count) && count >= 0);
-}
-
 function entryOf(label: string, name: string, fields: unknown): Entry {
   const refuse = (cause: string): Error =>
     malformed(label, `in the header of tensor ${quoted(name)}`, cause);
@@ -32,7 +28,7 @@ function entryOf(label: string, name: string, fields: unknown): Entry {
   const { shape, data_offsets: offsets } = fields;
   const dtype = dtypeNamed(fields.dtype);
   if (dtype === undefined) throw refuse(`the dtype ${describe(fields.dtype)} is unknown`);
-  if (!isCounts(shape) || shape.length > MAX_AXES)
+  if (!isCounts(shape))
     throw refuse(`shape must be up to ${MAX_AXES} integers from 0 to 2^53, got ${describe(shape)}`);
   if (!isCounts(offsets) || offsets.length !== 2)
     throw refuse(`data_offsets must be two integers from 0 to 2^53, got ${describe(offsets)}`);

@@ -3,6 +3,7 @@
 import {
   type DType,
   describe,
+  MAX_AXES,
   messageOf,
   type Steps,
   StridedError,
@@ -10,7 +11,7 @@ import {
 } from '@strided/layout/internal';
 import { edited, fromBigEndian, widthOf } from '../edits.js';
 import { malformed, quoted } from '../errors.js';
-import type { Place, Search, Stored } from '../format.js';
+import { isCount, isCounts, type Place, type Search, type Stored } from '../format.js';
 import type { Input } from '../input.js';
 import { type Type, typeNamed, typeOfStorage } from './dtypes.js';
 import { Call, Dict, Name, type Pickled, Reference } from './pickle.js';
@@ -53,8 +54,6 @@ const KINDS: Record<string, string> = {
     'a tensor on the meta device, which has no values',
 };
 
-const isCount = (value: unknown): value is number =>
-  Number.isSafeInteger(value) && (value as number) >= 0;
 const textOf = (value: Pickled | undefined): string => (value instanceof Name ? value.text : '');
 
 /** The storage that a reference describes; `undefined` if it describes none. */
@@ -112,11 +111,9 @@ function tensorOf(what: string, value: Pickled): Tensor {
   const [places, [, offset, shape, strides]] = [BUILDERS[value.name as string], args];
   const type = places.dtype ? typeNamed(textOf(args[places.dtype])) : storage.type;
   if (type === undefined) throw unreadable(what, args[places.dtype as number] ?? null);
-  const isCounts = (list: unknown): list is number[] =>
-    Array.isArray(list) && list.length <= 64 && list.every(isCount);
   if (!isCount(offset) || !isCounts(shape) || !isCounts(strides))
     throw refuse(
-      'its offset, and its shape and strides of up to 64 axes, must be integers from 0 to 2^53',
+      `its offset, and its shape and strides of up to ${MAX_AXES} axes, must be integers from 0 to 2^53`,
     );
   try {
     const layout = new StridedLayout(

@@ -22,7 +22,7 @@ import { type Savable, savableOf } from './savable.js';
 type Use<T> = (arrays: Map<string, Savable>) => Steps<T>;
 
 /** Whether it is an open file, of any installed copy. */
-export function isTensorFile(arrays: unknown): arrays is TensorFile {
+function isTensorFile(arrays: unknown): arrays is TensorFile {
   // A Python array's proxy is a function, and is not asked.
   return typeof arrays === 'object' && isObject(arrays) && typeof arrays.getAsync === 'function';
 }
@@ -40,7 +40,7 @@ function isFloat({ kind, lanes }: DType): boolean {
   return kind === 'float' && lanes === 1;
 }
 
-function castTo(float: DType | undefined, array: Savable): Savable {
+function castTo<T extends { dtype: DType }>(float: DType | undefined, array: T): T {
   return float && isFloat(array.dtype) ? { ...array, dtype: float } : array;
 }
 
@@ -114,8 +114,7 @@ function savedAs(
   float: DType | undefined,
 ): Omit<Savable, 'eachPiece'> {
   const { dtype, shape, storedAs, valueShape } = info;
-  if (valueShape === undefined)
-    return { shape, dtype: float && isFloat(dtype) ? float : dtypeOf(dtype) };
+  if (valueShape === undefined) return castTo(float, { shape, dtype: dtypeOf(dtype) });
   if (float) return { shape: valueShape, dtype: float };
   throw new StridedError(
     'ERR_DTYPE',

@@ -1,20 +1,15 @@
 /** A header and arrays, as the bytes of a file. */
 
-import { type DType, newBytes, piecesOf, runNow, type Steps, step } from '@strided/layout/internal';
+import { type DType, newBytes, piecesOf, runNow, type Steps } from '@strided/layout/internal';
 import { StridedMemoryView } from '@strided/memoryview';
+import { copying, FEW_BYTES } from '../copy.js';
 import type { Sink } from '../disk/sink.js';
-import { type Tally, tallyFor } from '../progress.js';
+import { type Tally, tallyFor, WATCHED_BYTES } from '../progress.js';
 import type { OnProgress } from '../types.js';
 import { bytesIn, type Savable } from './savable.js';
 
 /** What is rearranged, or fetched from a GPU, at a time. It is all the memory that a save takes. */
 const PIECE_BYTES = 2 ** 23;
-
-/** What is written straight from an array between two reports of progress. */
-const WATCHED_BYTES = 2 ** 25;
-
-/** Below this a copy costs less than a system call, or than waking a thread. */
-const FEW_BYTES = 2 ** 14;
 
 /** The arrays follow the header, each in C order. */
 export interface Content {
@@ -36,13 +31,13 @@ export function encodeContent(content: Content, onProgress?: OnProgress): Uint8A
   let byteOffset = header.length;
   for (const { dtype, eachPiece } of arrays) {
     // biome-ignore lint/correctness/useYield: nothing waits.
-    const copying = eachPiece(function* (piece) {
+    const encoding = eachPiece(function* (piece) {
       const to = StridedMemoryView.fromTypedArray(bytes, { dtype, shape: piece.shape, byteOffset });
       to.copyFrom(piece, { cast: true });
       byteOffset += to.size * to.itemsize;
       tally?.(to.size * to.itemsize);
     });
-    runNow(copying);
+    runNow(encoding);
   }
   return bytes;
 }
@@ -69,9 +64,7 @@ export class ContentWriter {
       const from = view.view({ layout });
       // A copy leaves a record's padding alone, where an earlier piece would show.
       if (dtype.fields !== null) bytes.fill(0);
-      const copy = (): unknown => to.copyFrom(from, { cast: true });
-      if (size < FEW_BYTES) copy();
-      else yield* step(copy, () => to.copyFromAsync(from, { cast: true }));
+      yield* copying(to, from);
       yield* sink.write(bytes);
       this.#tally?.(size);
     }
