@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Options } from 'tsup';
 
 /**
@@ -21,10 +21,17 @@ function joinParts(code: string): { code: string } {
   return { code: code.replaceAll(/(?<="@strided\/buffer\/internal)\/\w+/g, '') };
 }
 
+/** On Node 20, `@vercel/nft` takes the CommonJS build for a `require`, and Node itself the ES module. */
+function nameEsModule(code: string, { path }: { path: string }): { code: string } | undefined {
+  if (!path.endsWith('.cjs')) return undefined;
+  const twin = `./${basename(path, '.cjs')}.js`;
+  return { code: `${code}function neverRun() {\n  require.resolve("${twin}");\n}\n` };
+}
+
 /** An export condition that has its own build, and the suffixes of the files that stand in there. */
 const VARIANTS = { browser: ['browser', 'bundled'], bundled: ['bundled'] };
 
-type Plugin = NonNullable<Options['esbuildPlugins']>[number];
+export type Plugin = NonNullable<Options['esbuildPlugins']>[number];
 
 /** Takes `NAME.SUFFIX.ts` in place of `NAME.ts`, where there is one. */
 function standIns(suffixes: string[]): Plugin {
@@ -70,17 +77,22 @@ export function packageBuilds(
     splitting: false,
     removeNodeProtocol: false,
     outExtension: () => ({ js: extension }),
-    esbuildPlugins: [ownInternal(extension), standIns(suffixes)],
     plugins: [
       { name: 'declarations', renderChunk: restoreDeclarations },
       { name: 'parts', renderChunk: joinParts },
+      { name: 'es-module', renderChunk: nameEsModule },
     ],
     ...own,
+    esbuildPlugins: [...(own.esbuildPlugins ?? []), ownInternal(extension), standIns(suffixes)],
     dts: false,
   });
   return [
     { ...build('.js'), dts: own.dts ?? true },
-    { ...build('.cjs'), format: 'cjs', define: { 'import.meta.url': '__filename' } },
+    {
+      ...build('.cjs', VARIANTS.bundled),
+      format: 'cjs',
+      define: { 'import.meta.url': '__filename' },
+    },
     ...variants.map((name) => build(`.${name}.js`, VARIANTS[name])),
   ];
 }

@@ -66,7 +66,12 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { ...shared, name: 'heavy', include: roots.map((root) => `${root}/${heavy}`) },
+        test: {
+          ...shared,
+          name: 'heavy',
+          include: roots.map((root) => `${root}/${heavy}`),
+          globalSetup: 'test/support/shared-folder.ts',
+        },
       },
     ],
   },

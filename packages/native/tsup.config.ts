@@ -1,3 +1,6 @@
+import { addonLoader } from '../../tsup.addon.js';
 import { packageBuilds } from '../../tsup.base.js';
 
-export default packageBuilds();
+const loader = addonLoader(['strided', '@strided/memoryview', '@strided/buffer']);
+
+export default packageBuilds({ esbuildPlugins: [loader] }, ['bundled']);

@@ -1,12 +1,13 @@
 // Builds the PTX that crates/cuda embeds. With --check it changes nothing, and fails unless the
 // committed PTX is current. Either way ptxas must accept it, with every value kept in registers.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { python } from '../lib/cache.mjs';
 import { root } from '../lib/run.mjs';
+import { sourcesIn, stampOf } from './ptx-stamp.mjs';
 import { toolkit } from './toolkit.mjs';
 
 // The oldest and the newest architecture of CUDA 12.0. Later drivers compile for later ones.
@@ -49,8 +50,8 @@ function assemble(name, architecture) {
   );
 }
 
-for (const source of readdirSync(kernels).filter((file) => file.endsWith('.cu'))) {
-  const [name, ptx] = [source.replace(/cu$/, 'ptx'), compile(source)];
+for (const { source, name } of sourcesIn(kernels)) {
+  const ptx = stampOf(kernels, source) + compile(source);
   if (!check) writeFileSync(join(kernels, name), ptx);
   else if (readFileSync(join(kernels, name), 'utf8') !== ptx) {
     fail(`${name} is not what ${source} compiles to; run node scripts/cuda/ptx.mjs`);

@@ -1,8 +1,7 @@
 // Builds the addons, for this machine or for another Linux.
-import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { cached, python } from './cache.mjs';
+import { pipPackages } from './cache.mjs';
 import { condaEnvironment } from './conda.mjs';
 import { fail, outputOf, root, run } from './run.mjs';
 import { readManifest } from './workspace.mjs';
@@ -42,10 +41,7 @@ function rustFor(target) {
 /** The PATH with Zig, which links for musl, and brings it along. */
 function pathWithZig(path = process.env.PATH) {
   const tools = ['cargo-zigbuild==0.23.4', 'ziglang==0.15.2'];
-  const folder = cached(join(root, '.cache', tools.join('+').replaceAll('==', '-')), (draft) => {
-    const flags = ['--quiet', '--disable-pip-version-check', `--target=${draft}`];
-    execFileSync(python, ['-m', 'pip', 'install', ...flags, ...tools]);
-  });
+  const folder = pipPackages(join(root, '.cache', tools.join('+').replaceAll('==', '-')), tools);
   return [join(folder, 'bin'), join(folder, 'ziglang'), path].join(delimiter);
 }
 

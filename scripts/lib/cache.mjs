@@ -42,3 +42,18 @@ export function npmPackage(name, version) {
   });
   return join(directory, 'node_modules', name);
 }
+
+/** Returns `directory`, into which pip first installs these packages if it is missing. */
+export function pipPackages(directory, requirements, flags = []) {
+  return cached(directory, (draft) => {
+    const options = ['--quiet', '--disable-pip-version-check', '--no-warn-conflicts', ...flags];
+    execFileSync(python, [
+      '-m',
+      'pip',
+      'install',
+      ...options,
+      `--target=${draft}`,
+      ...requirements,
+    ]);
+  });
+}

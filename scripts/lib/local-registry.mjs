@@ -1,21 +1,12 @@
 // Verdaccio on this machine, with nothing in it, and no link to any other registry.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { npmPackage } from './cache.mjs';
+import { freePort } from './port.mjs';
 import { fail } from './run.mjs';
 import { scratchDirectory } from './scratch.mjs';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Starts it, until the process exits. Gives its URL, and the variables that send npm there alone. */
 export async function startLocalRegistry() {

@@ -127,6 +127,30 @@ test("a kernel can have all of the device's shared memory", () => {
   );
 });
 
+describe('a kernel with launch bounds and shared memory of its own', () => {
+  const kernel = code.getKernel('reverse_in_both', ['int32*', 'int32']);
+  const room = device.properties.maxSharedBytesPerBlock - 4096;
+
+  // The second is past what a launch gets without asking, but only because of the kernel's own.
+  test.each([12, 48 * 1024 - 4092, room])('runs with %i bytes more', (sharedBytes) => {
+    using view = placed([1, 2, 3], 'int32');
+    kernel.launch({ grid: 1, block: 3, sharedBytes }, view, sharedBytes / 4 - 3);
+    expect(view.toArray()).toEqual([33, 22, 11]);
+  });
+
+  test('takes its largest block, and refuses more threads or memory by its own limits', () => {
+    const numbers = [...Array(96).keys()];
+    using view = placed(numbers, 'int32');
+    const launch = (block, sharedBytes) => () =>
+      kernel.launch({ grid: 1, block, sharedBytes }, view, 0);
+    expectError(launch(97, 388), 'ERR_ARGUMENT', '97 threads is outside the 1 to 96');
+    expectError(launch([10, 10], 400), 'ERR_ARGUMENT', '100 threads is outside the 1 to 96');
+    expectError(launch(96, room + 1), 'ERR_ARGUMENT', `more than the ${room}`);
+    launch(96, 384)();
+    expect(view.toArray()).toEqual(numbers.toReversed().map((number) => 11 * number));
+  });
+});
+
 test('a device tells the limits of a launch', () => {
   const { maxBlock, maxGrid, multiprocessorCount, ...rest } = device.properties;
   expect([maxBlock, maxGrid]).toEqual([

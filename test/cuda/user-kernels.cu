@@ -43,6 +43,16 @@ extern "C" __global__ void reverse_in_shared(int* x, int first) {
   x[threadIdx.x] = shared_words[first + blockDim.x - 1 - threadIdx.x];
 }
 
+__shared__ int own_words[1024];
+
+// It leaves less shared memory, and allows fewer threads, than the device has. The driver's table says so too.
+extern "C" __global__ void __launch_bounds__(96) reverse_in_both(int* x, int first) {
+  shared_words[first + threadIdx.x] = x[threadIdx.x];
+  own_words[1023 - threadIdx.x] = 10 * x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = shared_words[first + blockDim.x - 1 - threadIdx.x] + own_words[1024 - blockDim.x + threadIdx.x];
+}
+
 extern "C" __global__ void read_at(strided::View<int, 0> out, strided::View<const int, 3> x,
                                    long long position) {
   out() = x[position];

@@ -19,7 +19,7 @@ const env = { ...outsideNpm, PATH: barePath(), STRIDED_PYTHON: python };
 let tarballs: string[];
 let registry: Awaited<ReturnType<typeof startSquattedRegistry>>;
 beforeAll(async () => {
-  [tarballs, registry] = await Promise.all([packTarballs(), startSquattedRegistry()]);
+  [tarballs, registry] = [packTarballs(), await startSquattedRegistry()];
 });
 afterAll(() => registry?.close());
 

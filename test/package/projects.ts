@@ -1,4 +1,5 @@
 // Directories outside the checkout, in which to be a user of Strided.
+import { execFileSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -11,7 +12,8 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, inject } from 'vitest';
+import { cached } from '../../scripts/lib/cache.mjs';
 import { outputOf, root } from '../support/child.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'strided-test-'));
@@ -58,11 +60,11 @@ export function barePath() {
   return bin;
 }
 
-/** Runs `npm run pack` on what is built, and gives the tarballs. */
-export async function packTarballs(...flags) {
-  const directory = directoryWith();
-  await outputOf('npm', ['run', 'pack', '--', '--no-build', ...flags, directory], {
-    env: outsideNpm,
+/** The tarballs of `npm run pack`, which is run on what is built, once for all of the heavy tests. */
+export function packTarballs(...flags) {
+  const directory = cached(join(inject('sharedFolder'), `tarballs${flags.join()}`), (draft) => {
+    const options = { cwd: root, env: { ...process.env, ...outsideNpm }, stdio: 'pipe' };
+    execFileSync('npm', ['run', 'pack', '--', '--no-build', ...flags, draft], options);
   });
   return readdirSync(directory).map((name) => join(directory, name));
 }

@@ -15,13 +15,13 @@ const write = (name, text) => writeFileSync(join(cwd, name), text);
 
 beforeAll(async () => {
   write('package.json', '{ "private": true }');
-  const wanted = [...(await packTarballs()), 'jest@30', 'vitest@4', 'ndarray@1'];
+  const wanted = [...packTarballs(), 'jest@30', 'vitest@4', 'ndarray@1'];
   await outputOf('npm', ['install', '--ignore-scripts', '--prefer-offline', ...wanted], {
     cwd,
     env,
     timeout: 280_000,
   });
-  write('main.js', "import { work } from './bundled.js'; console.log(work('a.npz'));");
+  write('main.js', "import { work } from './bundled.js'; work('a.npz').then(console.log);");
 });
 
 describe.each([
@@ -91,8 +91,12 @@ const TEST = `test('it works', async () => {
   await expect(view.copyAsync()).resolves.toEqual(StridedMemoryView.fromArray([3, 3], 'int8'));
   saveNpz('b.npz', { view }, { compress: true });
   expect(startPython().import('numpy').sum(openNpz('b.npz').get('view'))).toBe(6);
+  const answers = [new Response('', { status: 503 }), new Response(encodeNpy(view))];
+  const fetch = async () => answers.shift();
+  expect((await loadNpyAsync(new URL('http://localhost/a.npy'), { fetch })).get(1)).toBe(3);
 });`;
-const NAMES = '{ openNpz, StridedError, StridedMemoryView, saveNpz, startPython }';
+const NAMES =
+  '{ encodeNpy, loadNpyAsync, openNpz, StridedError, StridedMemoryView, saveNpz, startPython }';
 
 test('Jest runs it in each of several files', async () => {
   const start = `const ${NAMES} = require('strided'); const { toNdarray } = require('@strided/adapters/ndarray');`;

@@ -10,7 +10,7 @@ const projects = [emptyProject(), emptyProject()];
 const [cwd] = projects;
 
 beforeAll(async () => {
-  const tarballs = await packTarballs();
+  const tarballs = packTarballs();
   for (const project of projects) {
     const extra = project === cwd ? ['jest@30'] : [];
     const args = ['install', '--ignore-scripts', ...tarballs, ...extra];

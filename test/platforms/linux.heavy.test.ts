@@ -56,7 +56,7 @@ describe.each(Object.entries(PLATFORMS))('%s', (target, { name, kernels, node })
     if (target !== X64)
       await outputOf('npm', ['run', 'build', '--', `--target=${target}`], { timeout });
     // npm refuses another platform's package, unless it is forced.
-    const tarballs = await packTarballs(`--target=${target}`);
+    const tarballs = target === X64 ? packTarballs() : packTarballs(`--target=${target}`);
     await outputOf('npm', ['install', '--force', '--prefer-offline', ...tarballs], {
       cwd,
       env: outsideNpm,

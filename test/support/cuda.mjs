@@ -47,7 +47,8 @@ export function simulatedDriver() {
 /**
  * The environment in which a child process finds the simulated driver, with two devices.
  *
- * `settings` may hold `DEVICES` (0 to 2), `VERSION` (as in 12000), `STUB` (1: the toolkit's stub),
+ * `settings` may hold `DEVICES` (0 to 2), `VERSION` (as in 12000), `MAJOR` (of the compute capability that they
+ * report), `STUB` (1: the toolkit's stub),
  * `BASIC` (1: no memory pools, and no concurrent access to managed memory) and `PEERS` (1: the devices
  * can address each other).
  */

@@ -2,19 +2,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { condaEnvironment } from '../../scripts/lib/conda.mjs';
-
-async function freePort() {
-  const probe = createServer();
-  await once(probe.listen(0, '127.0.0.1'), 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
+import { freePort } from '../../scripts/lib/port.mjs';
 
 /** `locations` are further blocks of its server. They may limit requests by the zone `few`. */
 export async function startNginx(folder, locations = []) {

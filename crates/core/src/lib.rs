@@ -12,6 +12,7 @@ pub mod file_lock;
 pub mod fork;
 mod geometry;
 pub mod host;
+pub mod library;
 pub mod mapping;
 mod nesting;
 mod segment;

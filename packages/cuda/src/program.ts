@@ -9,7 +9,8 @@ import {
   type Steps,
   StridedError,
 } from '@strided/layout/internal';
-import { compile, type Source } from './compiler/compile.js';
+import { compile } from './compiler/compile.js';
+import type { Source } from './compiler/files.js';
 import { compiledCode, type ObjectCode } from './object-code.js';
 
 const PROGRAM_OPTIONS = /* @__PURE__ */ optionNames<ProgramOptions>({

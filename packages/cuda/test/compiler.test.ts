@@ -18,10 +18,9 @@ import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { toolkit } from '../../../scripts/cuda/toolkit.mjs';
 import { python } from '../../../scripts/lib/cache.mjs';
-import { runSource } from '../../../test/support/child.js';
 import { simulatedDriverEnv } from '../../../test/support/cuda.mjs';
+import { compiledIn, TEXT } from './compiled.js';
 
-const TEXT = 'extern "C" __global__ void k(int* x) { *x = 1; }';
 const oldest = toolkit('nvrtc');
 const wheel = execFileSync(
   python,
@@ -35,31 +34,7 @@ beforeEach(() => {
   return () => rmSync(folder, { recursive: true });
 });
 
-/** The PTX, or the error. */
-function compiled({
-  env = {},
-  text = TEXT,
-  options = {},
-  settings = { arch: 'sm_80' },
-  before = '',
-} = {}) {
-  const source = `
-    import { Program } from '@strided/cuda';
-    ${before}
-    const [text, options, settings] = ${JSON.stringify([text, options, settings])};
-    await new Program(text, options).compileAsync(settings).then(
-      (code) => console.log(code.ptx),
-      (error) => console.log(error.code + ': ' + error.message),
-    );`;
-  const unset = {
-    CONDA_PREFIX: '',
-    CUDA_HOME: '',
-    CUDA_PATH: '',
-    STRIDED_NVRTC: '',
-    CUDA_VISIBLE_DEVICES: '',
-  };
-  return runSource(source, { env: { ...unset, STRIDED_CACHE_DIR: folder, ...env } });
-}
+const compiled = (setting) => compiledIn(folder, setting);
 
 describe('NVRTC is found', () => {
   const noPython = { STRIDED_PYTHON: '/no/python' };
@@ -106,6 +81,33 @@ test('with no GPU, an architecture is asked for', async () => {
   expect(await compiled({ settings: {} })).toMatch(
     /^ERR_UNAVAILABLE.*compile\({ arch: 'sm_90' }\)/,
   );
+});
+
+test.each([
+  ['the program', '#include "stray.h"', {}],
+  ['a header', '#include "a.h"', { 'a.h': '#include "stray.h"' }],
+  ['a header in a folder', '#include "kernels/a.h"', { 'kernels/a.h': '#include "../stray.h"' }],
+])('%s cannot include a file of the working directory', async (_, text, headers) => {
+  writeFileSync(join(folder, 'stray.h'), TEXT);
+  const before = `process.chdir(${JSON.stringify(folder)});`;
+  expect(await compiled({ text, options: { headers }, before })).toMatch(
+    /^ERR_COMPILE.*open source file "(..\/)?stray.h".*its folder with -I/s,
+  );
+});
+
+test('a header on disk includes its sibling', async () => {
+  mkdirSync(join(folder, 'library'));
+  writeFileSync(join(folder, 'library/a.h'), '#include "b.h"');
+  writeFileSync(join(folder, 'library/b.h'), TEXT);
+  const options = { options: [`-I${folder}`] };
+  expect(await compiled({ text: '#include <library/a.h>', options })).toMatch('.entry k');
+});
+
+test.each([
+  [7, /release 12\.9.*\.target sm_70/s],
+  [20, /\.target sm_121/],
+])('a device of compute capability %i.0 gets the nearest code', async (MAJOR, ptx) => {
+  expect(await compiled({ env: simulatedDriverEnv({ MAJOR }, {}), settings: {} })).toMatch(ptx);
 });
 
 describe('the cache', () => {

@@ -42,24 +42,48 @@ test('options, headers and checkBounds reach the compiler, and warnings the log'
   expect([code, checked].map((each) => each.ptx.includes('trap;'))).toEqual([false, true]);
 });
 
+test('a header includes its siblings by their paths from its own folder, and only once', () => {
+  const headers = {
+    'a/first.h': '#include "value.h"\n#include "../b/second.h"\n#include "../a/value.h"',
+    'a/value.h': '#pragma once\nconstexpr int A = 1000;',
+    'b/second.h': '#include "./value.h"\n#include "a/value.h"',
+    'b/value.h': '#pragma once\nconstexpr int B = 234;',
+  };
+  const text = `#include <a/first.h>
+    #include "b/value.h"
+    extern "C" __global__ void k(int* x) { *x = A + B; }`;
+  expect(new Program(text, { headers }).compile({ arch }).ptx).toContain('1234');
+});
+
+test("an error in a header has the header's name and line", () => {
+  const program = new Program('#include "a/b.h"', { headers: { 'a/b.h': '\n\nnonsense;' } });
+  expectError(() => program.compile({ arch }), 'ERR_COMPILE', /^a\/b\.h\(3\): error/m);
+});
+
 test("an error has the compiler's log, with the line", async () => {
   const program = new Program('\n__global__ void k() { nonsense; }');
-  expectError(() => program.compile({ arch }), 'ERR_COMPILE', /program.cu\(2\): error.*"nonsense"/);
+  expectError(
+    () => program.compile({ arch }),
+    'ERR_COMPILE',
+    /^program.cu\(2\): error.*"nonsense"/m,
+  );
   await expectRejection(program.compileAsync({ arch }), 'ERR_COMPILE', 'nonsense');
 });
 
+const compiledWith = (option) => () => new Program(source, { options: [option] }).compile({ arch });
+
 test.each([
-  [
-    () => new Program(source, { options: ['--nonsense'] }).compile({ arch }),
-    'ERR_COMPILE',
-    '--nonsense',
-  ],
+  [compiledWith('--nonsense'), 'ERR_COMPILE', '--nonsense'],
   [() => new Program(source).compile({ arch, names: ['absent<int>'] }), 'ERR_COMPILE', 'absent'],
   [() => new Program(source).compile({ arch: 'sm_20' }), 'ERR_COMPILE', /it knows .*sm_90/],
   [() => new Program(source).compile({ arch: '90 -G' }), 'ERR_ARGUMENT', "like 'sm_90'"],
   [() => new Program(source, { options: ['-arch=sm_80'] }), 'ERR_ARGUMENT', 'compile({ arch })'],
   [() => new Program(source, { options: '-G' }), 'ERR_ARGUMENT', 'array of strings'],
   [() => new Program(source, { headers: new Map() }), 'ERR_ARGUMENT', 'object of texts'],
+  [compiledWith('-dlto'), 'ERR_ARGUMENT', /-dlto.* give no code/],
+  [compiledWith('--dlink-time-opt'), 'ERR_ARGUMENT', /--dlink-time-opt.* give no code/],
+  [compiledWith('--optix-ir'), 'ERR_ARGUMENT', /--optix-ir.* give no code/],
+  [() => ObjectCode.fromCubin(compiledWith('-rdc=true')().cubin), 'ERR_FORMAT', '-rdc=true'],
   [() => new Program('a\0b'), 'ERR_ARGUMENT', 'no NUL'],
   [() => new Program(Buffer.from(source)), 'ERR_ARGUMENT', 'must be a string'],
   [() => new ObjectCode({}), 'ERR_ARGUMENT', 'fromPtx()'],

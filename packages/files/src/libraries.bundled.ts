@@ -1,4 +1,4 @@
-/** The same as `libraries.ts` for bundlers, which must see an import, and drop one that is unused. */
+/** The same as `libraries.ts` for bundlers and Jest, which must see an import. Bundlers drop one that is unused. */
 
 import { Deflate } from 'fflate/browser';
 import pRetry from 'p-retry';

@@ -5,9 +5,10 @@
  */
 
 import type * as Functions from './generated/addon.js';
-import { loadAddon } from './load.js';
+import { loadAddon, platformOf } from './load.js';
+import { loader } from './napi-loader.js';
 
-export { loadAddon, platformName } from './load.js';
+export { type AddonLoader, loadAddon } from './load.js';
 export { defaultPython } from './python.js';
 
 /** The exports of `crates/napi`. */
@@ -17,6 +18,11 @@ let addon: Addon | undefined;
 
 /** The addon, loaded on the first call. Throws an error with code `ERR_UNAVAILABLE` if there is none. */
 export function native(): Addon {
-  addon ??= loadAddon<Addon>('@strided/native', 'strided', import.meta.url);
+  addon ??= loadAddon<Addon>(loader);
   return addon;
+}
+
+/** This platform as napi-rs names it, such as `linux-x64-gnu`. */
+export function platformName(): string {
+  return platformOf(loader);
 }

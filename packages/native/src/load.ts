@@ -1,87 +1,106 @@
-let platform: string | undefined;
+/** Runs the loader that napi-rs generates. It picks the platform's file, and this says where to ask for it. */
 
-/** Whether this process runs on musl. The system's `ldd` may be another C library's. */
-function isMusl(): boolean {
-  try {
-    const maps = process.getBuiltinModule('node:fs').readFileSync('/proc/self/maps', 'latin1');
-    // Its one file has either name. glibc's has a version in its own.
-    return /\/ld-musl-|\/libc\.so$/m.test(maps);
-  } catch {
-    const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
-    return header.glibcVersionRuntime === undefined;
-  }
+declare const __webpack_require__: unknown;
+declare const __non_webpack_require__: NodeJS.Require;
+
+/** What the build writes for a package that has an addon. */
+export interface AddonLoader {
+  /** Of the package. */
+  name: string;
+  /** How the addon's file name starts. */
+  file: string;
+  /** The packages through which a program may have this one, outermost first. */
+  dependents: string[];
+  /** Those for which an addon is released. */
+  platforms: string[];
+  /** The package's `import.meta.url`. A CommonJS bundle has none, and webpack's is the build machine's. */
+  url(): string | undefined;
+  /** Gives the addon, which it asks of `require` as a file in that module's folder, and then as a package. */
+  run(require: (id: string) => unknown): unknown;
 }
 
-function abiSuffix(): string {
-  if (process.platform === 'linux') return isMusl() ? '-musl' : '-gnu';
-  return process.platform === 'win32' ? '-msvc' : '';
+function requireFrom(file: string): NodeJS.Require {
+  return process.getBuiltinModule('node:module').createRequire(file);
 }
-
-/** This platform as napi-rs names it, such as `linux-x64-gnu`. */
-export function platformName(): string {
-  platform ??= `${process.platform}-${process.arch}${abiSuffix()}`;
-  return platform;
-}
-
-/** The packages through which a program comes to have one with an addon. */
-const DEPENDENTS = ['strided', '@strided/memoryview', '@strided/buffer'];
 
 /**
- * The manifests of `packageName`, as seen from `from` and from those that depend on it. In a bundle
- * `from` is outside the package, and pnpm hides from it all but the program's own dependencies.
+ * The `require` of the package's root, as `outer` sees that, or else a dependent does. A bundle is outside
+ * the package, and pnpm hides from it all but the program's own dependencies.
  */
-function* manifestsOf(
-  packageName: string,
-  from: string,
-  dependents = DEPENDENTS,
-): Generator<string> {
-  const { resolve } = process.getBuiltinModule('node:module').createRequire(from);
-  for (const name of [packageName, ...dependents]) {
-    let manifest: string;
+function* rootsOf(
+  name: string,
+  dependents: string[],
+  outer: NodeJS.Require,
+): Generator<NodeJS.Require> {
+  for (const [index, each] of [name, ...dependents].entries()) {
+    let inner: NodeJS.Require;
     try {
-      manifest = resolve(`${name}/package.json`);
+      inner = requireFrom(outer.resolve(`${each}/package.json`));
     } catch {
       continue;
     }
-    if (name === packageName) yield manifest;
-    else yield* manifestsOf(packageName, manifest, dependents.slice(dependents.indexOf(name) + 1));
+    if (index === 0) yield inner;
+    else yield* rootsOf(name, dependents.slice(index), inner);
   }
 }
 
-/** Each file or package that may be the addon, and the module from which to ask for it. */
-function* placesOf(packageName: string, file: string, from: string): Generator<[string, string]> {
-  const platformPackage = `${packageName}-${platformName()}`;
-  yield [`./${file}`, from];
-  yield [`../${file}`, from];
-  yield [platformPackage, from];
-  for (const manifest of manifestsOf(packageName, from)) {
-    yield [`./${file}`, manifest];
-    yield [platformPackage, manifest];
+function* placesOf({ name, dependents, url }: AddonLoader): Generator<NodeJS.Require> {
+  const own =
+    typeof __webpack_require__ === 'function'
+      ? __non_webpack_require__
+      : requireFrom(url() ?? __filename);
+  yield own;
+  yield* rootsOf(name, dependents, own);
+}
+
+/** The platform whose file the loader asks for last. On macOS it asks for a universal one first. */
+export function platformOf({ run }: AddonLoader): string {
+  let platform = `${process.platform}-${process.arch}`;
+  try {
+    run((id) => {
+      platform = /([^.]+)\.node$/.exec(id)?.[1] ?? platform;
+      const builtIn = process.getBuiltinModule(id);
+      if (builtIn === undefined) throw new Error('only its name is wanted');
+      return builtIn;
+    });
+  } catch {
+    // It was given no addon.
   }
+  return platform;
+}
+
+function unavailable(loader: AddonLoader, cause: Error | undefined): Error {
+  const [{ name, file, platforms }, platform] = [loader, platformOf(loader)];
+  const problem = cause ? `did not load (${cause.message})` : 'is not installed';
+  const remedy = platforms.includes(platform)
+    ? `install ${name}-${platform} (an optional dependency, which --omit=optional leaves out) ` +
+      `in the node_modules that you deploy, or put its ${file}.${platform}.node beside your bundle`
+    : 'none is released for this platform, so install Strided from git, which builds it with Rust';
+  const message = `the addon of ${name} for ${platform} ${problem}; ${remedy}`;
+  return Object.assign(new Error(message, { cause }), { code: 'ERR_UNAVAILABLE' });
 }
 
 /**
- * Loads an addon: a file beside a bundle, a local build in the package's root, or else its package
- * for this platform.
+ * Loads an addon: a file beside a bundle, its package for this platform, or a build in the package's root.
  *
- * @param url - The caller's `import.meta.url`, which a CommonJS bundle leaves undefined.
  * @throws An error with code `ERR_UNAVAILABLE` that gives the reason and the remedy.
  */
-export function loadAddon<T>(packageName: string, binaryName: string, url: string | undefined): T {
-  const { createRequire } = process.getBuiltinModule('node:module');
-  const file = `${binaryName}.${platformName()}.node`;
+export function loadAddon<T>(loader: AddonLoader): T {
   let cause: Error | undefined;
-  for (const [name, from] of placesOf(packageName, file, url ?? __filename)) {
+  for (const place of placesOf(loader)) {
     try {
-      return createRequire(from)(name) as T;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') cause ??= error as Error;
+      return loader.run((id) => {
+        try {
+          return place(id);
+        } catch (error) {
+          if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND')
+            cause ??= error as Error;
+          throw error;
+        }
+      }) as T;
+    } catch {
+      // Its own message blames npm, whatever the cause.
     }
   }
-  const problem = cause ? `did not load (${cause.message})` : 'is not installed';
-  const message =
-    `the addon of ${packageName} for ${platformName()} ${problem}; install ` +
-    `${packageName}-${platformName()} (an optional dependency, which --omit=optional leaves out), ` +
-    `put its ${file} beside your bundle, or build it from a checkout with Rust and \`npm run build\``;
-  throw Object.assign(new Error(message, { cause }), { code: 'ERR_UNAVAILABLE' });
+  throw unavailable(loader, cause);
 }

@@ -31,7 +31,7 @@ int attribute_of(CUdevice_attribute attribute) {
 #define ANSWER(name, value)        \
   case CU_DEVICE_ATTRIBUTE_##name: \
     return value;
-    ANSWER(COMPUTE_CAPABILITY_MAJOR, 9)
+    ANSWER(COMPUTE_CAPABILITY_MAJOR, setting("MAJOR", 9))
     ANSWER(MULTIPROCESSOR_COUNT, 132)
     ANSWER(WARP_SIZE, 32)
     ANSWER(MAX_THREADS_PER_BLOCK, kMostThreads)

@@ -23,6 +23,8 @@ struct HostKernel {
   std::function<std::function<void()>(void** parameters)> bind;
   // A user's kernel reads its pointers as they are. The library's go through __ldg and __stwb.
   bool is_users;
+  // What its __launch_bounds__ allow, and the size of its own __shared__ variables.
+  int most_threads = kMostThreads, static_shared_bytes = 0;
 };
 
 // Null if there is none of that name.

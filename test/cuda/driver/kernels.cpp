@@ -122,8 +122,11 @@ HostKernel describe(void (*entry)(Parameters...), bool is_users, std::index_sequ
 }
 
 template <typename... Parameters>
-HostKernel users(void (*entry)(Parameters...)) {
-  return describe(entry, true, std::index_sequence_for<Parameters...>());
+HostKernel users(void (*entry)(Parameters...), int most_threads = kMostThreads, int static_shared_bytes = 0) {
+  HostKernel kernel = describe(entry, true, std::index_sequence_for<Parameters...>());
+  kernel.most_threads = most_threads;
+  kernel.static_shared_bytes = static_shared_bytes;
+  return kernel;
 }
 
 template <typename Parameter>
@@ -140,6 +143,7 @@ const HostKernel* sim::find_kernel(const std::string& name) {
       {"count_threads", users(count_threads)},
       {"nothing", users(nothing)},
       {"read_at", users(read_at)},
+      {"reverse_in_both", users(reverse_in_both, 96, sizeof own_words)},
       {"reverse_in_shared", users(reverse_in_shared)},
       {"scale", users(scale)},
       {"store_scalars", users(store_scalars)},

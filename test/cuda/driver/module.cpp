@@ -18,7 +18,7 @@ struct CUfunc_st {
   CUmod_st* module;
   std::string name;
   const HostKernel* kernel;
-  int most_shared_bytes = kDefaultSharedBytes;
+  int most_shared_bytes = kDefaultSharedBytes - kernel->static_shared_bytes;
 };
 
 namespace {
@@ -110,7 +110,8 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
   ENTRY(kInitialized, {
-    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK           ? kMostThreads
+    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK           ? function->kernel->most_threads
+             : attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES             ? function->kernel->static_shared_bytes
              : attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? function->most_shared_bytes
                                                                             : 0;
   });
@@ -118,7 +119,8 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfuncti
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   ENTRY(kInitialized, {
-    require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value <= kMostSharedBytes,
+    require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
+                value <= kMostSharedBytes - function->kernel->static_shared_bytes,
             CUDA_ERROR_INVALID_VALUE, "bad attribute");
     function->most_shared_bytes = value;
   });
@@ -133,7 +135,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     const HostKernel& kernel = *function->kernel;
     require(module->context == current(), CUDA_ERROR_INVALID_HANDLE, "the kernel's context differs");
     const unsigned threads = width * height * depth;
-    require(x - 1 < INT32_MAX && y - 1 < 65535 && z - 1 < 65535 && threads - 1 < kMostThreads &&
+    require(x - 1 < INT32_MAX && y - 1 < 65535 && z - 1 < 65535 && threads - 1 < unsigned(kernel.most_threads) &&
                 depth <= 64 && shared <= unsigned(function->most_shared_bytes) && !extra &&
                 (kernel.is_users || (width == 256 && threads == width)),
             CUDA_ERROR_INVALID_VALUE, "the launch has the wrong shape");

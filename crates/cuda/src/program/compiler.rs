@@ -1,10 +1,12 @@
 //! NVRTC, which is loaded at run time, and needs neither a driver nor a GPU.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 use std::sync::Mutex;
 
 use libloading::Library;
+use strided_core::library::{already_loaded, file_of};
 use strided_core::{Code, Error, Result, bail};
 
 use crate::lock::lock;
@@ -41,6 +43,8 @@ pub struct Compiler {
 
 /// What to compile.
 pub struct Source {
+    /// Its folder is searched for what the text includes in quotes.
+    pub file: String,
     pub text: String,
     /// Each has a name and a text.
     pub headers: Vec<(String, String)>,
@@ -60,10 +64,10 @@ pub struct Compiled {
 
 impl Compiler {
     /// Loads the library at `path`, or by that name. With `only_if_loaded`, the process must have it
-    /// already. `helpers` are loaded first: NVRTC asks for its built-ins by name alone.
-    pub fn open(path: &str, helpers: &[String], only_if_loaded: bool) -> Result<&'static Self> {
-        static OPENED: Mutex<Vec<&'static Compiler>> = Mutex::new(Vec::new());
-        if let Some(known) = lock(&OPENED).iter().find(|compiler| compiler.path == path) {
+    /// already.
+    pub fn open(path: &str, only_if_loaded: bool) -> Result<&'static Self> {
+        static OPENED: Mutex<Vec<(String, &'static Compiler)>> = Mutex::new(Vec::new());
+        if let Some((_, known)) = lock(&OPENED).iter().find(|(asked, _)| asked == path) {
             return Ok(known);
         }
         let unavailable = |error: libloading::Error| {
@@ -72,16 +76,32 @@ impl Compiler {
                 std::error::Error::source(&error).unwrap_or(&error).to_string(),
             )
         };
-        // SAFETY: these are NVRTC's libraries, whose initialisers ask nothing of the process. Leaking
-        // them keeps them loaded.
+        // SAFETY: this is NVRTC, whose initialisers ask nothing of the process. Leaking it keeps it
+        // loaded.
         let compiler = unsafe {
-            helpers.iter().for_each(|helper| std::mem::forget(Library::new(helper)));
             let library = if only_if_loaded { already_loaded(path) } else { Library::new(path) };
             Self::resolve(Box::leak(Box::new(library.map_err(unavailable)?)), path)
         };
         let compiler = Box::leak(Box::new(compiler.map_err(unavailable)?));
-        lock(&OPENED).push(compiler);
+        compiler.load_built_ins();
+        lock(&OPENED).push((path.into(), compiler));
         Ok(compiler)
+    }
+
+    /// NVRTC asks for them by name alone, which the system finds only if they are loaded or on its path.
+    fn load_built_ins(&self) {
+        let (major, minor) = self.version;
+        let name = match cfg!(windows) {
+            true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+            false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+        };
+        let file = Path::new(&self.path);
+        for beside in [file, file.canonicalize().as_deref().unwrap_or(file)] {
+            // SAFETY: it is a part of NVRTC. If it is not there, a compilation says so.
+            if unsafe { Library::new(beside.with_file_name(&name)) }.map(std::mem::forget).is_ok() {
+                break;
+            }
+        }
     }
 
     /// # Safety
@@ -105,7 +125,8 @@ impl Compiler {
             let mut architectures = vec![0; count as usize];
             library.get::<GetNumbers>("nvrtcGetSupportedArchs")?(architectures.as_mut_ptr());
             Ok(Self {
-                path: file_of(get_version as *const c_void).unwrap_or_else(|| name.into()),
+                path: file_of(get_version as *const c_void)
+                    .map_or_else(|| name.into(), |file| file.to_string_lossy().into_owned()),
                 version,
                 architectures,
                 create: *library.get("nvrtcCreateProgram")?,
@@ -123,14 +144,14 @@ impl Compiler {
 
     /// A failure is a `Compile` error, whose message is the compiler's log.
     pub fn compile(&self, source: &Source) -> Result<Compiled> {
-        let text = CTexts::new([&source.text])?;
+        let text = CTexts::new([&source.text, &source.file])?;
         let header_names = CTexts::new(source.headers.iter().map(|(name, _)| name))?;
         let headers = CTexts::new(source.headers.iter().map(|(_, text)| text))?;
         let (options, names) = (CTexts::new(&source.options)?, CTexts::new(&source.names)?);
         let mut program = null_mut();
         // SAFETY: every list has its stated length and outlives the program, which is destroyed once.
         unsafe {
-            let (text, name, count) = (text.pointers[0], c"program.cu".as_ptr(), headers.count());
+            let (text, name, count) = (text.pointers[0], text.pointers[1], headers.count());
             let (headers, header_names) =
                 (headers.pointers.as_ptr(), header_names.pointers.as_ptr());
             self.check((self.create)(&mut program, text, name, count, headers, header_names))?;
@@ -206,31 +227,4 @@ impl CTexts {
     fn count(&self) -> c_int {
         self.pointers.len() as c_int
     }
-}
-
-#[cfg(unix)]
-fn already_loaded(name: &str) -> std::result::Result<Library, libloading::Error> {
-    let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
-    // SAFETY: nothing is loaded, so no initialiser runs.
-    unsafe { libloading::os::unix::Library::open(Some(name), flags) }.map(Library::from)
-}
-
-#[cfg(windows)]
-fn already_loaded(name: &str) -> std::result::Result<Library, libloading::Error> {
-    libloading::os::windows::Library::open_already_loaded(name).map(Library::from)
-}
-
-#[cfg(unix)]
-fn file_of(function: *const c_void) -> Option<String> {
-    // SAFETY: the struct is plain data, and on success it points to the library's own C string.
-    unsafe {
-        let mut found = std::mem::zeroed();
-        (libc::dladdr(function, &mut found) != 0 && !found.dli_fname.is_null())
-            .then(|| CStr::from_ptr(found.dli_fname).to_string_lossy().into_owned())
-    }
-}
-
-#[cfg(windows)]
-fn file_of(_: *const c_void) -> Option<String> {
-    None
 }

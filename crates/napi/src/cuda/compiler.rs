@@ -13,8 +13,6 @@ use crate::task::{ValueTask, value_on_the_pool};
 pub struct CompilerPlace {
     /// A file, or a name for the system to look for.
     pub path: String,
-    /// The libraries to load first.
-    pub helpers: Vec<String>,
     pub only_if_loaded: bool,
 }
 
@@ -27,6 +25,7 @@ pub struct CompilerFacts {
 
 #[napi(object)]
 pub struct CompilerInput {
+    pub file: String,
     pub source: String,
     pub headers: Vec<(String, String)>,
     pub options: Vec<String>,
@@ -47,7 +46,7 @@ fn or_reason<T>(work: impl FnOnce() -> Result<T>) -> Either<T, String> {
 
 impl CompilerPlace {
     fn open(&self) -> Result<&'static Compiler> {
-        Compiler::open(&self.path, &self.helpers, self.only_if_loaded)
+        Compiler::open(&self.path, self.only_if_loaded)
     }
 }
 
@@ -65,9 +64,9 @@ pub fn cuda_compiler_open(place: CompilerPlace) -> Either<CompilerFacts, String>
 
 #[napi]
 pub fn cuda_compile(place: CompilerPlace, input: CompilerInput) -> Either<CompilerOutput, String> {
-    let CompilerInput { source: text, headers, options, names } = input;
+    let CompilerInput { file, source: text, headers, options, names } = input;
     or_reason(|| {
-        let output = place.open()?.compile(&Source { text, headers, options, names })?;
+        let output = place.open()?.compile(&Source { file, text, headers, options, names })?;
         let cubin = output.cubin.into();
         Ok(CompilerOutput { ptx: output.ptx, cubin, log: output.log, symbols: output.symbols })
     })

@@ -18,6 +18,8 @@ pub struct Buffer {
 
 pub struct Symbols {
     pub set_program_name: unsafe extern "C" fn(*const wchar_t),
+    /// Before 3.11, Python on Windows takes the process's own executable unless it is told this way.
+    pub set_full_path: Option<unsafe extern "C" fn(*const wchar_t)>,
     /// The address of `Py_UTF8Mode`, an `int`.
     pub utf8_mode: Option<usize>,
     pub get_buffer: unsafe extern "C" fn(*mut PyObject, *mut Buffer, c_int) -> c_int,
@@ -59,6 +61,7 @@ pub fn load(path: &str) -> Result<&'static Symbols, libloading::Error> {
     let symbols = unsafe {
         Symbols {
             set_program_name: *library.get("Py_SetProgramName")?,
+            set_full_path: library.get("_Py_SetProgramFullPath").ok().map(|function| *function),
             utf8_mode: library.get::<*mut c_int>("Py_UTF8Mode").ok().map(|flag| *flag as usize),
             get_buffer: *library.get("PyObject_GetBuffer")?,
             release_buffer: *library.get("PyBuffer_Release")?,

@@ -54,7 +54,11 @@ pub(super) fn boot(settings: &Settings) -> Result<Starter, String> {
         // never freed. Initialising takes the GIL, which is then let go.
         unsafe {
             // Python finds a virtual environment from its program name.
-            (symbols.set_program_name)(wide(&settings.executable).leak().as_ptr());
+            let executable = wide(&settings.executable).leak().as_ptr();
+            (symbols.set_program_name)(executable);
+            if let Some(set_full_path) = symbols.set_full_path.filter(|_| cfg!(windows)) {
+                set_full_path(executable);
+            }
             if let Some(flag) = symbols.utf8_mode.filter(|_| settings.utf8_mode) {
                 *(flag as *mut c_int) = 1;
             }

@@ -3,7 +3,7 @@
  * here only costs a compilation.
  */
 
-import { crypto, filesIn, fs, paths } from './node.js';
+import { crypto, fs, paths, system } from './node.js';
 
 /** What the compiler made. */
 export interface Output {
@@ -27,8 +27,7 @@ function digestOf(text: string): string {
 function privateFolder(): string | undefined {
   const { STRIDED_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   const { join } = paths();
-  const caches = (): string =>
-    XDG_CACHE_HOME || LOCALAPPDATA || join(process.getBuiltinModule('node:os').homedir(), '.cache');
+  const caches = (): string => XDG_CACHE_HOME || LOCALAPPDATA || join(system().homedir(), '.cache');
   const folder = join(STRIDED_CACHE_DIR || join(caches(), 'strided'), 'kernels');
   fs().mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { uid, mode } = fs().statSync(folder);
@@ -59,11 +58,13 @@ export function readEntry(key: string): Output | undefined {
 
 /** Removes the oldest entries that are past the limit. */
 function prune(folder: string): void {
-  const entries = filesIn(folder).flatMap((name) => {
-    const path = paths().join(folder, name);
-    const facts = ENTRY.test(name) && fs().statSync(path, { throwIfNoEntry: false });
-    return facts ? [{ path, size: facts.size, time: facts.mtimeMs }] : [];
-  });
+  const entries = fs()
+    .readdirSync(folder)
+    .flatMap((name) => {
+      const path = paths().join(folder, name);
+      const facts = ENTRY.test(name) && fs().statSync(path, { throwIfNoEntry: false });
+      return facts ? [{ path, size: facts.size, time: facts.mtimeMs }] : [];
+    });
   let bytes = 0;
   for (const { path, size } of entries.sort((a, b) => b.time - a.time)) {
     bytes += size;

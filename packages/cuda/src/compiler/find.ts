@@ -1,9 +1,10 @@
-/** Finds and loads NVRTC, once. */
+/** Finds and loads the NVRTC libraries of this machine, each once, and no more of them than are needed. */
 
-import { describe, type Steps, StridedError, step } from '@strided/layout/internal';
-import { driver, isAvailable } from '../driver.js';
+import { type Steps, step } from '@strided/layout/internal';
+import { driver } from '../driver.js';
 import { fs } from './node.js';
-import { byName, headersBeside, installedPlaces, namedPlaces, type Place } from './places.js';
+import { byName, installedPlaces, namedPlaces, type Place } from './places.js';
+import { toolkitHeaders } from './toolkit-headers.js';
 
 /** A loaded NVRTC. */
 export interface Compiler {
@@ -11,29 +12,34 @@ export interface Compiler {
   readonly version: readonly [major: number, minor: number];
   /** Such as 90, in ascending order. */
   readonly architectures: readonly number[];
-  /** The folder of the toolkit's own headers. */
-  readonly headers: string | undefined;
+  /** The folders of the toolkit's own headers. */
+  readonly headers: readonly string[];
   /** It differs between any two builds, of the library or of those headers. */
   readonly identity: unknown;
 }
 
-const [OLDEST_MAJOR, NEWEST_MAJOR] = [12, 13];
-
-let found: Compiler | undefined;
-
-/** Newest first. A driver runs no code from a later major version than its own. */
-function usableMajors(): number[] {
-  const newest = isAvailable() ? driver().cudaDriverVersion()[0] : NEWEST_MAJOR;
-  return Array.from({ length: newest - OLDEST_MAJOR + 1 }, (_, back) => newest - back);
+/** What a search has found. */
+export interface Found {
+  /** In the order of preference. */
+  compilers: Compiler[];
+  /** The reason for each file that did not load. */
+  failures: string[];
 }
+
+/** By their files. */
+const loaded: Map<string, Compiler> = /* @__PURE__ */ new Map();
 
 function stampOf(path: string): unknown {
   const facts = fs().statSync(path, { throwIfNoEntry: false });
   return [path, facts?.size, facts?.mtimeMs];
 }
 
-/** The first that loads. `failures` gets the reason for each file that does not. */
-function* firstOf(places: Place[], failures: string[]): Steps<Compiler | undefined> {
+/** Whether one of the places has a compiler that fits. */
+function* loadUntil(
+  fits: (compiler: Compiler) => boolean,
+  places: Place[],
+  failures: string[],
+): Steps<boolean> {
   for (const place of places) {
     const facts = yield* step(
       () => driver().cudaCompilerOpen(place),
@@ -44,34 +50,30 @@ function* firstOf(places: Place[], failures: string[]): Steps<Compiler | undefin
       continue;
     }
     const { path, version, architectures } = facts;
-    const headers = headersBeside(path);
-    const identity = [version, stampOf(path), headers && stampOf(`${headers}/cuda_fp16.h`)];
-    return {
-      place: { ...place, path, onlyIfLoaded: false },
+    const { folders, samples } = toolkitHeaders(path);
+    const compiler = {
+      place: { path, onlyIfLoaded: false },
       version,
       architectures,
-      headers,
-      identity,
+      headers: folders,
+      identity: [version, [path, ...samples].map(stampOf)],
     };
+    loaded.set(path, compiler);
+    if (fits(compiler)) return true;
   }
-  return undefined;
+  return false;
 }
 
-/** Throws `ERR_UNAVAILABLE`, with the command that installs it, if there is none. */
-export function* findCompiler(): Steps<Compiler> {
-  if (found !== undefined) return found;
-  const [majors, named, failures] = [usableMajors(), process.env.STRIDED_NVRTC, [] as string[]];
-  found = named
-    ? yield* firstOf(namedPlaces(named, majors), failures)
-    : ((yield* firstOf(byName(majors, true), failures)) ??
-      (yield* firstOf(yield* installedPlaces(majors), failures)));
-  if (found !== undefined) return found;
-  const wheel = majors[0] === 12 ? 'nvidia-cuda-nvrtc-cu12' : `"nvidia-cuda-nvrtc==${majors[0]}.*"`;
-  const where = named ? `at STRIDED_NVRTC, ${describe(named)}` : 'on this machine';
-  throw new StridedError(
-    'ERR_UNAVAILABLE',
-    `compiling needs NVRTC ${majors.join(' or ')}, and there is none ${where}` +
-      `${failures.map((failure) => ` (${failure})`).join('')}; run \`pip install ${wheel}\`, ` +
-      `or set STRIDED_NVRTC to the library`,
-  );
+/** Loads compilers of these major versions until one fits. Gives all that are loaded by then. */
+export function* findCompilers(
+  majors: number[],
+  fits: (compiler: Compiler) => boolean,
+): Steps<Found> {
+  const [named, failures] = [process.env.STRIDED_NVRTC, [] as string[]];
+  if (![...loaded.values()].some(fits)) {
+    const first = named ? namedPlaces(named, majors) : byName(majors, true);
+    if (!(yield* loadUntil(fits, first, failures)) && !named)
+      yield* loadUntil(fits, yield* installedPlaces(majors), failures);
+  }
+  return { compilers: [...loaded.values()], failures };
 }

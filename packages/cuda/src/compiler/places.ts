@@ -3,7 +3,7 @@
 import type { Cuda } from '@strided/buffer/internal/backend';
 import { type Steps, step } from '@strided/layout/internal';
 import { defaultPython } from '@strided/native';
-import { filesIn, fs, paths } from './node.js';
+import { fs, paths } from './node.js';
 
 /** A library to try. */
 export type Place = Parameters<Cuda['cudaCompilerOpen']>[0];
@@ -15,9 +15,7 @@ function libraryOf(major: number): string {
 }
 
 function atFile(path: string): Place {
-  const folder = paths().dirname(path);
-  const builtIns = filesIn(folder).filter((file) => /^(lib)?nvrtc-builtins(\.so\.|64_)/.test(file));
-  return { path, helpers: builtIns.map((file) => paths().join(folder, file)), onlyIfLoaded: false };
+  return { path, onlyIfLoaded: false };
 }
 
 /** The libraries under these folders, by the order of `majors` and then of the folders. */
@@ -54,7 +52,7 @@ function* askPython(): Steps<string[]> {
 
 /** Names, for the system's loader to look for. */
 export function byName(majors: number[], onlyIfLoaded: boolean): Place[] {
-  return majors.map((major) => ({ path: libraryOf(major), helpers: [], onlyIfLoaded }));
+  return majors.map((major) => ({ path: libraryOf(major), onlyIfLoaded }));
 }
 
 /** Python's wheels, conda, the system and the toolkit, in that order. */
@@ -76,13 +74,4 @@ export function* installedPlaces(majors: number[]): Steps<Place[]> {
     ...byName(majors, false),
     ...under(CUDA_HOME, CUDA_PATH, '/usr/local/cuda'),
   ];
-}
-
-/** The folder of `cuda_fp16.h` and its like, if the library was installed with them. */
-export function headersBeside(library: string): string | undefined {
-  if (!paths().isAbsolute(library)) return undefined;
-  const folders = ['../include', '../../include', '../../cuda_runtime/include'];
-  return folders
-    .map((folder) => paths().join(paths().dirname(library), folder))
-    .find((folder) => fs().existsSync(paths().join(folder, 'cuda_fp16.h')));
 }

@@ -11,6 +11,9 @@ const [MAGIC, MACHINE] = [0x464c457f, 190];
 const [HEADER_BYTES, SECTION_BYTES, SYMBOL_BYTES] = [64, 64, 24];
 const [SYMBOL_TABLE, NO_BITS] = [2, 8];
 
+/** The type of a file that has yet to be linked. */
+const RELOCATABLE = 1;
+
 /** The bit of a symbol's `st_other` that marks a kernel. */
 const IS_KERNEL = 0x10;
 
@@ -97,6 +100,11 @@ export function entriesOfCubin(cubin: Uint8Array): Entries {
   const header = partOf(cubin, 0n, HEADER_BYTES);
   if (header.getUint32(0, true) !== MAGIC || header.getUint16(18, true) !== MACHINE) {
     throw malformed('it is no ELF file for CUDA; make one with `nvcc --cubin`, or use fromPtx()');
+  }
+  if (header.getUint16(16, true) === RELOCATABLE) {
+    throw malformed(
+      'it is relocatable code, as -rdc=true makes; compile it without that, or link it with `nvcc --device-link --cubin`',
+    );
   }
   try {
     return readEntries(cubin, header);

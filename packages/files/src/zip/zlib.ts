@@ -1,4 +1,4 @@
-import { onFirstUse } from '../libraries.js';
+import { late } from '../libraries.js';
 
 /** Node's zlib, as a stream that works synchronously. */
-export const zlib = /* @__PURE__ */ onFirstUse<typeof import('minizlib')>('minizlib');
+export const zlib = () => late().minizlib();

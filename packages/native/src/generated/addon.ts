@@ -84,6 +84,7 @@ export interface CompilerFacts {
 }
 
 export interface CompilerInput {
+  file: string;
   source: string;
   headers: Array<[string, string]>;
   options: Array<string>;
@@ -101,8 +102,6 @@ export interface CompilerOutput {
 export interface CompilerPlace {
   /** A file, or a name for the system to look for. */
   path: string;
-  /** The libraries to load first. */
-  helpers: Array<string>;
   onlyIfLoaded: boolean;
 }
 
@@ -262,6 +261,9 @@ export declare function initialize(
 export declare function instructionSet(): string;
 
 export declare function isCapsule(value: AnyValue): boolean;
+
+/** Whether the process has a library of this file name. */
+export declare function isLoaded(name: string): boolean;
 
 /** Queues a kernel. The caller has held the arguments against its parameters. */
 export declare function launch(

@@ -1,22 +1,26 @@
 /** Loads the addon, which is not linked to libpython and so needs that to be there first. */
 
-import { delimiter, dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { checkProtocol } from '@strided/buffer/internal/backend';
 import { loadAddon, native } from '@strided/native';
 import type { Addon } from '../addon/addon.js';
 import { PROTOCOL } from '../generated/protocol.js';
+import { loader } from './napi-loader.js';
+
+/** On Windows the addon imports this by name, and it forwards to the libpython beside it. */
+const STABLE_ABI = 'python3.dll';
 
 function load(): Addon {
-  const addon = loadAddon<Addon>('@strided/python', 'strided-python', import.meta.url);
+  const addon = loadAddon<Addon>(loader);
   checkProtocol('@strided/python', PROTOCOL, addon);
   return addon;
 }
 
 /** The addon, if another thread has already started Python with it. */
 export function loadIfRunning(): Addon | undefined {
-  // There the attempt could bind the addon to whichever python3.dll is on the PATH.
-  if (process.platform === 'win32') return undefined;
   try {
+    // The attempt would bind the addon to whichever one is on the PATH.
+    if (process.platform === 'win32' && !native().isLoaded(STABLE_ABI)) return undefined;
     const addon = load();
     return addon.running() === null ? undefined : addon;
   } catch {
@@ -26,18 +30,7 @@ export function loadIfRunning(): Addon | undefined {
 
 /** The addon, bound to this libpython unless the process already has one. */
 export function loadWith(libpython: string): Addon {
-  if (process.platform === 'win32') return loadBeside(libpython);
   native().loadGlobally(libpython);
+  if (process.platform === 'win32') native().loadGlobally(join(dirname(libpython), STABLE_ABI));
   return load();
-}
-
-/** On Windows the addon imports python3.dll by name. */
-function loadBeside(libpython: string): Addon {
-  const { PATH = '' } = process.env;
-  process.env.PATH = `${dirname(libpython)}${delimiter}${PATH}`;
-  try {
-    return load();
-  } finally {
-    process.env.PATH = PATH;
-  }
 }
