@@ -6,6 +6,21 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const heavy = '**/*.heavy.test.ts';
 const roots = ['packages/*/test', 'test'];
 
+/** The tests of `npm test` that this system cannot run. */
+const NOT_HERE = [
+  // These need the simulated CUDA driver or NVRTC, as do the manual's examples and the benchmark.
+  ...(process.platform === 'linux'
+    ? []
+    : [
+        'packages/cuda/test/*.test.ts',
+        'packages/python/test/cuda.test.ts',
+        'test/{bench,docs}.test.ts',
+        'test/{compatibility,cuda}/**',
+      ]),
+  // The first runs `cc` and `c++`.
+  process.platform === 'win32' ? 'packages/dlpack/test/header.test.ts' : '**/*.windows.test.ts',
+];
+
 const shared = {
   pool: 'forks',
   execArgv: ['--expose-gc'],
@@ -40,7 +55,7 @@ export default defineConfig({
           ...shared,
           name: 'main',
           include: roots.map((root) => `${root}/**/*.test.ts`),
-          exclude: [heavy, '**/node_modules/**'],
+          exclude: [heavy, '**/node_modules/**', ...NOT_HERE],
           typecheck: {
             enabled: true,
             include: ['packages/*/test/**/*.test-d.ts'],

@@ -1,6 +1,7 @@
 // `npm run lint`: formatting, lints, generated files, types, layering, the packed packages and the reference.
 import { build } from './lib/build.mjs';
 import { checkTarballs } from './lib/check-tarballs.mjs';
+import { lintOtherSystems } from './lib/cross-rust.mjs';
 import { generate, staleFiles, versionProblem } from './lib/generate.mjs';
 import { checkOldestRust } from './lib/oldest-rust.mjs';
 import { fail, root, run, step } from './lib/run.mjs';
@@ -26,6 +27,7 @@ step('rustfmt');
 run('cargo', ['fmt', '--all', '--check']);
 step('clippy');
 run('cargo', ['clippy', '--workspace', '--all-targets', '--', '-D', 'warnings']);
+lintOtherSystems();
 lintWasm();
 checkOldestRust();
 step('Generated files');

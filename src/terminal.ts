@@ -7,9 +7,9 @@ export function inert(text: string): string {
   return text.replace(/(?!\n)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
 }
 
-/** Text as it is if that is plain, and else in quotes. */
+/** Text as it is if that is plain, and else in quotes. A path of Windows keeps its single backslashes. */
 export function shown(text: string): string {
-  return /^[^\s"\p{C}]+$/u.test(text) ? text : JSON.stringify(text);
+  return /^[^\s"\p{C}]+$/u.test(text) ? text : JSON.stringify(text).replaceAll('\\\\', '\\');
 }
 
 /** A number of bytes, for people. */

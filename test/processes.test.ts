@@ -8,11 +8,25 @@ import { memoryStats, SharedMemoryResource, StridedMemoryView as View } from 'st
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { python } from './examples/support.js';
 import { outputOf, root, withSmallMount } from './support/child.js';
+import { linuxTest } from './support/declared.js';
 import { expectError } from './support/errors.js';
 import { settledStats } from './support/memory.mjs';
+import { isLinux } from './support/platform.mjs';
 
 const memoryResource = new SharedMemoryResource();
-const exists = ({ name }) => existsSync(`/dev/shm/${name}`);
+
+/** Only Linux lists its segments. */
+function exists({ name }) {
+  if (isLinux) return existsSync(`/dev/shm/${name}`);
+  try {
+    SharedMemoryResource.open(name).close();
+    return true;
+  } catch (error) {
+    if (error.code === 'ERR_CLOSED') return false;
+    throw error;
+  }
+}
+
 const shared = (values, dtype) => View.stack(values, { dtype, memoryResource });
 
 const PRELUDE = `
@@ -119,10 +133,8 @@ test('a descriptor opens any number of times, until the last owner is closed', (
   const [retained, opened] = [view.retain(), View.fromIpcDescriptor(descriptor)];
   view.close();
   View.fromIpcDescriptor(opened.sliced('1:').ipcDescriptor()).fill(7).close();
-  expect([retained.toArray(), statSync(`/dev/shm/${descriptor.name}`).mode & 0o777]).toEqual([
-    [1, 7],
-    0o600,
-  ]);
+  expect(retained.toArray()).toEqual([1, 7]);
+  if (isLinux) expect(statSync(`/dev/shm/${descriptor.name}`).mode & 0o777).toBe(0o600);
   retained.close();
   expectError(() => View.fromIpcDescriptor(descriptor), 'ERR_CLOSED');
   opened.close();
@@ -191,7 +203,7 @@ import json, sys, numpy as np
 from multiprocessing import resource_tracker, shared_memory
 d = json.loads(sys.argv[1])
 segment = shared_memory.SharedMemory(d["name"])
-resource_tracker.unregister(segment._name, "shared_memory")
+if sys.platform != "win32": resource_tracker.unregister(segment._name, "shared_memory")
 array = np.ndarray(d["shape"], d["typestr"], segment.buf, d["byteOffset"], d["stridesInBytes"])
 print(array.tolist())
 array *= 10`;
@@ -212,10 +224,10 @@ test("we open Python's, and leave its name to it", async () => {
   const source = `
 from multiprocessing import shared_memory
 segment = shared_memory.SharedMemory(create=True, size=4)
-segment.buf[:] = bytes([1, 2, 3, 4])
+segment.buf[:4] = bytes([1, 2, 3, 4])
 print(segment.name, flush=True)
 input()
-print(list(segment.buf))
+print(list(segment.buf[:4]))
 segment.close()
 segment.unlink()`;
   const child = start(python, ['-c', source], ['pipe', 'pipe', 'inherit']);
@@ -236,10 +248,15 @@ segment.unlink()`;
     '[1, 9, 3, 9]',
     [0, null],
   ]);
-  expect(View.fromBuffer(buffer).toArray()).toEqual([1, 9, 3, 9]);
+  // Outside Linux a segment is made of whole pages.
+  expect(
+    View.fromBuffer(buffer)
+      .toArray()
+      .slice(0, isLinux ? undefined : 4),
+  ).toEqual([1, 9, 3, 9]);
 });
 
-test('a full mount is ERR_OUT_OF_MEMORY at allocation, and leaves nothing', async () => {
+linuxTest('a full mount is ERR_OUT_OF_MEMORY at allocation, and leaves nothing', async () => {
   const source = `${PRELUDE}
     import { readdirSync, truncateSync, writeFileSync } from 'node:fs';
     const attempt = (action) => { try { action(); return 'ok'; } catch (error) { return error.code; } };
@@ -256,7 +273,7 @@ test('a full mount is ERR_OUT_OF_MEMORY at allocation, and leaves nothing', asyn
   );
 });
 
-test('an allocation that fails frees what was dropped, and tries again', async () => {
+linuxTest('an allocation that fails frees what was dropped, and tries again', async () => {
   const source = `${PRELUDE}
     const allocate = () => View.empty([700_000], 'uint8', { memoryResource }).fill(1).get(-1);
     console.log(allocate() + allocate() + allocate());`;

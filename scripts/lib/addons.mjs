@@ -1,8 +1,8 @@
 // Builds the addons, for this machine or for another Linux.
-import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pipPackages } from './cache.mjs';
 import { condaEnvironment } from './conda.mjs';
+import { rustFor } from './cross-rust.mjs';
 import { fail, outputOf, root, run } from './run.mjs';
 import { readManifest } from './workspace.mjs';
 
@@ -12,30 +12,12 @@ const CRATES = { native: 'napi', python: 'python' };
 /** Where the addons of other platforms wait for `npm run pack` and `npm run release`. */
 export const artifacts = join(root, 'artifacts');
 
-/** The version of conda-forge's Rust that stands in where the user's lacks a target. */
-const CROSS_RUST = '1.94';
-
 /** The oldest glibc on which a Linux addon loads. */
 export const OLDEST_GLIBC = '2.28';
 
 /** This machine's target. */
 export function hostTarget() {
   return outputOf('rustc', ['--print=host-tuple']);
-}
-
-/** The variables with which cargo compiles for `target`: none if `rustup target add` has been run. */
-function rustFor(target) {
-  if (existsSync(outputOf('rustc', ['--print=target-libdir', `--target=${target}`]))) return {};
-  const libraries = ['rust-src', 'rust-std-aarch64-unknown-linux-gnu'];
-  const prefix = condaEnvironment(...['rust', ...libraries].map((name) => `${name}=${CROSS_RUST}`));
-  // conda-forge has no standard library for musl, so that is built from its source.
-  const hasLibrary = existsSync(join(prefix, 'lib/rustlib', target));
-  return {
-    PATH: `${join(prefix, 'bin')}${delimiter}${process.env.PATH}`,
-    RUSTC: join(prefix, 'bin/rustc'),
-    CARGO_TARGET_DIR: join(root, 'target/cross'),
-    ...(!hasLibrary && { RUSTC_BOOTSTRAP: '1', CARGO_UNSTABLE_BUILD_STD: 'std,panic_unwind' }),
-  };
 }
 
 /** The PATH with Zig, which links for musl, and brings it along. */

@@ -2,10 +2,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { commandLine } from './commands.mjs';
 import { root } from './run.mjs';
+import { venvPython } from './venv.mjs';
 
 /** The project's Python, or the system's. */
-export const python = [join(root, '.venv/bin/python')].find(existsSync) ?? 'python3';
+export const python =
+  [venvPython].find(existsSync) ?? (process.platform === 'win32' ? 'python' : 'python3');
 
 /**
  * Returns `directory`, which `fill` makes first if it is missing. It appears whole or not at all, so
@@ -38,7 +41,9 @@ export function npmPackage(name, version) {
       '--dry-run=false',
       '--loglevel=error',
     ];
-    execFileSync('npm', ['install', ...flags, `${name}@${version}`], { cwd: draft });
+    execFileSync(...commandLine('npm', ['install', ...flags, `${name}@${version}`]), {
+      cwd: draft,
+    });
   });
   return join(directory, 'node_modules', name);
 }

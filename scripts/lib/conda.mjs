@@ -29,9 +29,15 @@ function micromamba() {
   return join(directory, 'prefix/bin/micromamba');
 }
 
-/** The prefix of an environment with these packages. Processes may race to make it. */
+/** The prefix of an environment with these packages, or flags of micromamba. Processes may race to make it. */
 export function condaEnvironment(...specs) {
-  const link = join(cache, specs.join('+').replace(/[^\w.+]+/g, '-'));
+  const link = join(
+    cache,
+    specs
+      .join('+')
+      .replace(/[^\w.+]+/g, '-')
+      .replace(/^-/, ''),
+  );
   if (existsSync(link)) return link;
   mkdirSync(cache, { recursive: true });
   // A conda prefix cannot be renamed, so a link to it is what appears once it is whole.

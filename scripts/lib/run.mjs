@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { commandLine } from './commands.mjs';
 
 /** The root of the checkout. */
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -24,10 +24,7 @@ function spawn(command, args, options) {
     ORT_DISABLE_TELEMETRY: '1',
     ...options?.env,
   };
-  env.PATH = `${join(root, 'node_modules', '.bin')}${delimiter}${options?.env?.PATH ?? process.env.PATH}`;
-  // On Windows, npm and the tools that it installs are batch files.
-  const shell = process.platform === 'win32' && !command.endsWith('.exe');
-  return spawnSync(command, args, { cwd: root, stdio: 'inherit', shell, ...options, env });
+  return spawnSync(...commandLine(command, args), { cwd: root, stdio: 'inherit', ...options, env });
 }
 
 /** Runs a command, showing its output, and tells whether it succeeded. */

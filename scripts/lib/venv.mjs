@@ -5,11 +5,13 @@ import { unlessDone } from './stamp.mjs';
 
 const venv = join(root, '.venv');
 
+/** The executable of a virtual environment. */
+export function pythonIn(folder) {
+  return join(folder, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
+}
+
 /** The Python of the checkout's own environment. */
-export const venvPython = join(
-  venv,
-  process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python',
-);
+export const venvPython = pythonIn(venv);
 
 /** The oldest Python 3 for which each `python/requirements-*.txt` has wheels. */
 const OLDEST_MINOR = { start: 9, lint: 11, test: 11, heavy: 11 };
@@ -19,7 +21,8 @@ function isRecent(python, minor) {
 }
 
 function create(minor) {
-  const names = ['python3', 'python', 'python3.14', 'python3.13', 'python3.12', 'python3.11'];
+  // The installer for Windows puts only `py` on the PATH, unless it is told otherwise.
+  const names = ['python3', 'python', 'py', 'python3.14', 'python3.13', 'python3.12', 'python3.11'];
   const python = names.find((name) => isRecent(name, minor));
   if (python === undefined) return `Install Python 3.${minor} or later`;
   step(`Creating .venv with ${python}`);

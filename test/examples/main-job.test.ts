@@ -2,7 +2,9 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
+import { pythonIn } from '../../scripts/lib/venv.mjs';
 import { outputOf } from '../support/child.js';
+import { posixTest } from '../support/declared.js';
 import { python, runExample, scratchDirectories } from './support.js';
 
 const scratch = scratchDirectories();
@@ -72,7 +74,7 @@ describe.concurrent('the main job', () => {
   test('runs the rest with a Python that has no NumPy', async () => {
     const directory = scratch();
     await outputOf(python, ['-m', 'venv', '--without-pip', directory]);
-    const env = { STRIDED_PYTHON: join(directory, 'bin/python') };
+    const env = { STRIDED_PYTHON: pythonIn(directory) };
     const run = await runOn('a.png', await gradient(3).png().toBuffer(), env);
     expect(await pngOf(run).metadata()).toMatchObject({ width: 12 });
     expect(run.stdout).toMatch(/Skipped.*pip install numpy[\s\S]*JavaScript loop .* GB\/s/);
@@ -133,7 +135,7 @@ describe.concurrent('the main job', () => {
     expect(run.stdout).toContain('shrunk from 9000 x 4000');
   });
 
-  test('never overwrites an input that its output would land on', async () => {
+  posixTest('never overwrites an input that its output would land on', async () => {
     const directory = scratch();
     const [target, png] = [join(directory, 'out/a-strided.png'), await line(9, 9).toBuffer()];
     mkdirSync(join(directory, 'out'));
@@ -163,12 +165,15 @@ describe.concurrent('the main job', () => {
   test.each([
     [['gone.png'], /gone\.png: there is no such file/],
     [['.'], /it is a directory/],
-    [['loop'], /cannot read .*loop: ELOOP/],
     [['my', 'photo.png'], /quote a path with spaces/],
   ])('gives one line for the arguments %j', async (args, message) => {
+    expectOneLine(await runExample('main-job', args, scratch()), message);
+  });
+
+  posixTest('gives one line for a link to itself', async () => {
     const directory = scratch();
     symlinkSync('loop', join(directory, 'loop'));
-    expectOneLine(await runExample('main-job', args, directory), message);
+    expectOneLine(await runExample('main-job', ['loop'], directory), /cannot read .*loop: ELOOP/);
   });
 
   test('gives one line if it cannot write under out/', async () => {

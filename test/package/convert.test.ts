@@ -15,6 +15,7 @@ import {
   written,
 } from '../../packages/files/test/support.js';
 import { root, runProgram } from '../support/child.js';
+import { posixTest } from '../support/declared.js';
 
 const serve = servers();
 const CLI = join(root, 'lib/cli.js');
@@ -27,7 +28,11 @@ test('it goes from one format to the next, and prints nothing but its result', a
     join(folder, name),
   );
   expect(await convert(archive, model, '--dtype', 'float16', '--max-shard-size=1KB')).toMatchObject(
-    { code: 0, stdout: `Wrote 2 tensors, 2.0 KiB, to ${model}\n`, stderr: '' },
+    {
+      code: 0,
+      stdout: `Wrote 2 tensors, 2.0 KiB, to ${/\s/.test(model) ? `"${model}"` : model}\n`,
+      stderr: '',
+    },
   );
   await convert(model, single);
   await convert(single, back);
@@ -83,7 +88,7 @@ test("a folder's configuration and tokenizer go along, and replace nothing", asy
   ]);
 });
 
-test('Ctrl-C leaves no draft', async () => {
+posixTest('Ctrl-C leaves no draft', async () => {
   const header = safetensors({ w: entry('F32', [2 ** 31], 0, 2 ** 33) });
   const [path, folder] = [file('a.safetensors', header), newDirectory()];
   truncateSync(path, header.length + 2 ** 33);

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { readManifest, workspacePackages } from '../../scripts/lib/workspace.mjs';
 import { root, runProgram } from '../support/child.js';
 import { simulatedDriverEnv } from '../support/cuda.mjs';
+import { linuxTest } from '../support/declared.js';
 import { directoryWith } from './projects.js';
 
 const { version, bin } = readManifest(root);
@@ -41,22 +42,25 @@ function installation(folder, binaryName) {
 }
 
 describe('strided doctor', () => {
-  test('reports the addon, Python, its libraries and each device when all is well', async () => {
-    const { code, report } = await doctor({ env: simulatedDriverEnv({ VERSION: 12040 }) });
-    expect(report).toMatchObject({
-      version,
-      runtime: `Node.js ${process.versions.node}`,
-      platform: platformName(),
-      addon: { instructionSet: native().instructionSet(), threads: native().threadCount() },
-      cuda: { driverVersion: '12.4', devices: [{ id: 0 }, { id: 1 }] },
-      python: { starts: true, libpython: expect.stringMatching(/python3/) },
-      problems: [],
-    });
-    expect(report.python.libraries.numpy).toMatch(/^2\./);
-    expect(code).toBe(0);
-  });
+  linuxTest(
+    'reports the addon, Python, its libraries and each device when all is well',
+    async () => {
+      const { code, report } = await doctor({ env: simulatedDriverEnv({ VERSION: 12040 }) });
+      expect(report).toMatchObject({
+        version,
+        runtime: `Node.js ${process.versions.node}`,
+        platform: platformName(),
+        addon: { instructionSet: native().instructionSet(), threads: native().threadCount() },
+        cuda: { driverVersion: '12.4', devices: [{ id: 0 }, { id: 1 }] },
+        python: { starts: true, libpython: expect.stringMatching(/python3/) },
+        problems: [],
+      });
+      expect(report.python.libraries.numpy).toMatch(/^2\./);
+      expect(code).toBe(0);
+    },
+  );
 
-  test('prints the same facts as text', async () => {
+  linuxTest('prints the same facts as text', async () => {
     const env = simulatedDriverEnv();
     const [{ report }, { stdout }] = await Promise.all([
       doctor({ env }),
@@ -70,7 +74,7 @@ describe('strided doctor', () => {
     expect(stdout).toMatch(/No problems found\.\n$/);
   });
 
-  test.each([
+  linuxTest.each([
     ['is too old', { VERSION: 11080 }, /CUDA 11\.8/, /12\.0 or later/],
     ['sees no device', { DEVICES: 0 }, /device/i, /CUDA_VISIBLE_DEVICES/],
     ["is the toolkit's stub", { STUB: 1 }, /stub/, /library path/],
@@ -84,7 +88,7 @@ describe('strided doctor', () => {
     },
   );
 
-  test('gives the fix when no driver loads', async () => {
+  linuxTest('gives the fix when no driver loads', async () => {
     // A file that is no library hides a real driver too.
     const env = { LD_LIBRARY_PATH: directoryWith({ 'libcuda.so.1': '' }) };
     const { code, stdout } = await strided(['doctor'], { env });

@@ -7,10 +7,11 @@ const { version } = JSON.parse(readFileSync('crates/boundary/protocol.json', 'ut
 
 function failureWith(binary, answer, action) {
   return runSource(`
+    import { basename } from 'node:path';
     const { dlopen } = process;
     process.dlopen = (module, path) => {
       dlopen(module, path);
-      if (path.includes('/${binary}.')) module.exports = { ...module.exports, protocol: ${answer} };
+      if (basename(path).startsWith('${binary}.')) module.exports = { ...module.exports, protocol: ${answer} };
     };
     const { StridedMemoryView, startPython } = await import('strided');
     try { ${action}; } catch (error) { console.log(error.code, error.message); }

@@ -3,8 +3,27 @@
 #include <pthread.h>
 #include <stddef.h>
 #include <strided_dlpack.h>
+
+/* Two pages, of which the second faults when it is read. */
+#ifdef _WIN32
+#include <windows.h>
+static size_t page_size(void) { return 4096; }
+static char *map_pages(void) {
+  return VirtualAlloc(VirtualAlloc(NULL, 2 * page_size(), MEM_RESERVE, PAGE_NOACCESS), page_size(), MEM_COMMIT,
+                      PAGE_READWRITE);
+}
+static void unmap_pages(void *pages) { VirtualFree(pages, 0, MEM_RELEASE); }
+#else
 #include <sys/mman.h>
 #include <unistd.h>
+static size_t page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
+static char *map_pages(void) {
+  char *pages = mmap(NULL, 2 * page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages + page_size(), page_size(), PROT_NONE);
+  return pages;
+}
+static void unmap_pages(void *pages) { munmap(pages, 2 * page_size()); }
+#endif
 
 #define FUNCTION(name) static napi_value name(napi_env env, napi_callback_info info)
 
@@ -111,16 +130,14 @@ FUNCTION(produce) {
 }
 
 static void delete_future(DLManagedTensorVersioned *managed) {
-  munmap(managed->manager_ctx, 2 * (size_t)sysconf(_SC_PAGESIZE));
+  unmap_pages(managed->manager_ctx);
   __atomic_add_fetch(&deleted, 1, __ATOMIC_SEQ_CST);
 }
 
 /* Everything after the deleter lies on a page that faults when it is read. */
 FUNCTION(produceVersion2) {
-  size_t page = (size_t)sysconf(_SC_PAGESIZE);
-  char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  mprotect(pages + page, page, PROT_NONE);
-  DLManagedTensorVersioned *managed = (void *)(pages + page - offsetof(DLManagedTensorVersioned, flags));
+  char *pages = map_pages();
+  DLManagedTensorVersioned *managed = (void *)(pages + page_size() - offsetof(DLManagedTensorVersioned, flags));
   managed->version = (DLPackVersion){2, 0};
   managed->manager_ctx = pages;
   managed->deleter = delete_future;

@@ -8,30 +8,57 @@ import { cached } from '../../scripts/lib/cache.mjs';
 import { root } from '../../scripts/lib/run.mjs';
 
 const header = join(root, 'packages/dlpack/include/strided_dlpack.h');
+const nodeHeaders = join(root, 'node_modules/node-api-headers');
 
 /** The flags that find `strided_dlpack.h` and `node_api.h`, and make every warning an error. */
 export const strictFlags = [
   ...['-Wall', '-Wextra', '-Wpedantic', '-Werror', `-I${join(header, '..')}`],
-  ...['-isystem', join(root, 'node_modules/node-api-headers/include')],
+  ...['-isystem', join(nodeHeaders, 'include')],
 ];
 
+/** The machine that an addon is built for. On Windows the tools are MinGW's, whose names may have a prefix. */
+const HERE = { platform: process.platform, checkout: root, prefix: '' };
+
+/** The compiler, and its flags for an addon that takes its functions from the process. */
+function linkerFor({ platform, prefix }, folder) {
+  if (platform === 'darwin') return [process.env.CC ?? 'cc', '-undefined', 'dynamic_lookup'];
+  if (platform !== 'win32') return [process.env.CC ?? 'cc'];
+  const [names, library] = [join(nodeHeaders, 'def/node_api.def'), join(folder, 'libnode.a')];
+  execFileSync(`${prefix}dlltool`, ['--input-def', names, '--output-lib', library], {
+    cwd: folder,
+  });
+  return [`${prefix}gcc`, '-static', library];
+}
+
 /** The path of the addon compiled from a C file of the checkout. Processes may race to build it. */
-export function buildAddon(file, extraFlags = []) {
+export function buildAddon(file, extraFlags = [], machine = HERE) {
   const source = join(root, file);
-  const flags = [...strictFlags, '-std=c99', '-g', '-shared', '-fPIC', '-pthread', ...extraFlags];
-  if (process.platform === 'darwin') flags.push('-undefined', 'dynamic_lookup');
+  const flags = ['-std=c99', '-g', '-shared', '-fPIC', '-pthread', ...extraFlags];
   const hash = createHash('sha256').update(flags.join());
   for (const input of [source, header]) hash.update(readFileSync(input));
-  const directory = cached(join(root, '.cache/c-addon', hash.digest('hex').slice(0, 12)), (draft) =>
-    execFileSync(process.env.CC ?? 'cc', [...flags, '-o', join(draft, 'addon.node'), source]),
-  );
+  const folder = join(machine.checkout, '.cache/c-addon', hash.digest('hex').slice(0, 12));
+  const directory = cached(folder, (draft) => {
+    const [compiler, ...linking] = linkerFor(machine, draft);
+    execFileSync(compiler, [
+      ...strictFlags,
+      ...flags,
+      '-o',
+      join(draft, 'addon.node'),
+      source,
+      ...linking,
+    ]);
+  });
   return join(directory, 'addon.node');
 }
 
 /** The path of the test addon. An `experimental` one runs its finalizers inside the collector. */
-export function testAddonPath({ experimental = false } = {}) {
+export function testAddonPath({ experimental = false, machine = HERE } = {}) {
   // node-api-headers leaves NAPI_EXPERIMENTAL out, so this names the version that it stands for.
-  return buildAddon('test/support/c-addon.c', experimental ? ['-DNAPI_VERSION=2147483647'] : []);
+  return buildAddon(
+    'test/support/c-addon.c',
+    experimental ? ['-DNAPI_VERSION=2147483647'] : [],
+    machine,
+  );
 }
 
 const bytesOf = (array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);

@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { commandLine } from '../../scripts/lib/commands.mjs';
+import { withPlainLines } from './platform.mjs';
 
 /** The root of the checkout. */
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -8,7 +10,8 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 export function runProgram(command, args, { env = {}, cwd = root, timeout = 110_000 } = {}) {
   const options = { cwd, timeout, env: { ...process.env, ...env }, maxBuffer: 2 ** 28 };
   return new Promise((resolve) => {
-    execFile(command, args, options, (error, stdout, stderr) => {
+    execFile(...commandLine(command, args), options, (error, ...printed) => {
+      const [stdout, stderr] = printed.map(withPlainLines);
       resolve({ code: error ? error.code : 0, signal: error?.signal ?? null, stdout, stderr });
     });
   });

@@ -5,6 +5,7 @@ use strided_boundary::weight::DESCRIPTOR;
 use crate::block::Block;
 use crate::segment::Segment;
 use crate::tensor::Managed;
+use crate::written::Written;
 
 /// Memory from a GPU driver. Dropping it frees nothing, since a pool may have taken it back already.
 pub trait DriverMemory: Send + Sync {
@@ -21,7 +22,7 @@ pub enum Backing {
     /// Strided's own device, pinned or managed memory.
     Driver(Box<dyn DriverMemory>),
     /// A mapped file.
-    File(memmap2::MmapRaw),
+    File(memmap2::MmapRaw, Option<Written>),
     /// Memory that other processes can open by name.
     Shared(Segment),
     /// Another library's tensor, which its deleter gives back.
@@ -38,7 +39,7 @@ impl Backing {
     pub(crate) fn weight(&self, size: usize) -> Option<usize> {
         match self {
             // The system drops a file's pages when it needs the room.
-            Self::File(_) => Some(DESCRIPTOR),
+            Self::File(..) => Some(DESCRIPTOR),
             Self::Shared(_) => Some(size.max(DESCRIPTOR)),
             // V8 counts these itself, and each export of one buffer is an allocation.
             Self::JavaScript(_) => Some(0),
@@ -52,7 +53,7 @@ impl Backing {
             Self::Nothing => {}
             Self::Host(block) => drop(block),
             Self::Driver(memory) => memory.free(),
-            Self::File(mapping) => drop(mapping),
+            Self::File(mapping, written) => drop((mapping, written)),
             Self::Shared(segment) => drop(segment),
             Self::Tensor(managed) => drop(managed),
             Self::JavaScript(object) | Self::Object(object) => drop(object),

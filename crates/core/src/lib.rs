@@ -19,6 +19,7 @@ mod segment;
 pub mod shared;
 mod space;
 mod tensor;
+pub mod written;
 
 pub use allocation::{Allocation, Release, Stats, StreamOrder, live_weight, stats};
 pub use backing::{Backing, DriverMemory};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use memmap2::{MmapOptions, MmapRaw};
 
+use crate::written::Written;
 use crate::{Allocation, Backing, Error, Result, Space, host};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,13 +27,13 @@ pub unsafe fn map_file(file: &File, size: usize, mode: Mode) -> Result<Arc<Alloc
     let mut options = MmapOptions::new();
     options.len(size).no_reserve_swap();
     let mapped = match mode {
-        Mode::Write => options.map_raw(file),
+        Mode::Write => options.map_raw(file).and_then(|raw| Ok((raw, Some(Written::new(file)?)))),
         // Even for reading: PyTorch writes through the read-only flag, which must not be a crash.
         // SAFETY: the caller's promise.
-        _ => unsafe { options.map_copy(file) }.map(MmapRaw::from),
+        _ => unsafe { options.map_copy(file) }.map(|copy| (MmapRaw::from(copy), None)),
     };
-    let mapping = match mapped {
-        Ok(mapping) => mapping,
+    let (mapping, written) = match mapped {
+        Ok(mapped) => mapped,
         Err(error) => {
             let message = format!("cannot map {size} bytes: {error}");
             return Err(Error::new(Error::code_of(&error), message));
@@ -41,7 +42,7 @@ pub unsafe fn map_file(file: &File, size: usize, mode: Mode) -> Result<Arc<Alloc
     let (address, readonly) = (mapping.as_mut_ptr() as usize, mode == Mode::Read);
     // SAFETY: the mapping holds `size` writable bytes, given the caller's promise.
     Ok(unsafe {
-        Allocation::new(address, size, readonly, Some(Space::Host), Backing::File(mapping))
+        Allocation::new(address, size, readonly, Some(Space::Host), Backing::File(mapping, written))
     })
 }
 

@@ -9,6 +9,8 @@ use crate::{collector, copy, dlpack, loan, memory};
 
 #[napi(module_exports)]
 pub fn replace_with_bare_calls(exports: Object, env: Env) -> napi::Result<()> {
+    // Node unloads an addon with the last worker that uses it, but its threads and memory live on.
+    strided_core::library::pin(replace_with_bare_calls as *const _);
     replace(
         env,
         exports,

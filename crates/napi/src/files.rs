@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use napi::Env;
 use napi_derive::napi;
 use strided_core::mapping::{self, Mode};
-use strided_core::{Result, bail, file_lock};
+use strided_core::{Result, bail, file_lock, written};
 
 use crate::handles::Handle;
 use crate::js::count;
@@ -41,6 +41,19 @@ pub fn reserve_file(env: &Env, descriptor: u32, size: f64) -> napi::Result<()> {
 #[napi]
 pub fn lock_file(env: &Env, descriptor: u32, is_locked: bool) -> napi::Result<bool> {
     call(env, |_| Ok(file_lock::set_locked(&*borrow_file(descriptor as i32)?, is_locked)))
+}
+
+/// Whether any thread has mapped the file with `mapFile`, for writing.
+#[napi]
+pub fn is_file_mapped_for_writing(env: &Env, descriptor: u32) -> napi::Result<bool> {
+    call(env, |_| Ok(written::is_mapped_for_writing(&*borrow_file(descriptor as i32)?)))
+}
+
+/// Whether the rename succeeded. Unlike Node's, on Windows it replaces an open file, where the file
+/// system can.
+#[napi]
+pub fn rename_over_open_file(from: String, to: String) -> bool {
+    std::fs::rename(from, to).is_ok()
 }
 
 #[cfg(unix)]

@@ -13,6 +13,8 @@ use crate::values::{self, Given, Input, Slots, from_python, handles, methods};
 
 #[napi(module_exports)]
 pub fn replace_with_bare_calls(exports: Object, env: Env) -> Result<()> {
+    // Node unloads an addon with the last worker that uses it, but its threads and memory live on.
+    strided_core::library::pin(replace_with_bare_calls as *const _);
     replace(
         env,
         exports,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { toCapsule } from '@strided/dlpack';
 import { StridedMemoryView } from '@strided/memoryview';
 import { afterAll, describe, expect, test } from 'vitest';
+import { venvPython } from '../../../scripts/lib/venv.mjs';
 import { buildAddon, strictFlags } from '../../../test/support/c-addon.mjs';
 import { outputOf, root, runScenario } from '../../../test/support/child.js';
 import { c, withoutLeaks } from './support.js';
@@ -16,10 +17,7 @@ afterAll(() => rmSync(directory, { recursive: true }));
 
 const findHeaders =
   'import importlib.util as u; print(u.find_spec("tvm_ffi").submodule_search_locations[0])';
-const include = join(
-  (await outputOf(join(root, '.venv/bin/python'), ['-c', findHeaders])).trim(),
-  'include',
-);
+const include = join((await outputOf(venvPython, ['-c', findHeaders])).trim(), 'include');
 const official = join(include, 'dlpack/dlpack.h');
 
 async function layouts([compiler, ...language], flags) {

@@ -6,7 +6,9 @@ export function quoted(text: string, longest = 300): string {
     text.length > longest ? `${text.slice(0, longest / 2)}...${text.slice(-longest / 2)}` : text;
   const escaped = (unit: string): string =>
     `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(short).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped);
+  // A path of Windows keeps its single backslashes.
+  const json = JSON.stringify(short).replaceAll('\\\\', '\\');
+  return json.replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }
 
 /** A URL in quotes, without the parts that may be secret: its query, and any name and password. */

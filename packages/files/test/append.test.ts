@@ -15,6 +15,7 @@ import {
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test, vi } from 'vitest';
 import { root, runSource, withSmallMount } from '../../../test/support/child.js';
+import { linuxTest } from '../../../test/support/declared.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { file, newDirectory, npy, py, value, written } from './support.js';
 
@@ -199,7 +200,7 @@ test('an append that is killed leaves the earlier rows, and the next goes on fro
   expect([loaded(path), statSync(path).size]).toEqual([[1, 2, 3], 140]);
 });
 
-test('a full disk is ERR_IO, and leaves the earlier rows and no more', async () => {
+linuxTest('a full disk is ERR_IO, and leaves the earlier rows and no more', async () => {
   const folder = newDirectory();
   const source = `
     import { statSync } from 'node:fs';

@@ -22,6 +22,7 @@ import {
 } from '@strided/files';
 import { describe, expect, test, vi } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { isWindows } from '../../../test/support/platform.mjs';
 import { file, newDirectory } from './support.js';
 
 const CHANGED = /has changed since .* opened; open it again/;
@@ -44,7 +45,8 @@ describe.each([
     ['a larger one', 10_000],
     ['a smaller one', 1],
   ])('that is rewritten in place, to %s, says so', async (_, length) => {
-    for (const mmap of [false, true]) {
+    // Windows refuses to rewrite a file that is mapped.
+    for (const mmap of isWindows ? [false] : [false, true]) {
       const [other, path] = [readFileSync(saved(filled(2, length))), saved(filled(1))];
       using opened = openTensors(path, { mmap });
       writeFileSync(path, other);

@@ -8,6 +8,8 @@ import { Worker } from 'node:worker_threads';
 import { loadNpy, saveNpy, saveNpyAsync } from '@strided/files';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { root, runSource } from '../../../test/support/child.js';
+import { linuxTest } from '../../../test/support/declared.js';
+import { isLinux } from '../../../test/support/platform.mjs';
 import { newDirectory } from './support.js';
 
 const drafts = (folder) => readdirSync(folder).filter((name) => name.startsWith('.'));
@@ -55,21 +57,25 @@ test.each([saveNpy, saveNpyAsync])("a killed saver's draft is removed by %o", as
   expect(readdirSync(folder)).toEqual(['other.npy']);
 });
 
-test.each([
-  ['process, however slow', [], 9],
+const CONTAINERS = [
   ['container', ['unshare', '--map-root-user', '--pid', '--kill-child', '--mount-proc'], 0],
   ['container that has the /proc of its host', ['unshare', '-r', '--pid', '--kill-child'], 0],
-])('the draft of a saver in another %s is left to it', async (_, prefix, days) => {
-  const folder = newDirectory();
-  const child = await startSaver(folder, prefix);
-  age(join(folder, drafts(folder)[0]), days);
-  saveThere(folder);
-  child.stdin.end();
-  expect(await once(child, 'exit')).toEqual([0, null]);
-  expect([loadNpy(join(folder, 'a.npy')).get(-1), drafts(folder)]).toEqual([7, []]);
-});
+];
 
-test("a worker's draft is left while it runs, and removed once it is terminated", async () => {
+test.each([['process, however slow', [], 9], ...(isLinux ? CONTAINERS : [])])(
+  'the draft of a saver in another %s is left to it',
+  async (_, prefix, days) => {
+    const folder = newDirectory();
+    const child = await startSaver(folder, prefix);
+    age(join(folder, drafts(folder)[0]), days);
+    saveThere(folder);
+    child.stdin.end();
+    expect(await once(child, 'exit')).toEqual([0, null]);
+    expect([loadNpy(join(folder, 'a.npy')).get(-1), drafts(folder)]).toEqual([7, []]);
+  },
+);
+
+linuxTest("a worker's draft is left while it runs, and removed once it is terminated", async () => {
   const folder = newDirectory();
   const wait = `require('node:worker_threads').parentPort.postMessage('saving');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0)`;

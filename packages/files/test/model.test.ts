@@ -5,7 +5,6 @@ import fs, {
   mkdirSync,
   readdirSync,
   readFileSync,
-  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -24,8 +23,10 @@ import {
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test, vi } from 'vitest';
 import { runSource, withSmallMount } from '../../../test/support/child.js';
+import { linuxTest } from '../../../test/support/declared.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
+import { linkToFile } from '../../../test/support/platform.mjs';
 import { file, newDirectory, ODD_NAMES, py, SMALL_GGUF, value, written } from './support.js';
 
 const INDEX = 'model.safetensors.index.json';
@@ -100,9 +101,11 @@ describe.each([1, 2, 3].flatMap((old) => [1, 2, 3].map((count) => [old, count]))
       writeFileSync(join(folder, INDEX), JSON.stringify({ weight_map: { a: others[0] } }));
       mkdirSync(join(folder, shards(9)[0]));
       saveModel(folder, ...version(1, old));
-      using opened = openTensors(folder);
+      const opened = openTensors(folder);
       saveModel(folder, ...version(2, count));
-      expect([readdirSync(folder), valuesIn(folder), opened.get('f').get(0)]).toEqual([
+      const kept = opened.get('f').get(0);
+      opened.close();
+      expect([readdirSync(folder), valuesIn(folder), kept]).toEqual([
         [...others, shards(9)[0], ...filesOf(count)].sort(),
         '222222',
         1,
@@ -121,7 +124,9 @@ describe.each([1, 2, 3].flatMap((old) => [1, 2, 3].map((count) => [old, count]))
               throw Object.assign(new Error(), { code: 'EPERM' });
             real(...args);
             states.push(newDirectory());
-            cpSync(folder, states.at(-1), { recursive: true });
+            // The file that locks a folder on Windows goes with its process.
+            const filter = (path) => !path.endsWith('.strided-lock');
+            cpSync(folder, states.at(-1), { recursive: true, filter });
           });
         });
         saveModel(folder, ...version(2, count));
@@ -157,7 +162,7 @@ test('a model that is replaced while it is being opened says so', () => {
 test('links into a cache are replaced, and what they lead to is kept', () => {
   const [cache, folder] = [newDirectory(), newDirectory()];
   saveModel(cache, ...version(1, 2));
-  for (const name of filesOf(2)) symlinkSync(join(cache, name), join(folder, name));
+  for (const name of filesOf(2)) linkToFile(join(cache, name), join(folder, name));
   saveModel(folder, ...version(2, 2));
   expect([valuesIn(cache), valuesIn(folder)]).toEqual(['111111', '222222']);
 });
@@ -168,8 +173,10 @@ test('the last call counts, and an async open waits for those before it', async 
     saveModelAsync(folder, ...version(1, 3)),
     saveModelAsync(`${folder}/.`, ...version(2, 2)),
   ];
-  for (const opening of [openTensorsAsync(folder), openTensorsAsync(join(folder, INDEX))])
-    expect((await opening).get('a').get(0)).toBe(2);
+  for (const opening of [openTensorsAsync(folder), openTensorsAsync(join(folder, INDEX))]) {
+    using opened = await opening;
+    expect(opened.get('a').get(0)).toBe(2);
+  }
   saves.push(saveModelAsync(folder, ...version(3, 3)));
   saveModel(folder, ...version(4, 1));
   await Promise.all(saves);
@@ -190,7 +197,7 @@ test('processes that save one folder at once leave one whole save', async () => 
   ]);
 });
 
-test('a full disk leaves the old model and nothing else', async () => {
+linuxTest('a full disk leaves the old model and nothing else', async () => {
   const folder = newDirectory();
   const source = `
     import { readdirSync } from 'node:fs';

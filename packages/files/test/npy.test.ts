@@ -13,6 +13,7 @@ import {
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { isLinux } from '../../../test/support/platform.mjs';
 import { file, npy, ODD_NAMES, py, value, written } from './support.js';
 
 py.exec(`
@@ -192,7 +193,11 @@ test.each([
 });
 
 test.each([
-  ...[...'?bBhHiIlLqQpPefdgFDGc'].flatMap((code) => [`'${code}'`, `'>${code}'`]),
+  // The last four have other sizes on other systems.
+  ...[...`?bBhHiIqQpPefdFDc${isLinux ? 'lLgG' : ''}`].flatMap((code) => [
+    `'${code}'`,
+    `'>${code}'`,
+  ]),
   ...['<?', '|?', '<d', '=d', 'double', 'int', 'datetime64[s]'].map((name) => `'${name}'`),
   "[('a', '?'), ('b', '<d', (2,))]",
   "[('a', ('<i4', (2,)), (3,))]",

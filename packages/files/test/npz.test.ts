@@ -4,6 +4,7 @@ import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { isExtraNode } from '../../../test/support/extra-node.mjs';
+import { isWindows } from '../../../test/support/platform.mjs';
 import { file, ODD_NAMES, py, value, walked, written } from './support.js';
 
 py.exec(`
@@ -75,15 +76,15 @@ describe.each([
   });
 
   test('keeps any name, both ways', () => {
-    const path = file('a.npz');
-    saveNpz(path, new Map(ODD_NAMES.map((name, at) => [name, Uint8Array.of(at)])), { compress });
+    // Python on Windows turns a backslash into a slash.
+    const names = ODD_NAMES.filter((name) => !(isWindows && name.includes('\\')));
+    const [path, numbered] = [file('a.npz'), names.map((name, at) => [name, at])];
+    saveNpz(path, new Map(names.map((name, at) => [name, Uint8Array.of(at)])), { compress });
     expect(
       value('[(name, array.item()) for name, array in np.load(path).items()]', { path }),
-    ).toEqual(ODD_NAMES.map((name, at) => [name, at]));
+    ).toEqual(numbered);
     using archive = openNpz(written('b.npz', `np.${save}(path, **np.load(ours))`, { ours: path }));
-    expect(archive.names.map((name) => [name, archive.get(name).get(0)])).toEqual(
-      ODD_NAMES.map((name, at) => [name, at]),
-    );
+    expect(archive.names.map((name) => [name, archive.get(name).get(0)])).toEqual(numbered);
   });
 
   test('lists its arrays alone, of which one that cannot be read fails alone', () => {

@@ -14,6 +14,7 @@ import {
 } from '@strided/files';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { posixTest } from '../../../test/support/declared.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { file } from './support.js';
 
@@ -36,7 +37,7 @@ describe.each([
   ['saveNpz', byName(saveNpz), byName(saveNpzAsync)],
   ['saveSafetensors', byName(saveSafetensors), byName(saveSafetensorsAsync)],
 ])('%s', (_, save, saveAsync) => {
-  test('takes effect in the order of its calls, however the path is spelt', async () => {
+  posixTest('takes effect in the order of its calls, however the path is spelt', async () => {
     const [path, link, folderLink] = [file('a'), file('link'), file('folder')];
     symlinkSync(path, link);
     symlinkSync(dirname(path), folderLink);
@@ -76,7 +77,8 @@ describe.each([
     for (const name of ['fsync', 'fsyncSync', 'renameSync'] as const) {
       const real = fs[name];
       vi.spyOn(fs, name).mockImplementation((...args) => {
-        calls.push(name.replace('Sync', ''));
+        // On Windows a file is first renamed to itself, to see whether it is locked.
+        if (args[0] !== args[1]) calls.push(name.replace('Sync', ''));
         return real(...args);
       });
     }

@@ -4,7 +4,10 @@ import { openTensors } from '@strided/files';
 import { describe, expect, test } from 'vitest';
 import { runSource } from '../../../test/support/child.js';
 import { expectError } from '../../../test/support/errors.js';
+import { isWindows } from '../../../test/support/platform.mjs';
 import { file, py, written } from './support.js';
+
+const SYSTEM = isWindows ? 'nt.system' : 'posix.system';
 
 py.exec(`
   import argparse, collections, os, pickle
@@ -79,7 +82,7 @@ describe.each([2, 3, 4, 5])('a pickle of protocol %d', (protocol) => {
     }`;
     using opened = openTensors(archive(values, { protocol, trace }));
     const needs = {
-      shell: 'posix.system',
+      shell: SYSTEM,
       'code.0': 'builtins.exec',
       args: 'argparse.Namespace',
       array: 'numpy.',
@@ -97,7 +100,7 @@ describe.each([2, 3, 4, 5])('a pickle of protocol %d', (protocol) => {
     expectError(
       () => openTensors(alone),
       'ERR_FORMAT',
-      /one Python object, which needs "posix.system"/,
+      `one Python object, which needs "${SYSTEM}"`,
     );
     expect([existsSync(trace), {}.polluted]).toEqual([false, undefined]);
   });

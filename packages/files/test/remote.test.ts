@@ -13,6 +13,7 @@ import {
 } from '@strided/files';
 import { describe, expect, test } from 'vitest';
 import { expectRejection } from '../../../test/support/errors.js';
+import { isWindows } from '../../../test/support/platform.mjs';
 import { caught, rejection } from '../../python/test/setup.mjs';
 import { servers } from './server.js';
 import { newDirectory, written } from './support.js';
@@ -207,7 +208,7 @@ describe('a sharded model', () => {
     expect(server.requests).toHaveLength(1);
   });
 
-  test.each(['%2e%2e', '..%2fa', '.\t.', 'a?b#c d', ' α'])(
+  test.each(['%2e%2e', '..%2fa', ' α', ...(isWindows ? ['b#c d'] : ['.\t.', 'a?b#c d'])])(
     'takes the shard %j as a name in its folder',
     async (name) => {
       const [server, root] = await withShard(name);

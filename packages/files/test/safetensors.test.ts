@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   encodeSafetensors,
@@ -9,6 +9,7 @@ import {
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { expectError } from '../../../test/support/errors.js';
+import { linkToFile } from '../../../test/support/platform.mjs';
 import {
   entry,
   file,
@@ -196,15 +197,15 @@ describe('a sharded model', () => {
   function model(index = JSON.stringify(INDEX)) {
     const folder = newDirectory();
     mkdirSync(join(folder, 'sub'));
-    symlinkSync(
+    linkToFile(
       file('blob', encodeSafetensors({ é: Uint8Array.of(1), stray: Uint8Array.of(9) })),
       join(folder, 'one.safetensors'),
     );
-    symlinkSync(
+    linkToFile(
       file('blob', encodeSafetensors({ b: Int16Array.of(2) })),
       join(folder, 'sub/two.safetensors'),
     );
-    symlinkSync(file('blob', index), join(folder, 'model.safetensors.index.json'));
+    linkToFile(file('blob', index), join(folder, 'model.safetensors.index.json'));
     return folder;
   }
 

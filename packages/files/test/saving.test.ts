@@ -18,7 +18,9 @@ import {
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { expect, test } from 'vitest';
 import { root, withSmallMount } from '../../../test/support/child.js';
+import { linuxTest, posixTest } from '../../../test/support/declared.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
+import { isWindows } from '../../../test/support/platform.mjs';
 import { file, newDirectory } from './support.js';
 
 const SAVES = ['saveNpy(path, a)', 'saveNpz(path, { a })', 'saveSafetensors(path, { a })'];
@@ -47,7 +49,7 @@ test.each(SAVES)('killing %s leaves the old file whole', async (save) => {
   ]);
 });
 
-test('a full disk is ERR_IO, and leaves the old file and nothing else', async () => {
+linuxTest('a full disk is ERR_IO, and leaves the old file and nothing else', async () => {
   const folder = newDirectory();
   const saves = SAVES.flatMap((save) => [save, save.replace('(', 'Async(')]);
   const source = `${IMPORTS}
@@ -74,7 +76,11 @@ test('a refused save changes nothing', async () => {
     ['old'],
     'old content',
   ]);
-  expectError(() => saveNpy(`${path}/a.npy`, new Uint8Array(1)), 'ERR_IO', /ENOTDIR/);
+  expectError(
+    () => saveNpy(`${path}/a.npy`, new Uint8Array(1)),
+    'ERR_IO',
+    isWindows ? /ENOENT/ : /ENOTDIR/,
+  );
   expectError(() => saveNpy(dirname(path), new Uint8Array(1)), 'ERR_IO', /EISDIR/);
   expectError(() => saveNpy(new Uint8Array(1), path), 'ERR_ARGUMENT');
 });
@@ -93,19 +99,22 @@ test('an unknown option is refused by every call that writes, and changes nothin
   expect(readFileSync(path, 'utf8')).toBe('old content');
 });
 
-test("a save keeps a link a link and the file's permissions, and takes the longest name", () => {
-  const [target, link, dangling] = [file('x'.repeat(255), 'old'), file('link'), file('dangling')];
-  chmodSync(target, 0o660);
-  symlinkSync(target, link);
-  symlinkSync('new.npy', dangling);
-  for (const path of [link, dangling]) saveNpy(path, Uint8Array.of(5));
-  expect(
-    [link, dangling].map((path) => [lstatSync(path).isSymbolicLink(), loadNpy(path).get(0)]),
-  ).toEqual(Array(2).fill([true, 5]));
-  expect(statSync(target).mode & 0o777).toBe(0o660);
-});
+posixTest(
+  "a save keeps a link a link and the file's permissions, and takes the longest name",
+  () => {
+    const [target, link, dangling] = [file('x'.repeat(255), 'old'), file('link'), file('dangling')];
+    chmodSync(target, 0o660);
+    symlinkSync(target, link);
+    symlinkSync('new.npy', dangling);
+    for (const path of [link, dangling]) saveNpy(path, Uint8Array.of(5));
+    expect(
+      [link, dangling].map((path) => [lstatSync(path).isSymbolicLink(), loadNpy(path).get(0)]),
+    ).toEqual(Array(2).fill([true, 5]));
+    expect(statSync(target).mode & 0o777).toBe(0o660);
+  },
+);
 
-test('a pipe is written to, and not replaced', async () => {
+posixTest('a pipe is written to, and not replaced', async () => {
   const pipe = file('pipe');
   await once(spawn('mkfifo', [pipe]), 'exit');
   const received = spawn('cat', [pipe]).stdout.toArray();
@@ -116,7 +125,7 @@ test('a pipe is written to, and not replaced', async () => {
   ]);
 });
 
-test.each([false, true])(
+posixTest.each([false, true])(
   'a pipe gets the same archive as a file (compress: %s)',
   async (compress) => {
     const [pipe, path] = [file('pipe'), file('a.npz')];

@@ -1,7 +1,7 @@
 // What holds for every format: wrong files, lifetimes, mappings and damage.
 
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { fstatSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { memoryStats } from '@strided/buffer';
@@ -21,8 +21,10 @@ import {
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
 import { runSource } from '../../../test/support/child.js';
+import { posixTest } from '../../../test/support/declared.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
+import { isWindows, linkToFile } from '../../../test/support/platform.mjs';
 import { caught, collect } from '../../python/test/setup.mjs';
 import { testDamage } from './damage.js';
 import { file, newDirectory, py, SMALL_GGUF, written } from './support.js';
@@ -48,7 +50,17 @@ const SAMPLES = {
   ),
 };
 const OPENERS = [loadNpy, openNpz, openSafetensors, openTensors];
-const openFiles = () => readdirSync('/dev/fd').length;
+/** Windows has no list of them, so each of the first numbers is tried. */
+const openFiles = () =>
+  isWindows ? [...Array(1024).keys()].filter(isOpen).length : readdirSync('/dev/fd').length;
+
+function isOpen(descriptor) {
+  try {
+    return fstatSync(descriptor).isFile();
+  } catch {
+    return false;
+  }
+}
 
 test.each([
   ['version https://git-lfs.github.com/spec/v1\noid sha256:abc\nsize 12\n', /Git LFS pointer/],
@@ -77,7 +89,7 @@ test('a file of another format says which function opens it', () => {
 });
 
 test("a failed system call is ERR_IO, with Node's error as its cause", async () => {
-  const [missing, pipe] = [file('no\x1b.npy'), file('pipe')];
+  const missing = file('no\x1b.npy');
   for (const open of [...OPENERS, mapFile]) {
     const error = caught(() => open(missing));
     expect([error.code, error.cause.code, error.message.includes('\x1b')]).toEqual([
@@ -87,9 +99,13 @@ test("a failed system call is ERR_IO, with Node's error as its cause", async () 
     ]);
   }
   expect(caught(() => loadNpy(newDirectory())).cause.code).toBe('EISDIR');
+  await expectRejection(loadNpyAsync(missing), 'ERR_IO');
+});
+
+posixTest('a pipe is refused, with no wait for its writer', () => {
+  const pipe = file('pipe');
   execFileSync('mkfifo', [pipe]);
   expectError(() => loadNpy(pipe), 'ERR_IO', /no regular file/);
-  await expectRejection(loadNpyAsync(missing), 'ERR_IO');
 });
 
 test.each([5, null, {}, '', 'a\0b', new URL('ftp://localhost/a.npy'), 'https://localhost/a.npy'])(
@@ -182,7 +198,7 @@ describe('mapFile', () => {
 
   test('a file that is mapped for writing is not replaced, whatever holds the mapping', async () => {
     const [path, link] = [file('raw', Uint8Array.of(1, 2)), file('link')];
-    symlinkSync(path, link);
+    linkToFile(path, link);
     const saving = saveNpyAsync(path, numbers);
     const mapping = mapFile(path, { mode: 'write' });
     await expectRejection(saving, 'ERR_IO', /mapped for writing/);

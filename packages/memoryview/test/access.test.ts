@@ -2,9 +2,9 @@ import { memoryStats } from '@strided/buffer';
 import { StridedLayout, slice } from '@strided/layout';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
+import { nativeTest } from '../../../test/support/declared.js';
 import { expectError } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
-import { nativeTest } from '../../../test/support/native-test.js';
 import { counting, memories, record } from './support.js';
 
 const { from, fromTypedArray, zeros } = StridedMemoryView;

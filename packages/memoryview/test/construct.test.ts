@@ -4,9 +4,9 @@ import { dtype, StridedLayout } from '@strided/layout';
 import { argsViewableAsStridedMemory, StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test, vi } from 'vitest';
 import { runScenario, runSource } from '../../../test/support/child.js';
+import { nativeTest } from '../../../test/support/declared.js';
 import { expectError } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
-import { nativeTest } from '../../../test/support/native-test.js';
 import { counting, matrix } from './support.js';
 
 const { from, fromTypedArray, fromBuffer, empty, zeros } = StridedMemoryView;

@@ -4,9 +4,9 @@ import { StridedMemoryView } from '@strided/memoryview';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runSource } from '../../../test/support/child.js';
+import { nativeTest } from '../../../test/support/declared.js';
 import { expectError, expectRejection } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
-import { nativeTest } from '../../../test/support/native-test.js';
 import { counting } from './support.js';
 
 const { fromTypedArray, zeros } = StridedMemoryView;

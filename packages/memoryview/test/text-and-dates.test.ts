@@ -2,8 +2,8 @@ import { inspect } from 'node:util';
 import { SharedMemoryResource } from '@strided/buffer';
 import { StridedMemoryView as View } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
+import { nativeTest } from '../../../test/support/declared.js';
 import { expectError } from '../../../test/support/errors.js';
-import { nativeTest } from '../../../test/support/native-test.js';
 import { summary } from './support.js';
 
 const printed = (view) => inspect(view).split('\n').slice(1).join('\n');

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView } from '@strided/memoryview';
 import { describe, expect, test } from 'vitest';
+import { posixTest } from '../../../test/support/declared.js';
 import { expectError } from '../../../test/support/errors.js';
 import { settledStats } from '../../../test/support/memory.mjs';
 import { caught, collect, python, rejection, until } from './setup.mjs';
@@ -193,7 +194,7 @@ describe('a function in Python', () => {
     expect(caught(() => spread(count, 16385)).message).toMatch(/TypeError.*pass a list/);
   });
 
-  test('raises in a forked child', () => {
+  posixTest('raises in a forked child', () => {
     py.exec(`
       def forked(function):
           import os, serving

@@ -1,14 +1,9 @@
-import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { longTimeout } from '../../../test/lifetime/run.js';
+import { longTimeout, scenariosIn } from '../../../test/lifetime/run.js';
 import { runScenario } from '../../../test/support/child.js';
 
-const scenarios = new URL('scenarios/', import.meta.url);
-
-test.each(readdirSync(scenarios))(
+test.each(scenariosIn('packages/python/test/scenarios'))(
   '%s holds, in a process of its own',
   longTimeout,
-  async (name) => {
-    await expect(runScenario(new URL(name, scenarios), longTimeout)).resolves.toBe('');
-  },
+  async (_, path) => expect(await runScenario(path, longTimeout)).toBe(''),
 );

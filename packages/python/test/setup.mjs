@@ -5,13 +5,13 @@ import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { startPython } from '@strided/python';
+import { venvPython } from '../../../scripts/lib/venv.mjs';
+import { withPlainLines } from '../../../test/support/platform.mjs';
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 export const root = path('../../..');
-export const venvPython = path(
-  `../../../.venv/${process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python'}`,
-);
+export { venvPython };
 
 /** The repository's Python, which can import the modules in python/. */
 export function python() {
@@ -45,8 +45,10 @@ export function again(script, args, onOutput, flags = []) {
       process.execPath,
       [...flags, fileURLToPath(script), ...args],
       options,
-      (_, stdout, stderr) =>
-        resolve({ code: child.exitCode, signal: child.signalCode, stdout, stderr }),
+      (_, ...printed) => {
+        const [stdout, stderr] = printed.map(withPlainLines);
+        resolve({ code: child.exitCode, signal: child.signalCode, stdout, stderr });
+      },
     );
     if (onOutput) child.stdout.once('data', () => onOutput(child));
   });

@@ -11,8 +11,10 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inspectPython, startPython } from '@strided/python';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { pythonIn } from '../../../scripts/lib/venv.mjs';
 import { outputOf } from '../../../test/support/child.js';
 import { expectError } from '../../../test/support/errors.js';
+import { isWindows } from '../../../test/support/platform.mjs';
 import { smoke } from './installation.js';
 import { python, root, venvPython } from './setup.mjs';
 
@@ -27,7 +29,7 @@ describe('the default', () => {
     ['STRIDED_PYTHON', { STRIDED_PYTHON: venvPython, VIRTUAL_ENV: venv }, folder, ownVenv],
     ['then the active venv', { VIRTUAL_ENV: venv }, root, venv],
     ['then ./.venv', { PATH: dirname(venvPython) }, folder, venv],
-    ['then python3', { PATH: join(venv, 'bin') }, join(venv, 'lib'), venv],
+    ['then the one on the PATH', { PATH: dirname(pythonIn(venv)) }, join(venv, 'lib'), venv],
   ])('is %s', async (_name, env, cwd, prefix) => {
     expect((await smoke(env, { cwd })).prefix).toBe(prefix);
   });
@@ -61,7 +63,9 @@ test.concurrent.each(installed)('%s works, or is refused as inspectPython says',
 test('no Python at all is ERR_UNAVAILABLE', async () => {
   const { report, code, message } = await smoke({ PATH: folder }, { cwd: join(venv, 'lib') });
   expect(code).toBe('ERR_UNAVAILABLE');
-  expect(message).toMatch(/'python3': it does not exist; install CPython 3\.9/);
+  expect(message).toMatch(
+    `'${isWindows ? 'python' : 'python3'}': it does not exist; install CPython 3.9`,
+  );
   expect(report).toMatchObject({ usable: false, version: null, libpython: null });
 });
 
@@ -98,8 +102,10 @@ test('a failed start can be retried, and then there is one interpreter', () => {
   expectError(() => startPython('python3'), 'ERR_ARGUMENT');
   const py = python();
   expect(startPython()).toBe(py);
-  expect(startPython({ executable: `${venvPython}3` })).toBe(py);
-  const other = { executable: join(venv, 'bin/python') };
+  expect(
+    startPython({ executable: isWindows ? venvPython.replace('.exe', '') : `${venvPython}3` }),
+  ).toBe(py);
+  const other = { executable: pythonIn(venv) };
   expectError(() => startPython(other), 'ERR_ARGUMENT', /already runs/);
 });
 
@@ -109,5 +115,5 @@ test('inspectPython reports what Python itself says', () => {
   expect(report).toMatchObject({ executable: py.executable, version: py.version, usable: true });
   expect(report.libraries.numpy).toBe(py.import('numpy').__version__);
   expect(existsSync(report.libpython)).toBe(true);
-  expect(inspectPython({ executable: join(venv, 'bin/python') }).libraries).toEqual({});
+  expect(inspectPython({ executable: pythonIn(venv) }).libraries).toEqual({});
 });

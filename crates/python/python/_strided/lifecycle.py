@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import io
 import os
 import signal
 import sys
@@ -26,6 +27,9 @@ def configure() -> None:
         streams.let_children_inherit()
         streams.reopen("stdout")
         streams.reopen("stderr")
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        # This keeps it in step with console.log().
+        sys.stdout.reconfigure(line_buffering=True)
     # Last, so that nothing in the working directory hides an installed package.
     if not getattr(sys.flags, "safe_path", False):
         sys.path.append("")

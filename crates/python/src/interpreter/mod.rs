@@ -3,7 +3,6 @@
 
 pub mod access;
 mod activity;
-#[cfg(unix)]
 pub mod ctrl_c;
 pub mod interrupt;
 pub mod package;

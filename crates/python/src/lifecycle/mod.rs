@@ -3,6 +3,8 @@
 mod boot;
 
 use std::cell::Cell;
+#[cfg(windows)]
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread;
 
@@ -21,6 +23,10 @@ use crate::values::{handles, slots};
 /// The executable, and who started it.
 static STARTED: OnceLock<(String, Starter)> = OnceLock::new();
 
+/// Whether the main thread has joined, and so will end Python.
+#[cfg(windows)]
+static HAS_MAIN_THREAD: AtomicBool = AtomicBool::new(false);
+
 thread_local! {
     static JOINED: Cell<bool> = const { Cell::new(false) };
 }
@@ -36,6 +42,8 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
     if JOINED.replace(true) {
         return Ok(());
     }
+    #[cfg(windows)]
+    HAS_MAIN_THREAD.fetch_or(is_main_thread, Relaxed);
     JsThread::open(env, is_main_thread).map_err(|error| error.to_string())?;
     let leave = move |(env, state): (Env, Option<ThreadState>)| {
         calls::leave(is_main_thread);
@@ -45,10 +53,7 @@ pub fn start(env: Env, settings: Settings) -> Result<(), String> {
         if is_main_thread {
             shut_down(true);
         } else {
-            // In case the main thread never uses Python. Handlers run last first, so adding one
-            // now puts it before the destructors of whatever libraries this worker loaded.
-            // SAFETY: the addon is never unloaded.
-            unsafe { libc::atexit(at_process_exit) };
+            prepare_for_exit();
         }
     };
     let hook = env.add_env_cleanup_hook((env, ThreadState::join()), leave);
@@ -74,7 +79,6 @@ fn start_once(settings: Settings) -> Result<(), String> {
 
 /// Has Ctrl-C flush Python's files first, unless JavaScript listens for it.
 pub fn flush_on_ctrl_c() {
-    #[cfg(unix)]
     if let Some((_, Starter::MainThread | Starter::Worker)) = STARTED.get() {
         crate::interpreter::ctrl_c::install();
     }
@@ -101,8 +105,23 @@ pub fn stop() {
     shut_down(true);
 }
 
-extern "C" fn at_process_exit() {
-    shut_down(false);
+/// Runs as a worker ends, in case the main thread never uses Python. Handlers run last first, so adding
+/// one now puts it before the destructors of whatever libraries this worker loaded.
+#[cfg(unix)]
+fn prepare_for_exit() {
+    extern "C" fn at_process_exit() {
+        shut_down(false);
+    }
+    // SAFETY: the addon is never unloaded.
+    unsafe { libc::atexit(at_process_exit) };
+}
+
+/// Windows runs a library's handlers once it has killed the other threads, of which one may hold the GIL.
+#[cfg(windows)]
+fn prepare_for_exit() {
+    if !HAS_MAIN_THREAD.load(Relaxed) {
+        access::attach(|py| drop(package::call(py, Helper::FLUSH_FILES, ())));
+    }
 }
 
 fn shut_down(may_finalize: bool) {

@@ -214,6 +214,10 @@ export interface Files {
   reserve(descriptor: number, size: number): void;
   /** Takes the lock that keeps its writers apart, or gives it up. It is false if another holds it. */
   lock(descriptor: number, isLocked: boolean): boolean;
+  /** Whether any thread has it from {@link map}, for writing. */
+  isMappedForWriting(descriptor: number): boolean;
+  /** Replaces a file that is open, as Windows can on some file systems. It is false if that fails. */
+  renameOverOpen(from: string, to: string): boolean;
 }
 
 /** Native memory. */

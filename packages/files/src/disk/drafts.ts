@@ -6,6 +6,9 @@ import { isRunning, ownMark } from './writers.js';
 
 const DRAFT = /^\.strided-([\da-f-]{30,})\.tmp$/;
 
+/** A file that was replaced, and that Windows could not remove while it was mapped. */
+const DISCARDED = /^\.strided-[\da-f-]{36}\.old$/;
+
 /** A draft whose writer cannot be seen is abandoned if nothing was written to it for this long. */
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
 
@@ -29,6 +32,13 @@ function remove(draft: string): void {
 
 function removeOwn(): void {
   own.forEach(remove);
+}
+
+/** Removes a file, or hides it for a later save to remove. Windows keeps the name of one that is open. */
+export function discard(path: string): void {
+  const hidden = paths().join(paths().dirname(path), `.strided-${crypto.randomUUID()}.old`);
+  fs().renameSync(path, hidden);
+  remove(hidden);
 }
 
 /** Lets `use` name drafts. Those that are there when it ends, or the process exits, are removed. */
@@ -87,6 +97,7 @@ function* sweepDrafts(folder: string): Steps<void> {
   if (names.length < MANY_FILES) resting.delete(folder);
   else resting.set(folder, performance.now() + names.length * REST_MS);
   for (const name of names) {
+    if (DISCARDED.test(name)) remove(paths().join(folder, name));
     const mark = DRAFT.exec(name)?.[1];
     const draft = mark && paths().join(folder, name);
     if (draft && !own.has(draft)) yield* removeIfAbandoned(draft, mark);

@@ -1,15 +1,32 @@
 /** A file that is replaced keeps its mappings, whose writes would then reach no file. */
 
+import { backend } from '@strided/buffer/internal/backend';
 import { collectAll } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
 import { quoted } from '../errors.js';
+import { openDescriptor } from './descriptors.js';
 import { fs } from './node.js';
 
 const MAPPINGS = '/proc/self/maps';
 
-/** Linux's list has those of every thread, whatever holds them. */
+function hasOwnMapping(path: string): boolean {
+  let descriptor: number;
+  try {
+    descriptor = openDescriptor(path, 'r');
+  } catch {
+    // What cannot be read was not mapped.
+    return false;
+  }
+  try {
+    return backend().files.isMappedForWriting(descriptor);
+  } finally {
+    fs().closeSync(descriptor);
+  }
+}
+
+/** Linux's list has those of Python and of other addons too. */
 function isMappedForWriting(path: string): boolean {
-  if (!fs().existsSync(MAPPINGS)) return false;
+  if (!fs().existsSync(MAPPINGS)) return backend().isNative && hasOwnMapping(path);
   const ending = ` ${path.replaceAll('\n', '\\012')}`;
   const lines = fs().readFileSync(MAPPINGS, 'utf8').split('\n');
   return lines.some((line) => line.endsWith(ending) && /^\S+ .w.s /.test(line));

@@ -2,6 +2,7 @@
 
 import { runNow, type Steps, step } from '@strided/layout/internal';
 import { fs, paths } from './node.js';
+import { realPath } from './paths.js';
 
 /** The file that a save replaces. */
 export interface Target {
@@ -39,15 +40,15 @@ const queues: Map<string, Queue> = /* @__PURE__ */ new Map();
 
 /** Follows links to the end, even to a file that is not there yet, so that a link stays one. */
 export function targetOf(path: string): Target {
-  const { statSync, lstatSync, readlinkSync, realpathSync } = fs();
+  const { statSync, lstatSync, readlinkSync } = fs();
   const { basename, dirname, isAbsolute, join, sep } = paths();
   const old = statSync(path, { throwIfNoEntry: false });
   if (old?.isFile() === false) {
     const absolute = isAbsolute(path) ? path : `${paths().resolve()}${sep}${path}`;
     return { path: absolute, key: `${old.dev} ${old.ino}` };
   }
-  const known = old === undefined ? path : realpathSync.native(path);
-  const folder = realpathSync.native(dirname(known));
+  const known = old === undefined ? path : realPath(path);
+  const folder = realPath(dirname(known));
   if (old === undefined && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
     const link = readlinkSync(path);
     return targetOf(isAbsolute(link) ? link : `${folder}${sep}${link}`);

@@ -2,7 +2,7 @@
 
 import { describe, messageOf, StridedError } from '@strided/layout/internal';
 import { quoted, quotedUrl } from '../errors.js';
-import { urls, utilities } from './node.js';
+import { fs, thisProcess, urls, utilities } from './node.js';
 
 /** Whether `value` is a string or a URL, from any realm. */
 export function isPath(value: unknown): value is string | URL {
@@ -29,6 +29,19 @@ export function pathOf(given: unknown): string {
     return fileURLToPath(given.href);
   } catch (error) {
     throw refuse(` (${messageOf(error)})`);
+  }
+}
+
+/** Whether this is Windows. */
+export const isWindows = (): boolean => thisProcess().platform === 'win32';
+
+/** The path with no links in it. Windows cannot tell that on a RAM disk, or for some files that are in use. */
+export function realPath(path: string): string {
+  try {
+    return fs().realpathSync.native(path);
+  } catch (error) {
+    if (isWindows()) return fs().realpathSync(path);
+    throw error;
   }
 }
 

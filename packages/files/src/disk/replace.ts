@@ -6,9 +6,10 @@ import type { Steps } from '@strided/layout/internal';
 import { closeDescriptor, openDescriptor, openDevice, syncDescriptor } from './descriptors.js';
 import { withDrafts } from './drafts.js';
 import { refuseIfMapped } from './mappings.js';
-import { fs, paths, thisProcess } from './node.js';
+import { fs, paths } from './node.js';
 import { inTurn, targetOf } from './order.js';
-import { ioError } from './paths.js';
+import { codeOf, ioError, isWindows } from './paths.js';
+import { renameOver, untilUnlocked } from './rename.js';
 import { FileSink, type Sink } from './sink.js';
 
 /** From this size, finding room for a file and freeing it take time. */
@@ -22,6 +23,16 @@ export interface Writing {
 
 function factsOf(path: string): Stats | undefined {
   return fs().statSync(path, { throwIfNoEntry: false });
+}
+
+/** A rename would replace even such a file. */
+function refuseIfReadOnly(path: string): void {
+  try {
+    fs().accessSync(path, fs().constants.W_OK);
+  } catch (error) {
+    // Another process's save has just removed it.
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
 }
 
 function inherit(descriptor: number, { mode, uid, gid }: Stats): void {
@@ -52,8 +63,12 @@ export function* writeDraft(
   replaces: () => boolean,
 ): Steps<void> {
   const old = factsOf(path);
-  // A rename would replace even a file that is read-only.
-  if (old !== undefined) fs().accessSync(path, fs().constants.W_OK);
+  if (old !== undefined) {
+    refuseIfReadOnly(path);
+    // These are checked again at the end. A refusal now spares the writing.
+    refuseIfMapped(path);
+    yield* untilUnlocked([path]);
+  }
   // Not off the event loop, where an exit could not see that it is being made.
   const descriptor = openDescriptor(draft, 'wx', old === undefined ? 0o666 : old.mode & 0o777);
   try {
@@ -72,7 +87,7 @@ export function* writeDraft(
 
 /** Keeps a large file open, so that closing it frees its blocks, and not the rename. Windows forbids that. */
 export function holdIfLarge(path: string, { size }: Stats): number | undefined {
-  if (size < LARGE_FILE || thisProcess().platform === 'win32') return undefined;
+  if (size < LARGE_FILE || isWindows()) return undefined;
   try {
     return openDescriptor(path, 'r');
   } catch {
@@ -86,7 +101,7 @@ function* putInPlace(draft: string, path: string): Steps<void> {
   if (old !== undefined) refuseIfMapped(path);
   const held = old && holdIfLarge(path, old);
   try {
-    fs().renameSync(draft, path);
+    renameOver(draft, path);
   } finally {
     if (held !== undefined) yield* closeDescriptor(held);
   }
@@ -101,6 +116,7 @@ export function replaceNow(
   return withDrafts(paths().dirname(path), function* (newDraft) {
     const draft = newDraft();
     yield* writeDraft(draft, path, writing, () => fs().existsSync(path));
+    yield* untilUnlocked([draft, path]);
     if (!isOvertaken()) yield* putInPlace(draft, path);
   });
 }

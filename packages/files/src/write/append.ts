@@ -128,10 +128,11 @@ function startFile({ descriptor, rows: { dtype, shape } }: Append): void {
 /** Gives false if the file is no longer the one at its path. Nothing waits before the rows are written. */
 function* appendLocked(append: Append): Steps<boolean> {
   const { path, descriptor, isOvertaken } = append;
-  const { ino, size } = fs().fstatSync(descriptor);
+  // Windows numbers files with more bits than a number has.
+  const { ino, size } = fs().fstatSync(descriptor, { bigint: true });
   if (isOvertaken()) return true;
-  if (fs().statSync(path, { throwIfNoEntry: false })?.ino !== ino) return false;
-  if (size === 0) startFile(append);
+  if (fs().statSync(path, { bigint: true, throwIfNoEntry: false })?.ino !== ino) return false;
+  if (size === 0n) startFile(append);
   const source = runNow(inputOfFile(path));
   try {
     const [stored, header] = runNow(readArray(source));

@@ -1,10 +1,11 @@
 /** Puts a model's drafts in the place of the last save. After every step, the folder has one whole save. */
 
 import type { Steps } from '@strided/layout/internal';
-import { closeDescriptor, openDescriptor } from '../disk/descriptors.js';
-import { withLock } from '../disk/lock.js';
+import { closeDescriptor } from '../disk/descriptors.js';
+import { withFolderLock } from '../disk/lock.js';
 import { refuseIfMapped } from '../disk/mappings.js';
 import { fs, paths } from '../disk/node.js';
+import { removeFile, renameOver, untilUnlocked } from '../disk/rename.js';
 import { holdIfLarge } from '../disk/replace.js';
 import { INDEX, isOwnName, WHOLE } from './model-names.js';
 
@@ -35,18 +36,17 @@ function placeShards(
   drafts: ShardDrafts,
   hasIndex: boolean,
 ): string[] {
-  const { renameSync, linkSync, rmSync } = fs();
   const { shards, index, taggedIndex } = drafts;
   const place = (key: 'name' | 'taggedName', indexDraft: string): string[] => {
-    for (const shard of shards) renameSync(shard.draft, at(shard[key]));
-    renameSync(indexDraft, at(INDEX));
-    rmSync(at(WHOLE), { force: true });
+    for (const shard of shards) renameOver(shard.draft, at(shard[key]));
+    renameOver(indexDraft, at(INDEX));
+    removeFile(at(WHOLE));
     return [INDEX, ...shards.map((shard) => shard[key])];
   };
   if (!hasIndex) return place('name', index);
   const tagged = place('taggedName', taggedIndex);
   try {
-    for (const { draft, taggedName } of shards) linkSync(at(taggedName), draft);
+    for (const { draft, taggedName } of shards) fs().linkSync(at(taggedName), draft);
   } catch {
     return tagged;
   }
@@ -55,8 +55,8 @@ function placeShards(
 
 /** Every reader takes the whole file once the index has gone, so that goes before its shards. */
 function placeWhole(at: (name: string) => string, draft: string): string[] {
-  fs().renameSync(draft, at(WHOLE));
-  fs().rmSync(at(INDEX), { force: true });
+  renameOver(draft, at(WHOLE));
+  removeFile(at(INDEX));
   return [WHOLE];
 }
 
@@ -79,8 +79,7 @@ function* swap(
         ? placeWhole(at, drafts)
         : placeShards(at, drafts, old.includes(INDEX)),
     );
-    for (const name of ownFilesIn(folder))
-      if (!kept.has(name)) fs().rmSync(at(name), { force: true });
+    for (const name of ownFilesIn(folder)) if (!kept.has(name)) removeFile(at(name));
   } finally {
     for (const descriptor of held) if (descriptor !== undefined) yield* closeDescriptor(descriptor);
   }
@@ -92,10 +91,7 @@ export function* swapModel(
   drafts: string | ShardDrafts,
   isOvertaken: () => boolean,
 ): Steps<void> {
-  const descriptor = openDescriptor(folder, 'r');
-  try {
-    yield* withLock(descriptor, folder, swap(folder, drafts, isOvertaken));
-  } finally {
-    fs().closeSync(descriptor);
-  }
+  const all = typeof drafts === 'string' ? [drafts] : drafts.shards.map(({ draft }) => draft);
+  yield* untilUnlocked([...all, ...ownFilesIn(folder).map((name) => paths().join(folder, name))]);
+  yield* withFolderLock(folder, swap(folder, drafts, isOvertaken));
 }

@@ -12,7 +12,7 @@ import {
 import { withDrafts } from '../disk/drafts.js';
 import { fs, paths } from '../disk/node.js';
 import { inTurn, targetOf } from '../disk/order.js';
-import { ioError, pathOf } from '../disk/paths.js';
+import { ioError, pathOf, realPath } from '../disk/paths.js';
 import { writeDraft } from '../disk/replace.js';
 import { LONGEST_INDEX } from '../limits.js';
 import { checkedProgress } from '../progress.js';
@@ -151,7 +151,7 @@ function* saving(
     const plan = planOf(held, maxShardBytes, metadata);
     try {
       fs().mkdirSync(folder, { recursive: true });
-      const real = fs().realpathSync.native(folder);
+      const real = realPath(folder);
       yield* inTurn(targetOf(real), 'replaces', function* (isOvertaken) {
         if (!isOvertaken()) yield* writeModel(real, plan, onProgress, isOvertaken);
       });

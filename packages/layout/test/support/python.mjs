@@ -1,13 +1,11 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-
-const executable = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
-const python = fileURLToPath(new URL(`../../../../.venv/${executable}`, import.meta.url));
+import { venvPython } from '../../../../scripts/lib/venv.mjs';
 
 /** Runs the Python file at `script` with `request` as JSON on its input, and parses its output. */
 export async function askPython(script, request) {
-  const running = promisify(execFile)(python, ['-B', fileURLToPath(script)], {
+  const running = promisify(execFile)(venvPython, ['-B', fileURLToPath(script)], {
     maxBuffer: 2 ** 29,
   });
   // If Python dies early, its exit status and traceback are the error to report, not the pipe.

@@ -262,6 +262,9 @@ export declare function instructionSet(): string;
 
 export declare function isCapsule(value: AnyValue): boolean;
 
+/** Whether any thread has mapped the file with `mapFile`, for writing. */
+export declare function isFileMappedForWriting(descriptor: number): boolean;
+
 /** Whether the process has a library of this file name. */
 export declare function isLoaded(name: string): boolean;
 
@@ -320,6 +323,12 @@ export declare function protocol(): number;
 
 /** Drops the reference of an owner that is being closed. A stale handle is ignored. */
 export declare function release(handle: Handle): void;
+
+/**
+ * Whether the rename succeeded. Unlike Node's, on Windows it replaces an open file, where the file
+ * system can.
+ */
+export declare function renameOverOpenFile(from: string, to: string): boolean;
 
 /** Tells V8 how much native memory this thread's JavaScript holds, in place of the last figure. */
 export declare function reportWeight(weight: number): void;

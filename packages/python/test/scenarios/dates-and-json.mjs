@@ -1,14 +1,16 @@
 // Dates cross both ways in any time zone, and JSON has every value or throws.
 import assert from 'node:assert/strict';
 import { runInNewContext } from 'node:vm';
+import { isWindows } from '../../../../test/support/platform.mjs';
 import { python } from '../setup.mjs';
 
-process.env.TZ = 'Asia/Kolkata';
+// Python on Windows keeps the zone of the system.
+if (!isWindows) process.env.TZ = 'Asia/Kolkata';
 const py = python();
 py.exec(`
   import decimal, enum, pathlib, time, uuid, numpy as np, pandas as pd
   from datetime import date, datetime, timedelta, timezone
-  time.tzset()
+  if hasattr(time, 'tzset'): time.tzset()
 `);
 const toJs = (source) => py.toJs(py.eval(source));
 const json = (source) => JSON.stringify(py.eval(source));

@@ -34,11 +34,16 @@ for (const text of [
   assert.deepEqual([dict[text], Object.keys(py.toJs(dict))], [1, [text]]);
 }
 const names = py.toJs(
-  py.eval('{os.fsdecode(name): list(name) for name in (b"caf\\xe9", b"caf\\xe8")}'),
+  py.eval(
+    '{name.decode(errors="surrogateescape"): list(name) for name in (b"caf\\xe9", b"caf\\xe8")}',
+  ),
 );
 assert.equal(Object.keys(names).length, 2);
 for (const [name, bytes] of Object.entries(names)) {
-  assert.deepEqual([...py.toJs(py.eval('os.fsencode')(name))], bytes);
+  assert.deepEqual(
+    [...py.toJs(py.eval('lambda name: name.encode(errors="surrogateescape")')(name))],
+    bytes,
+  );
 }
 assert.throws(() => py.eval('fail')('OSError', '\udce9'), { message: /^OSError: \udce9/ });
 

@@ -6,6 +6,7 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { memoryStats } from '@strided/buffer';
 import { StridedMemoryView } from '@strided/memoryview';
+import { isWindows } from '../../../../test/support/platform.mjs';
 import { again, collect, python } from '../setup.mjs';
 
 const TASKS = {
@@ -65,7 +66,9 @@ if (!isMainThread) {
   await TASKS[workerData[0]](python(), workerData[1]);
 } else if (process.argv[2] === undefined) {
   for (const mode of Object.keys(MODES)) {
-    const ended = { code: 0, signal: null, stdout: 'atexit', stderr: '' };
+    // On Windows only the main thread can run the handlers.
+    const stdout = isWindows && mode === 'alone' ? '' : 'atexit';
+    const ended = { code: 0, signal: null, stdout, stderr: '' };
     assert.deepEqual(await again(import.meta.url, [mode]), ended);
   }
 } else {

@@ -34,6 +34,8 @@ const files: Files = {
   map: (descriptor, size, mode) => referenceOf(addon.mapFile(descriptor, size, mode)),
   reserve: (descriptor, size) => addon.reserveFile(descriptor, size),
   lock: (descriptor, isLocked) => addon.lockFile(descriptor, isLocked),
+  isMappedForWriting: (descriptor) => addon.isFileMappedForWriting(descriptor),
+  renameOverOpen: (from, to) => addon.renameOverOpenFile(from, to),
 };
 
 const streams: Streams = {

@@ -1,5 +1,3 @@
-//! Flushes Python's files when Ctrl-C is about to end the process.
-//!
 //! A signal handler may not run Python, so it wakes a thread that does, and that then sends the signal
 //! again. A listener of Node's replaces the handler, and decides for itself how the process ends.
 
@@ -9,19 +7,14 @@ use std::mem::zeroed;
 use std::os::fd::IntoRawFd;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
-use std::sync::{Mutex, Once, mpsc};
+use std::sync::{Mutex, Once};
 use std::thread;
-use std::time::Duration;
 
 use libc::{SA_RESETHAND, SA_RESTART, SIG_DFL, SIGINT, sigaction};
 
-use super::access::attach;
-use super::package::{self, Helper};
-use super::signals::action_of;
+use super::flush::{TIMEOUT, flush_files};
+use crate::interpreter::signals::action_of;
 use crate::lock::lock;
-
-/// Native code may keep the GIL, and a pipe may be full.
-const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The end of the pipe that wakes the thread, or -1.
 static WAKER: AtomicI32 = AtomicI32::new(-1);
@@ -33,7 +26,7 @@ static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
 /// Keeps a program that runs on during the flush from ending in another way than by the signal.
 pub fn wait_if_ending() {
     if HAS_ARRIVED.load(SeqCst) {
-        thread::sleep(2 * FLUSH_TIMEOUT);
+        thread::sleep(2 * TIMEOUT);
     }
 }
 
@@ -84,16 +77,8 @@ fn start_thread() -> io::Result<()> {
 }
 
 fn flush_and_end() {
-    let (done, flushed) = mpsc::channel::<()>();
-    let _ = thread::Builder::new().spawn(move || {
-        attach(|py| {
-            let _ = package::call(py, Helper::FLUSH_FILES, ());
-            drop(done);
-            // Keeping the GIL stops Python from writing more, which would be cut off anywhere.
-            thread::sleep(FLUSH_TIMEOUT);
-        });
-    });
-    let _ = flushed.recv_timeout(FLUSH_TIMEOUT);
+    // Keeping the GIL stops Python from writing more, which would be cut off anywhere.
+    flush_files(TIMEOUT);
     if let Some(ending) = *lock(&ENDING) {
         // SAFETY: the action is one that this signal had.
         unsafe {
