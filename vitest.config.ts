@@ -32,7 +32,8 @@ const shared = {
 };
 
 /** Small files that run programs for minutes, one at a time. */
-const LONG = /\/(python\/test\/lifetime|test\/versions\.heavy|git-install\.heavy)\.test\.ts$/;
+const LONG =
+  /\/(python\/test\/lifetime|(versions|git-install|linux|windows|deployment)\.heavy)\.test\.ts$/;
 
 /** In a new clone vitest starts the smallest files last, and a long one would then leave cores idle. */
 class LongFirst extends BaseSequencer {

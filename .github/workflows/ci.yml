@@ -34,7 +34,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: sudo apt-get update && sudo apt-get install --yes valgrind qemu-user musl
+      - run: sudo apt-get update && sudo apt-get install --yes valgrind qemu-user musl wine wine64 gcc-mingw-w64-x86-64-win32
       - name: Allow the user namespaces that the tests of a full disk need
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
@@ -55,6 +55,8 @@ jobs:
             runner: ubuntu-24.04
           - target: aarch64-unknown-linux-musl
             runner: ubuntu-24.04-arm
+          - target: x86_64-apple-darwin
+            runner: macos-15-intel
           - target: aarch64-apple-darwin
             runner: macos-15
           - target: x86_64-pc-windows-msvc
@@ -63,7 +65,6 @@ jobs:
       TARGET: ${{ matrix.target }}
       TURBO_TELEMETRY_DISABLED: 1
     steps:
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:

@@ -73,10 +73,12 @@ const files = [
     'test/cuda',
     'test/examples/support.ts',
     'scripts/cuda',
-    'scripts/lib/run.mjs',
-    'scripts/lib/cache.mjs',
+    'package-lock.json',
   ],
-  ...['cuda.mjs', 'child.ts', 'errors.ts', 'memory.mjs'].map((name) => `test/support/${name}`),
+  ...['cache', 'commands', 'run', 'stamp', 'venv'].map((name) => `scripts/lib/${name}.mjs`),
+  ...['cuda.mjs', 'child.ts', 'errors.ts', 'memory.mjs', 'platform.mjs'].map(
+    (name) => `test/support/${name}`,
+  ),
 ];
 for (const file of files) include(join(root, file));
 rmSync(join(stage, 'test/cuda/driver'), { recursive: true });

@@ -1,24 +1,12 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { python } from '../../scripts/lib/cache.mjs';
-import { outputOf, root, runScenario } from '../support/child.js';
+import { outputOf, runScenario } from '../support/child.js';
+import { quickBuild } from '../support/quick-build.mjs';
 import { barePath, directoryWith, emptyProject, outsideNpm, repositoryCopy } from './projects.js';
 import { startSquattedRegistry } from './registry.js';
 
 const MINUTES = 60_000;
-
-/** A copy of the checkout's release builds, so that cargo compiles only Strided's own crates. */
-function warmTarget() {
-  const [source, copy] = [resolve(root, process.env.CARGO_TARGET_DIR ?? 'target'), directoryWith()];
-  for (const name of ['.', ...(existsSync(source) ? readdirSync(source) : [])]) {
-    const release = join(source, name, 'release');
-    if (!existsSync(release)) continue;
-    cpSync(release, join(copy, name, 'release'), { recursive: true, preserveTimestamps: true });
-  }
-  return copy;
-}
 
 test('npm install git+file://… gives a working strided', { timeout: 25 * MINUTES }, async () => {
   const [cwd, repository, registry] = [
@@ -31,7 +19,8 @@ test('npm install git+file://… gives a working strided', { timeout: 25 * MINUT
     cwd,
     env: {
       ...outsideNpm,
-      CARGO_TARGET_DIR: warmTarget(),
+      ...quickBuild(0),
+      CARGO_TARGET_DIR: directoryWith(),
       'npm_config_@strided:registry': registry.url,
     },
     timeout: 24 * MINUTES,

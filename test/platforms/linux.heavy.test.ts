@@ -12,6 +12,7 @@ import { linesOf } from '../backends/cases.mjs';
 import { emptyProject, outsideNpm, packTarballs } from '../package/projects.js';
 import { browserBundle } from '../support/backends.mjs';
 import { outputOf } from '../support/child.js';
+import { quickBuild } from '../support/quick-build.mjs';
 import { muslNode } from './musl.js';
 
 const [X64, ARM64, MUSL] = [
@@ -53,8 +54,10 @@ describe.each(Object.entries(PLATFORMS))('%s', (target, { name, kernels, node })
   let run: (...args: string[]) => Promise<string>;
 
   beforeAll(async () => {
+    // The kernels for musl are this machine's.
+    const env = isMusl ? quickBuild() : {};
     if (target !== X64)
-      await outputOf('npm', ['run', 'build', '--', `--target=${target}`], { timeout });
+      await outputOf('npm', ['run', 'build', '--', `--target=${target}`], { env, timeout });
     // npm refuses another platform's package, unless it is forced.
     const tarballs = target === X64 ? packTarballs() : packTarballs(`--target=${target}`);
     await outputOf('npm', ['install', '--force', '--prefer-offline', ...tarballs], {

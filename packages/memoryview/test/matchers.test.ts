@@ -1,11 +1,13 @@
+import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { directoryWith } from '../../../test/package/projects.js';
 import { root, runProgram } from '../../../test/support/child.js';
 
 test("a failed toEqual in Vitest shows both views' values", async () => {
-  const entry = new URL('../dist/index.js', import.meta.url);
+  const entry = JSON.stringify(createRequire(import.meta.url).resolve('@strided/memoryview'));
   const folder = directoryWith({
-    'unequal.test.mjs': `import { StridedMemoryView as View } from '${entry}';
+    'unequal.test.mjs': `import { createRequire } from 'node:module';
+      const { StridedMemoryView: View } = createRequire(import.meta.url)(${entry});
       test('rows', () => expect(View.fromArray([[1, 204]])).toEqual(View.fromArray([[1, 205]])));
       test('within', () => expect({ a: View.fromArray(306n) }).toEqual({ a: View.fromArray(307n) }));
       test('dtypes', () => expect(View.zeros([1], 'uint8')).toStrictEqual(View.zeros([1], 'float32')));`,

@@ -1,6 +1,6 @@
 // Puts the built checkout on a Windows machine, as `npm test` would leave it there.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cached, pipPackages } from '../../../scripts/lib/cache.mjs';
 import { condaEnvironment } from '../../../scripts/lib/conda.mjs';
@@ -8,6 +8,7 @@ import { rustFor } from '../../../scripts/lib/cross-rust.mjs';
 import { root } from '../../../scripts/lib/run.mjs';
 import { readManifest } from '../../../scripts/lib/workspace.mjs';
 import { testAddonPath } from '../../support/c-addon.mjs';
+import { quickBuild } from '../../support/quick-build.mjs';
 import { MINGW } from './wine.mjs';
 
 export const CHECKOUT = 'D:\\mein Projekt 数据\\strided';
@@ -27,7 +28,6 @@ const FROM_NPM = [
   'cli-progress',
   'esbuild',
   'sharp',
-  'typescript',
 ];
 
 /** Builds both addons, with little optimisation, and puts them where the released ones would be. */
@@ -36,11 +36,11 @@ export function putAddons(wine) {
   const libnode = cached(join(root, '.cache/windows/libnode'), (draft) =>
     writeFileSync(join(draft, 'libnode.dll'), ''),
   );
-  const env = { ...process.env, ...rustFor(TARGET), LIBNODE_PATH: libnode };
+  const env = { ...process.env, ...rustFor(TARGET), ...quickBuild(), LIBNODE_PATH: libnode };
   const packages = ['--package=strided-napi', '--package=strided-python'];
-  const flags = ['--profile=wine', `--target=${TARGET}`, '--features=napi/dyn-symbols'];
+  const flags = ['--release', `--target=${TARGET}`, '--features=napi/dyn-symbols'];
   execFileSync('cargo', ['build', ...packages, ...flags], { cwd: root, env, stdio: 'pipe' });
-  const built = join(env.CARGO_TARGET_DIR ?? join(root, 'target'), TARGET, 'wine');
+  const built = join(env.CARGO_TARGET_DIR ?? join(root, 'target'), TARGET, 'release');
   for (const [crate, file] of [
     ['napi', 'native/strided'],
     ['python', 'python/strided-python'],
@@ -76,7 +76,11 @@ function putPackages(wine) {
 /** Installs conda-forge's Python, and makes a virtual environment. Gives that one's executable. */
 export async function putPython(wine, version, venv) {
   const home = `C:\\Program Files\\Pythön ${version}`;
-  wine.put(realpathSync(condaEnvironment('--platform=win-64', `python=${version}`)), home);
+  if (!existsSync(wine.path(home))) {
+    wine.put(realpathSync(condaEnvironment('--platform=win-64', `python=${version}`)), home);
+    // It has pip in `lib`, which Wine would take for `Lib`.
+    rmSync(wine.path(home, 'lib'), { recursive: true, force: true });
+  }
   await wine.outputOf(`${home}\\python.exe`, ['-m', 'venv', '--without-pip', venv]);
   return `${venv}\\Scripts\\python.exe`;
 }

@@ -147,7 +147,11 @@ impl Compiler {
         let text = CTexts::new([&source.text, &source.file])?;
         let header_names = CTexts::new(source.headers.iter().map(|(name, _)| name))?;
         let headers = CTexts::new(source.headers.iter().map(|(_, text)| text))?;
-        let (options, names) = (CTexts::new(&source.options)?, CTexts::new(&source.names)?);
+        let options = &source.options;
+        #[cfg(windows)]
+        let options: &Vec<_> =
+            &options.iter().map(|each| super::short_path::shortened(each)).collect();
+        let (options, names) = (CTexts::new(options)?, CTexts::new(&source.names)?);
         let mut program = null_mut();
         // SAFETY: every list has its stated length and outlives the program, which is destroyed once.
         unsafe {

@@ -3,6 +3,8 @@
 mod compiler;
 mod kernel;
 mod object_code;
+#[cfg(windows)]
+mod short_path;
 
 pub use compiler::{Compiled, Compiler, Source};
 pub use kernel::{Kernel, LaunchShape};

@@ -27,15 +27,25 @@ def configure() -> None:
         streams.let_children_inherit()
         streams.reopen("stdout")
         streams.reopen("stderr")
-    elif isinstance(sys.stdout, io.TextIOWrapper):
-        # This keeps it in step with console.log().
-        sys.stdout.reconfigure(line_buffering=True)
+    else:
+        configure_for_windows()
     # Last, so that nothing in the working directory hides an installed package.
     if not getattr(sys.flags, "safe_path", False):
         sys.path.append("")
     import_openssl_apart()
     # Registered before the user's handlers, so it runs after them.
     atexit.register(streams.flush_files)
+
+
+def configure_for_windows() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # This keeps it in step with console.log().
+        sys.stdout.reconfigure(line_buffering=True)
+    base = os.path.join(sys.base_prefix, "python.exe")
+    if sys.version_info < (3, 11) and os.path.exists(base):
+        # A virtual environment's executable only launches this one, and a child of
+        # multiprocessing that is started through it waits for ever.
+        vars(sys)["_base_executable"] = base
 
 
 def import_openssl_apart() -> None:
