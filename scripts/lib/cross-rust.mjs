@@ -37,6 +37,8 @@ export function rustFor(...targets) {
 export function lintOtherSystems() {
   step(`clippy for ${OTHER_SYSTEMS.join(', ')}`);
   const targets = OTHER_SYSTEMS.map((target) => `--target=${target}`);
-  const args = ['clippy', '--workspace', '--all-targets', '--locked', ...targets];
+  // That clippy crashes on the copy crate, which has no code for one system. It is only type-checked.
+  const crates = ['--workspace', '--exclude=strided-copy', '--no-deps'];
+  const args = ['clippy', ...crates, '--all-targets', '--locked', ...targets];
   run('cargo', [...args, '--', '-D', 'warnings'], { env: rustFor(...OTHER_SYSTEMS) });
 }

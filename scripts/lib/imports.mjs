@@ -37,6 +37,7 @@ const USERS_OF_NATIVE = [
   'packages/cuda/src/compiler/places.ts',
   'packages/python/src/install/inspect.ts',
   'packages/python/src/install/load.ts',
+  'packages/python/src/install/napi-loader.d.ts',
   'packages/python/src/start.ts',
   'src/doctor/examine.ts',
 ];
