@@ -9,7 +9,11 @@ export function checkTarballs(packed) {
     // An addon's package holds one binary, and no types.
     if (manifest.exports === undefined) continue;
     // Node's `require()` gets the ES modules, so those are rightly its types too.
-    const rules = ['--profile=esm-only', '--ignore-rules=false-esm'];
+    const rules = [
+      '--profile=esm-only',
+      '--ignore-rules=false-esm',
+      '--exclude-entrypoints=late.cjs',
+    ];
     run('attw', [tarball, ...rules, '--format=ascii', '--no-definitely-typed']);
   }
 }

@@ -28,18 +28,22 @@ describe.each([
   ['esm', 'app.mjs'],
   ['cjs', 'app.cjs'],
 ])('an esbuild bundle for Node, as %s', (format, name) => {
-  async function bundleIn(folder) {
+  async function bundleIn(folder, settings = {}) {
     const outfile = join(folder, name);
-    const options = { bundle: true, platform: 'node', minify: true, format, outfile };
+    const options = { bundle: true, platform: 'node', minify: true, format, outfile, ...settings };
     const { warnings } = await build({ absWorkingDir: cwd, entryPoints: ['main.js'], ...options });
     expect(warnings).toEqual([]);
     return outfile;
   }
 
-  test("finds the addons in the project's node_modules", async () => {
-    const file = await bundleIn(join(cwd, 'out/server'));
-    expect(await runScenario(file, { cwd: directoryWith(), env })).toBe(`${RESULT}\n`);
-  });
+  // With conditions of its own, esbuild takes the builds that are meant for Node itself.
+  test.each([{}, { conditions: ['own'] }])(
+    "finds the addons in the project's node_modules, with %j",
+    async (settings) => {
+      const file = await bundleIn(join(cwd, 'out/server'), settings);
+      expect(await runScenario(file, { cwd: directoryWith(), env })).toBe(`${RESULT}\n`);
+    },
+  );
 
   test('finds them where they lie within strided, as after an install from git', async () => {
     const project = directoryWith();

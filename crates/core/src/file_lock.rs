@@ -23,3 +23,21 @@ pub fn set_locked(file: &File, is_locked: bool) -> bool {
     // SAFETY: the file is open.
     unsafe { change(handle, 0, 1 << 30, 1, 0) != 0 || GetLastError() != ERROR_LOCK_VIOLATION }
 }
+
+/// Whether some program has the file open in a way that forbids a rename, as only Windows lets it.
+#[cfg(unix)]
+pub fn is_kept_in_place(_: &str) -> bool {
+    false
+}
+
+#[cfg(windows)]
+pub fn is_kept_in_place(path: &str) -> bool {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
+    use windows_sys::Win32::Storage::FileSystem::DELETE;
+
+    // A rename needs this right. Asking for it changes nothing.
+    let opened = File::options().access_mode(DELETE).open(path);
+    opened.is_err_and(|error| error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))
+}

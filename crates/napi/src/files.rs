@@ -49,6 +49,12 @@ pub fn is_file_mapped_for_writing(env: &Env, descriptor: u32) -> napi::Result<bo
     call(env, |_| Ok(written::is_mapped_for_writing(&*borrow_file(descriptor as i32)?)))
 }
 
+/// Whether some program has the file open in a way that forbids a rename.
+#[napi]
+pub fn is_file_kept_in_place(path: String) -> bool {
+    file_lock::is_kept_in_place(&path)
+}
+
 /// Whether the rename succeeded. Unlike Node's, on Windows it replaces an open file, where the file
 /// system can.
 #[napi]

@@ -1,5 +1,5 @@
 /**
- * Built as `late.cjs`. The tools that list the files to deploy follow a `require` of a literal name, and
+ * Built as `late.cjs`, which is not for programs. The tools that list the files to deploy follow a `require` of a literal name, and
  * only in CommonJS do they all pick the same file of a library as Node does.
  */
 

@@ -2,11 +2,12 @@
 
 import { createRequire } from 'node:module';
 
-/** Next.js's tracer would not follow it under the name `require`. */
-const load = /* @__PURE__ */ createRequire(import.meta.url);
-
-/** Has a function that loads each of them. */
-export const late = (): typeof import('./late.js') => load('./late.cjs');
+/** Has a function that loads each of them. A bundle that takes this build finds it in `node_modules`. */
+export function late(): typeof import('./late.js') {
+  // Next.js's tracer would not follow it under the name `require`.
+  const load = createRequire(import.meta.url ?? __filename);
+  return load('@strided/files/late.cjs');
+}
 
 /** Deflates to the same bytes on every platform. */
 export const fflate = () => late().fflate();

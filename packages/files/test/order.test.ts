@@ -77,8 +77,7 @@ describe.each([
     for (const name of ['fsync', 'fsyncSync', 'renameSync'] as const) {
       const real = fs[name];
       vi.spyOn(fs, name).mockImplementation((...args) => {
-        // On Windows a file is first renamed to itself, to see whether it is locked.
-        if (args[0] !== args[1]) calls.push(name.replace('Sync', ''));
+        calls.push(name.replace('Sync', ''));
         return real(...args);
       });
     }

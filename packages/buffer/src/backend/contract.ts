@@ -206,7 +206,7 @@ export interface External {
 /** What writing to a mapped file does: it is refused, reaches the file, or stays in this process. */
 export type MapMode = 'read' | 'write' | 'copy-on-write';
 
-/** Files that Node has opened. A failure is `ERR_IO`. */
+/** Files, most of which Node has opened. A failure is `ERR_IO`. */
 export interface Files {
   /** The first `size` bytes. The file may be closed afterwards. */
   map(descriptor: number, size: number, mode: MapMode): AllocationRef;
@@ -216,6 +216,8 @@ export interface Files {
   lock(descriptor: number, isLocked: boolean): boolean;
   /** Whether any thread has it from {@link map}, for writing. */
   isMappedForWriting(descriptor: number): boolean;
+  /** Whether some program has it open in a way that forbids a rename, as only Windows lets it. */
+  isKeptInPlace(path: string): boolean;
   /** Replaces a file that is open, as Windows can on some file systems. It is false if that fails. */
   renameOverOpen(from: string, to: string): boolean;
 }

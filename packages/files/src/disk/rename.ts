@@ -14,20 +14,13 @@ import { codeOf, isWindows } from './paths.js';
 
 const [LONGEST_WAIT_MS, LONGEST_SLEEP_MS] = [2000, 50];
 
-const isRefusal = (error: unknown): boolean => ['EBUSY', 'EPERM'].includes(codeOf(error));
-
-/** Renames on Windows, and waits for a passing lock on the file. */
-function* renamePatiently(from: string, to: string): Steps<void> {
+/** Waits for a passing lock on a file, for as long as `attempt` gives false. */
+function* waitingFor(path: string, attempt: () => boolean): Steps<void> {
   const end = performance.now() + LONGEST_WAIT_MS;
-  for (let tries = 1; ; tries++) {
-    try {
-      return fs().renameSync(from, to);
-    } catch (cause) {
-      if (codeOf(cause) !== 'EBUSY') throw cause;
-      if (performance.now() > end) {
-        const message = `cannot replace ${quoted(from)}: a program has it open, and Windows does not allow that until it is closed. In Python, close the file or its numpy.memmap`;
-        throw new StridedError('ERR_IO', message, { cause });
-      }
+  for (let tries = 1; !attempt(); tries++) {
+    if (performance.now() > end) {
+      const message = `cannot replace ${quoted(path)}: a program has it open, and Windows does not allow that until it is closed. In Python, close the file or its numpy.memmap`;
+      throw new StridedError('ERR_IO', message);
     }
     // That program may be this one, with a Python object that was dropped.
     if (tries === 1) collectAll();
@@ -35,25 +28,31 @@ function* renamePatiently(from: string, to: string): Steps<void> {
   }
 }
 
-/** Waits until each of these files can be renamed, and throws if one stays locked. It changes nothing. */
+/** Waits until each of these files can be renamed, so that the rename itself seldom has to. */
 export function* untilUnlocked(paths: string[]): Steps<void> {
-  if (!isWindows()) return;
-  for (const path of paths) {
+  if (!isWindows() || !backend().isNative) return;
+  for (const path of paths) yield* waitingFor(path, () => !backend().files.isKeptInPlace(path));
+}
+
+function renamePatiently(from: string, to: string): void {
+  const isRenamed = (): boolean => {
     try {
-      yield* renamePatiently(path, path);
+      fs().renameSync(from, to);
+      return true;
     } catch (error) {
-      // Any other failure is for the real rename to meet.
-      if (error instanceof StridedError) throw error;
+      if (codeOf(error) === 'EBUSY') return false;
+      throw error;
     }
-  }
+  };
+  runNow(waitingFor(from, isRenamed));
 }
 
 /** For a file system that cannot replace an open file in one step. A kill leaves the old one in sight. */
 function renameInTwoSteps(from: string, to: string): void {
   const aside = `${to}.${crypto.randomUUID().slice(-8)}.old`;
-  runNow(renamePatiently(to, aside));
+  renamePatiently(to, aside);
   try {
-    runNow(renamePatiently(from, to));
+    renamePatiently(from, to);
   } catch (error) {
     fs().renameSync(aside, to);
     throw error;
@@ -63,9 +62,10 @@ function renameInTwoSteps(from: string, to: string): void {
 
 function renameOverOnWindows(from: string, to: string): void {
   try {
-    runNow(renamePatiently(from, to));
+    renamePatiently(from, to);
   } catch (error) {
-    if (!isRefusal(error) || !fs().statSync(to, { throwIfNoEntry: false })?.isFile()) throw error;
+    if (codeOf(error) !== 'EPERM' || !fs().statSync(to, { throwIfNoEntry: false })?.isFile())
+      throw error;
     if (!(backend().isNative && backend().files.renameOverOpen(from, to)))
       renameInTwoSteps(from, to);
   }

@@ -262,6 +262,9 @@ export declare function instructionSet(): string;
 
 export declare function isCapsule(value: AnyValue): boolean;
 
+/** Whether some program has the file open in a way that forbids a rename. */
+export declare function isFileKeptInPlace(path: string): boolean;
+
 /** Whether any thread has mapped the file with `mapFile`, for writing. */
 export declare function isFileMappedForWriting(descriptor: number): boolean;
 

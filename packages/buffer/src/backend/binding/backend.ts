@@ -35,6 +35,7 @@ const files: Files = {
   reserve: (descriptor, size) => addon.reserveFile(descriptor, size),
   lock: (descriptor, isLocked) => addon.lockFile(descriptor, isLocked),
   isMappedForWriting: (descriptor) => addon.isFileMappedForWriting(descriptor),
+  isKeptInPlace: (path) => addon.isFileKeptInPlace(path),
   renameOverOpen: (from, to) => addon.renameOverOpenFile(from, to),
 };
 
