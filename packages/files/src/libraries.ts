@@ -4,8 +4,10 @@ import { createRequire } from 'node:module';
 
 /** Has a function that loads each of them. A bundle that takes this build finds it in `node_modules`. */
 export function late(): typeof import('./late.js') {
-  // Next.js's tracer would not follow it under the name `require`.
-  const load = createRequire(import.meta.url ?? __filename);
+  // A CommonJS bundle has no URL.
+  if (import.meta.url === undefined) return createRequire(__filename)('@strided/files/late.cjs');
+  // Next.js follows it only in just this form, and not under the name `require`.
+  const load = createRequire(import.meta.url);
   return load('@strided/files/late.cjs');
 }
 
