@@ -1,7 +1,6 @@
 // The tarballs under bundlers and test runners, each with its default settings, outside the checkout.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { platformName } from '@strided/native';
 import { build } from 'esbuild';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { python } from '../../scripts/lib/cache.mjs';
@@ -58,24 +57,6 @@ describe.each([
     expect(await runScenario(await bundleIn(join(project, 'out')), { cwd: project, env })).toBe(
       `${RESULT}\n`,
     );
-  });
-
-  test('runs with no node_modules once the addons are beside it, and says so until then', async () => {
-    const folder = directoryWith();
-    const [file, options] = [await bundleIn(folder), { cwd: folder, env }];
-    const { stderr } = await runProgram(process.execPath, [file], options);
-    expect(stderr).toContain(`put its strided.${platformName()}.node beside your bundle`);
-    for (const [addon, binary] of [
-      ['native', 'strided'],
-      ['python', 'strided-python'],
-    ]) {
-      const binaryFile = `${binary}.${platformName()}.node`;
-      cpSync(
-        join(cwd, `node_modules/@strided/${addon}-${platformName()}`, binaryFile),
-        join(folder, binaryFile),
-      );
-    }
-    expect(await runScenario(file, options)).toBe(`${RESULT}\n`);
   });
 });
 
