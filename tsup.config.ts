@@ -8,4 +8,7 @@ const entry = {
   'start-python': 'src/doctor/start-python.ts',
 };
 
-export default [{ ...modules, entry, dts: { entry: 'src/index.ts' } }, commonJs];
+export default [
+  { ...modules, entry, dts: { entry: 'src/index.ts' }, publicDir: 'src/types/python' },
+  commonJs,
+];

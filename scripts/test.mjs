@@ -1,16 +1,17 @@
 // `npm test [filter]` and `npm run test:heavy [filter]`: set everything up, then run the tests.
-import { build } from './lib/build.mjs';
-import { run, step } from './lib/run.mjs';
-import { requireVenv } from './lib/venv.mjs';
+import { fail, run, step } from './lib/run.mjs';
+import { setUp } from './lib/set-up.mjs';
+import { venvPython } from './lib/venv.mjs';
 
 const isHeavy = process.argv.includes('--heavy');
 const filters = process.argv.slice(2).filter((argument) => argument !== '--heavy');
 
-build();
-const env = requireVenv(isHeavy ? 'heavy' : 'test');
-if (!isHeavy && filters.length === 0) {
+const rustTests = !isHeavy && filters.length === 0;
+if (!(await setUp(isHeavy ? 'heavy' : 'test', { rustTests }))) fail('The tests need that Python.');
+const env = { STRIDED_PYTHON: venvPython };
+if (rustTests) {
   step('Running the Rust tests');
-  run('cargo', ['test', '--workspace'], { env });
+  run('cargo', ['test', '--workspace', '--quiet'], { env });
 }
 step(isHeavy ? 'Running the heavy tests' : 'Running the TypeScript tests');
 const reporters = ['--reporter=default', '--reporter=./test/support/no-skips.ts'];

@@ -5,14 +5,18 @@ import { parseArgs } from 'node:util';
 import { StridedError } from '@strided/layout';
 import { examine, ownVersion } from './doctor/examine.js';
 import { formatReport } from './doctor/report.js';
+import { changeEnvironment } from './environment/command.js';
 import { convert } from './files/convert.js';
 import { formatListing, listingAsJson, listingOf } from './files/inspect.js';
 import { openNamed } from './files/open.js';
 import { inert, UsageError } from './terminal.js';
+import { writeTypes } from './types/command.js';
 
 const HELP = `Usage: strided doctor [--json]
        strided inspect FILE [--json]
        strided convert FILE OUT [--dtype D] [--max-shard-size 2GB] [--skip-unreadable]
+       strided python add PACKAGE... | remove PACKAGE... | sync
+       strided types [FILE.py | MODULE]... [--check] [--out FILE]
 
 doctor reports the back end, vector instructions, threads, CUDA driver and devices, Python, libpython
 and array libraries that Strided finds, and the fix for each problem.
@@ -24,16 +28,25 @@ It may also be a model's folder.
 convert saves the tensors of FILE as OUT, which is a .safetensors, .npz or .npy file, or else a folder
 for a model as Transformers loads it.
 
+python keeps the project's Python packages, by uv, in pyproject.toml, uv.lock and .venv. add and remove
+change the list, and sync installs it on another machine. Each takes uv's options too, such as
+--python 3.12.
+
+types writes strided-python.d.ts, which gives py.import() the types of these Python files and installed
+modules. With no names, it takes those of the last time.
+
 Options:
   --json              Print the report as JSON
   --dtype D           Save floating-point and quantised tensors as D, such as bfloat16
   --max-shard-size S  The most that one file of the folder holds; 5GB by default
   --skip-unreadable   Leave out what cannot be read, such as a checkpoint's Python objects
   --header 'N: V'     Send this header to the URL's own server; it may be repeated
+  --check             Write nothing, and fail if the types are out of date
+  --out FILE          Where the types go; the project's root by default
   -h, --help          Print this help
   -v, --version       Print the version
 
-Exit status: 0 if a back end loads (CUDA and Python are optional) or the files are read and written, 1
+Exit status: 0 if a back end loads (CUDA and Python are optional) or the command has done its work, 1
 if not, 2 for a wrong command.`;
 
 const options = {
@@ -42,6 +55,8 @@ const options = {
   'max-shard-size': { type: 'string' },
   'skip-unreadable': { type: 'boolean' },
   header: { type: 'string', multiple: true },
+  check: { type: 'boolean' },
+  out: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },
 } as const;
@@ -82,6 +97,12 @@ const COMMANDS: Record<string, Command> = {
       await convert({ from: args[0], to: args[1], dtype, maxShardSize, skipsUnreadable, headers });
     },
   },
+  types: {
+    options: ['check', 'out'],
+    async run(args, { check = false, out }): Promise<undefined> {
+      await writeTypes(args, { check, out });
+    },
+  },
 };
 
 /** A word may be a URL, whose query is not shown. */
@@ -102,6 +123,11 @@ function parse(): { values: Values; positionals: string[] } {
 }
 
 async function main(): Promise<number | undefined> {
+  const [first, ...rest] = process.argv.slice(2);
+  // Its options are uv's.
+  if (first === 'python' && !rest.some((word) => word === '-h' || word === '--help')) {
+    return void (await changeEnvironment(rest));
+  }
   const { values, positionals } = parse();
   if (values.help || values.version) return void console.log(values.help ? HELP : ownVersion());
   const [name = '', ...args] = positionals;

@@ -56,8 +56,7 @@ try {
     throw new Error(`--top must be a whole number from 1 up, got '${values.top}'`);
   await classify(paths, Number(values.top));
 } catch (error) {
-  const [reason] = error.message.split('\n');
-  const lacksModule = error.pythonType === 'ModuleNotFoundError';
-  console.error(`Error: ${reason}${lacksModule ? '; run `pip install torch transformers`' : ''}`);
+  // A Python error has its remedy before its trace.
+  console.error(`Error: ${error.message.split('\n\n')[0].replaceAll('\n', ' ')}`);
   process.exitCode = 1;
 }

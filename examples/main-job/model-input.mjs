@@ -1,6 +1,6 @@
 // Makes a vision model's input with `resize`, and has the real Pillow make it too.
 import { resize, StridedMemoryView } from 'strided';
-import { check, say, summary } from './report.mjs';
+import { check, say, summary, withoutTrace } from './report.mjs';
 
 const SIDE = 224;
 const RESIZING = { size: [SIDE, SIDE], filter: 'bicubic' };
@@ -30,7 +30,7 @@ function compareWithPillow({ py, np }, rgb, input) {
     Image = py.import('PIL.Image');
   } catch (error) {
     if (error.code !== 'ERR_PYTHON') throw error;
-    say(`Not compared with Pillow: ${error.message.split('\n')[0]}; run \`pip install pillow\``);
+    say(`Not compared with Pillow: ${withoutTrace(error)}`);
     return;
   }
   const theirs = np.array(resizeInPillow(Image, np.asarray(rgb)));

@@ -1,6 +1,6 @@
 // Shares an array with NumPy, in both directions.
 import { StridedMemoryView, startPython } from 'strided';
-import { check, say } from './report.mjs';
+import { check, say, withoutTrace } from './report.mjs';
 
 const hex = (address) => `0x${address.toString(16)}`;
 
@@ -12,7 +12,7 @@ export function findNumPy() {
   } catch (error) {
     if (error.code === 'ERR_UNAVAILABLE') return { problem: error.message };
     if (error.code !== 'ERR_PYTHON') throw error;
-    return { problem: `${error.message.split('\n')[0]}; run \`pip install numpy\`` };
+    return { problem: withoutTrace(error) };
   }
 }
 

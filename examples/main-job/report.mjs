@@ -21,3 +21,8 @@ export function agree(a, b, tolerance) {
   while (at < a.length && Math.abs(a[at] - b[at]) <= tolerance) at++;
   return at === a.length && at === b.length;
 }
+
+/** A Python error's message and its remedy, on one line. */
+export function withoutTrace(error) {
+  return error.message.split('\n\n')[0].replaceAll('\n', ' ');
+}

@@ -34,12 +34,14 @@ const PARTS = {
 /** Beside the binding, only these load an addon or ask it about the machine. */
 const USERS_OF_NATIVE = [
   'packages/buffer/src/backend/',
+  'packages/cuda/src/compiler/cache.ts',
   'packages/cuda/src/compiler/places.ts',
-  'packages/python/src/install/inspect.ts',
+  'packages/python/src/install/choice.ts',
   'packages/python/src/install/load.ts',
   'packages/python/src/install/napi-loader.d.ts',
-  'packages/python/src/start.ts',
   'src/doctor/examine.ts',
+  'src/environment/',
+  'src/types/',
 ];
 
 function listedBy({ dependencies, peerDependencies }) {

@@ -63,15 +63,18 @@ function cudaRows({ addon, cuda }: Report): Row[] {
 }
 
 function pythonRows({ python }: Report): Row[] {
-  if (python.version === null) return [['Python', 'not found']];
+  const reason: Row = ['Chosen since', python.reason];
+  if (python.version === null) return [['Python', `not found as ${python.executable}`], reason];
   const libraries = Object.entries(python.libraries).map((library) => library.join(' '));
   return [
     [
       'Python',
       `${python.version} at ${python.executable}${python.starts ? '' : ' (does not start)'}`,
     ],
+    ['Environment', python.environment ?? "none; Python's own packages"],
+    reason,
     ['libpython', python.libpython ?? 'not found'],
-    ['Array libraries', libraries.join(', ') || 'none; `pip install numpy` adds one'],
+    ['Array libraries', libraries.join(', ') || 'none'],
   ];
 }
 

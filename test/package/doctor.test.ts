@@ -71,6 +71,8 @@ describe('strided doctor', () => {
     for (const fact of [addon.instructionSet, cuda.devices[1].name, python.libpython, 'numpy 2.']) {
       expect(stdout).toContain(fact);
     }
+    expect(stdout).toContain(`Environment          ${python.environment}\n`);
+    expect(stdout).toMatch(/^Chosen since +STRIDED_PYTHON names it$/m);
     expect(stdout).toMatch(/No problems found\.\n$/);
   });
 

@@ -3,7 +3,7 @@
 
 /// The version of all that passes between an addon and its package: this crate's contents, and the
 /// addons' functions. `npm run generate` insists on a higher one when any of that changes.
-pub const PROTOCOL: u32 = 15;
+pub const PROTOCOL: u32 = 16;
 
 /// One of a module's constants, for the generator.
 pub struct Constant {

@@ -120,6 +120,10 @@ helpers! {
     ".memory" {
         DESCRIBE_MEMORY = "describe_memory",
     }
+    ".modules" {
+        ADD_PROJECT = "add_project",
+        IMPORT_FILE = "import_file",
+    }
     ".promises" {
         FULFIL_PROMISE = "fulfil_promise",
         PROMISE = "Promise",

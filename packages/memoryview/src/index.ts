@@ -31,6 +31,7 @@ export type {
   TensorLike,
   TypedArrayOptions,
   ViewJson,
+  WithAxes,
   Writable,
 } from './types.js';
 export { StridedMemoryView } from './view.js';

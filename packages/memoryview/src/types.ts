@@ -91,6 +91,21 @@ export interface TypedArrayOptions<S extends DTypeLike = DTypeLike> {
 /** Arrays within arrays, one level for each axis. With no axes it is the element itself. */
 export type NestedArray<T> = T | NestedArray<T>[];
 
+/** Arrays within arrays, one level for each item of `Shape`. */
+type NestedAs<T, Shape> = Shape extends readonly []
+  ? T
+  : Shape extends readonly [unknown, ...infer Rest]
+    ? NestedAs<T, Rest>[]
+    : NestedArray<T>;
+
+/** What the compiler knows of a view once `expect` has checked its shape. */
+export interface WithAxes<D extends string, Shape extends readonly unknown[]> {
+  /** The extent of each axis. */
+  readonly shape: { readonly [Axis in keyof Shape]: number };
+  /** All elements, as arrays that nest as deep as the view has axes. */
+  toArray(): NestedAs<ValueOf<D>, Shape>;
+}
+
 /** Elements in nested lists, as `fromArray` takes them. */
 export type NestedValues = ElementValue | ArrayLike<number | bigint> | readonly NestedValues[];
 

@@ -83,6 +83,7 @@ import type {
   TensorLike,
   TypedArrayOptions,
   ViewJson,
+  WithAxes,
   Writable,
 } from './types.js';
 
@@ -91,6 +92,9 @@ const JSON_MAKER = Symbol('toJSON');
 /** What iterating a view gives: views, or the elements of a view with one axis. */
 // biome-ignore lint/suspicious/noExplicitAny: the number of axes is not known at compile time.
 type Row = any;
+
+/** The length that `expect` wants of an axis; `null` for any. */
+type Extent = number | null;
 
 /** The dtype name of the result of joining arrays of type `A`, unless the options name one. */
 type NameOfInput<A> = A extends StridedMemoryView<infer D> ? D : NameOfSource<A>;
@@ -555,12 +559,20 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
    * @example
    * const embeddings = loaded.expect('float32', [null, 384]); // any number of rows
    */
+  expect<
+    const S extends DTypeLike,
+    const Shape extends readonly [] | readonly [Extent, ...Extent[]],
+  >(
+    dtype: DTypeOption<S>,
+    shape: Shape,
+  ): WithAxes<DTypeNameOf<S>, Shape> & StridedMemoryView<DTypeNameOf<S>>;
   expect<const S extends DTypeLike>(
     dtype: DTypeOption<S>,
-    shape?: readonly (number | null)[],
-  ): StridedMemoryView<DTypeNameOf<S>> {
+    shape?: readonly Extent[],
+  ): StridedMemoryView<DTypeNameOf<S>>;
+  expect(dtype: DTypeLike, shape?: readonly Extent[]): unknown {
     checkExpected(this.#region, dtype, shape);
-    return this as never;
+    return this;
   }
 
   /**

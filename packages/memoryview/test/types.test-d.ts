@@ -42,3 +42,16 @@ test('a wrapped function takes tensors where it gets viewables', () => {
   );
   expectTypeOf(scaled(new Uint8Array(1), 2)).toEqualTypeOf<number>();
 });
+
+test('after expect, toArray has as many axes as the shape', () => {
+  const any: StridedMemoryView = floats;
+  const matrix = any.expect('float32', [null, 384]);
+  expectTypeOf(matrix.toArray()).toEqualTypeOf<number[][]>();
+  expectTypeOf(matrix.shape[1]).toEqualTypeOf<number>();
+  expectTypeOf(matrix.toTypedArray()).toEqualTypeOf<Float32Array>();
+  expectTypeOf(matrix).toExtend<StridedMemoryView<'float32'>>();
+  expectTypeOf(any.expect('int64', [2]).toArray()).toEqualTypeOf<bigint[]>();
+  expectTypeOf(any.expect('bool', []).toArray()).toEqualTypeOf<boolean>();
+  expectTypeOf(any.expect('bool', [1, 1, 1]).toArray()).toEqualTypeOf<boolean[][][]>();
+  expectTypeOf(any.expect('int8', any.shape)).toEqualTypeOf<StridedMemoryView<'int8'>>();
+});

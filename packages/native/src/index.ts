@@ -8,8 +8,9 @@ import type * as Functions from './generated/addon.js';
 import { loadAddon, platformOf } from './load.js';
 import { loader } from './napi-loader.js';
 
+export { cacheFolder } from './cache.js';
 export { type AddonLoader, loadAddon } from './load.js';
-export { defaultPython } from './python.js';
+export { defaultPython, type PythonChoice, projectRoot, pythonIn } from './python.js';
 
 /** The exports of `crates/napi`. */
 export type Addon = typeof Functions;

@@ -18,6 +18,22 @@ export type { PythonOptions } from './install/locate.js';
 export type { PythonProblem } from './install/problems.js';
 export type { CallOptions } from './python.js';
 export { startPython } from './start.js';
+export type {
+  PyArgument,
+  PyAsyncIterable,
+  PyCoroutine,
+  PyDict,
+  PyInstance,
+  PyIterable,
+  PyKeywords,
+  PyList,
+  PyMapping,
+  PyNumber,
+  PyProxy,
+  PySliceable,
+  PyTuple,
+  PythonModules,
+} from './values/declared.js';
 export { PythonError } from './values/errors.js';
 export type { AbortOptions, PyObject, PyValue } from './values/types.js';
 

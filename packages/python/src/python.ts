@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import {
   checkedOptions,
   checkedSignal,
@@ -12,6 +13,18 @@ import { outcomeOf, queued, runAwaitable } from './calls/promises.js';
 import { runWith } from './calls/with.js';
 import * as helpers from './generated/python-helper.js';
 import { bridge } from './proxy/proxy.js';
+import type {
+  Anything,
+  ArgumentsOf,
+  Callee,
+  NamesOf,
+  PyCoroutine,
+  PyKeywords,
+  PyProxy,
+  PythonModules,
+  ResultOf,
+} from './values/declared.js';
+import { PythonError } from './values/errors.js';
 import { isPlainObject, Keywords, PyFloat, plainArgument } from './values/markers.js';
 import { referenceOf } from './values/reference.js';
 import type { AbortOptions, PyObject, PyValue } from './values/types.js';
@@ -32,6 +45,16 @@ function wrongKind(what: string, wanted: string, value: unknown): StridedError {
 function textArgument(value: unknown, what: string): string {
   if (typeof value !== 'string') throw wrongKind(what, 'a string', value);
   return value;
+}
+
+/** The helper that imports a module, and its argument. */
+function importing(module: unknown): [helper: number, what: string] {
+  if (typeof module === 'string' && !/[/\\]/.test(module)) return [helpers.IMPORT_MODULE, module];
+  if ((module as URL | null)?.protocol === 'file:') {
+    return [helpers.IMPORT_FILE, fileURLToPath((module as URL).href)];
+  }
+  const wanted = "a name, or a file's URL such as new URL('./model.py', import.meta.url)";
+  throw wrongKind('a module', wanted, module);
 }
 
 /** Not an async function, whose promise would ask the result for its `then`. */
@@ -62,8 +85,18 @@ export class Interpreter {
   }
 
   /** Imports a module, such as `numpy` or `PIL.Image`. `T` is what you know of it, unchecked. */
-  import<T = PyObject>(name: string): NoInfer<T> {
-    return bridge.callHelper(helpers.IMPORT_MODULE, [textArgument(name, "a module's name")]);
+  import<Name extends keyof PythonModules>(name: Name): PythonModules[Name];
+  import<T = PyObject>(module: string | URL): NoInfer<T>;
+  import(module: string | URL): unknown {
+    const [number, what] = importing(module);
+    try {
+      return bridge.callHelper(number, [what]);
+    } catch (error) {
+      // For most programs this is the first error, and Strided's own frames would bury its remedy.
+      if (error instanceof PythonError)
+        Error.captureStackTrace(error, Interpreter.prototype.import);
+      throw error;
+    }
   }
 
   /**
@@ -91,11 +124,16 @@ export class Interpreter {
    * @example
    * await py.callAsync(model.predict, [batch], { signal: AbortSignal.timeout(5000) });
    */
-  callAsync<T = PyValue>(
-    callee: PyObject | ((...args: never[]) => unknown),
+  callAsync<T = never, F extends Callee = Callee>(
+    callee: F,
+    args?: NoInfer<ArgumentsOf<F>>,
+    options?: CallOptions,
+  ): Promise<NoInfer<T> | ResultOf<F>>;
+  callAsync(
+    callee: Callee,
     args: readonly unknown[] = [],
     options?: CallOptions,
-  ): Promise<NoInfer<T>> {
+  ): Promise<PyValue> {
     return rejecting(() => {
       const reference = referenceOf(callee);
       if (reference === undefined) throw wrongKind('the callee', 'a Python object', callee);
@@ -105,10 +143,13 @@ export class Interpreter {
   }
 
   /** {@link import}, on another thread. */
-  importAsync<T = PyObject>(name: string, options?: CallOptions): Promise<NoInfer<T>> {
-    const expression = (): Encoded =>
-      helperCall(helpers.IMPORT_MODULE, textArgument(name, "a module's name"));
-    return rejecting(() => queue(expression, options));
+  importAsync<Name extends keyof PythonModules>(
+    name: Name,
+    options?: CallOptions,
+  ): Promise<PythonModules[Name]>;
+  importAsync<T = PyObject>(module: string | URL, options?: CallOptions): Promise<NoInfer<T>>;
+  importAsync(module: string | URL, options?: CallOptions): Promise<unknown> {
+    return rejecting(() => queue(() => helperCall(...importing(module)), options));
   }
 
   /**
@@ -122,7 +163,10 @@ export class Interpreter {
   }
 
   /** Awaits a coroutine, or any awaitable, on a lasting asyncio loop that has its own thread. */
-  run<T = PyValue>(awaitable: unknown, options?: AbortOptions): Promise<NoInfer<T>> {
+  run<T = PyValue>(
+    awaitable: PyCoroutine<T> | Anything,
+    options?: AbortOptions,
+  ): Promise<NoInfer<T>> {
     return rejecting(() => {
       const reference = referenceOf(awaitable);
       if (reference === undefined) {
@@ -144,7 +188,7 @@ export class Interpreter {
    * for await (const token of py.iterate<string>(streamer, { signal })) response.write(token);
    */
   iterate<T = PyValue>(
-    iterable: unknown,
+    iterable: (PyProxy & (Iterable<T> | AsyncIterable<T>)) | Anything,
     options?: AbortOptions,
   ): AsyncIterableIterator<NoInfer<T>> {
     return new Iteration(
@@ -163,9 +207,9 @@ export class Interpreter {
    * Python's `with`: calls `use` on what the manager's `__enter__` gives, then its `__exit__`; for
    * a promise, once that settles. If the manager swallows an error, the result is `undefined`.
    */
-  with<T>(manager: PyObject, use: (value: PyValue) => T): T {
+  with<T>(manager: PyProxy, use: (value: PyValue) => T): T {
     if (typeof use !== 'function') throw wrongKind("with()'s body", 'a function', use);
-    return runWith(bridge, manager, use);
+    return runWith(bridge, manager as PyObject, use);
   }
 
   /** `object[key]`. A key may be a `slice()`, or a {@link tuple} of keys. */
@@ -195,7 +239,9 @@ export class Interpreter {
    * @example
    * model(py.kwargs(tokenizer('Hello', py.kwargs({ return_tensors: 'pt' }))));
    */
-  kwargs(keywords: Record<string, unknown> | PyObject): Keywords {
+  kwargs(keywords: PyProxy): PyKeywords<PyValue, never>;
+  kwargs<const Values extends object>(keywords: Values): PyKeywords<Values, NamesOf<Values>>;
+  kwargs(keywords: object): Keywords {
     if (isPlainObject(keywords)) {
       return new Keywords(Object.entries(keywords).filter(([, value]) => value !== undefined));
     }

@@ -2,10 +2,10 @@ import { isMainThread } from 'node:worker_threads';
 import { backend } from '@strided/buffer/internal/backend';
 import { addWeight } from '@strided/buffer/internal/memory';
 import { StridedError } from '@strided/layout';
-import { defaultPython } from '@strided/native';
 import { type Addon, connect, helper, type Settings } from './addon/addon.js';
 import { stopAtExit } from './exit.js';
 import * as helpers from './generated/python-helper.js';
+import { choose, noteRunning } from './install/choice.js';
 import { loadIfRunning, loadWith } from './install/load.js';
 import {
   executableOption,
@@ -54,7 +54,8 @@ const JOINING: Settings = {
 
 function join(given: string | undefined): Interpreter {
   const running = loadIfRunning();
-  const executable = given ?? defaultPython();
+  const choice = choose(given);
+  const { executable } = choice;
   const settings = running === undefined ? { ...usable(executable), isMainThread } : JOINING;
   let loaded: Addon;
   try {
@@ -69,6 +70,8 @@ function join(given: string | undefined): Interpreter {
   addWeight(loaded.heldBytes);
   if (isMainThread) stopAtExit();
   const joined = new Interpreter(loaded.running() as string);
+  noteRunning(choice, joined.executable, running === undefined);
+  if (running === undefined) bridge.callHelper(helpers.ADD_PROJECT, [choice.root]);
   accepted.add(joined.executable);
   if (joined.executable === settings.executable) accepted.add(executable);
   return joined;

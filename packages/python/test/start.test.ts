@@ -1,4 +1,5 @@
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -20,9 +21,12 @@ import { python, root, venvPython } from './setup.mjs';
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'strided é ')));
 const venv = join(folder, '.venv');
+const apart = realpathSync(mkdtempSync(join(tmpdir(), 'strided-')));
 const ownVenv = join(root, '.venv');
 beforeAll(() => outputOf(venvPython, ['-m', 'venv', '--without-pip', venv]));
-afterAll(() => rmSync(folder, { recursive: true }));
+afterAll(() => {
+  for (const each of [folder, apart]) rmSync(each, { recursive: true });
+});
 
 describe('the default', () => {
   test.each([
@@ -32,6 +36,38 @@ describe('the default', () => {
     ['then the one on the PATH', { PATH: dirname(pythonIn(venv)) }, join(venv, 'lib'), venv],
   ])('is %s', async (_name, env, cwd, prefix) => {
     expect((await smoke(env, { cwd })).prefix).toBe(prefix);
+  });
+
+  /** A new folder in one that has the .venv and these other files, and the answer for it. */
+  async function from(path: string, files: string[], source?: string) {
+    const project = mkdtempSync(join(apart, 'project'));
+    cpSync(venv, join(project, '.venv'), { recursive: true, verbatimSymlinks: true });
+    mkdirSync(join(project, path), { recursive: true });
+    for (const name of files) writeFileSync(join(project, name), '');
+    const env = { PATH: dirname(venvPython) };
+    return { project, ...(await smoke(env, { cwd: join(project, path), source })) };
+  }
+
+  test.each([
+    ['a folder of it', ['package.json']],
+    ['a folder of a Python project', ['pyproject.toml']],
+    ['a package of a monorepo', ['package.json', 'package-lock.json', 'a/package.json']],
+  ])("is the project's .venv from %s, and its modules import", async (_, files) => {
+    const { project, prefix, report } = await from('a/b', [...files, 'mine.py'], 'import mine');
+    expect(prefix).toBe(join(project, '.venv'));
+    expect(report).toMatchObject({
+      environment: prefix,
+      reason: `it is in the .venv of the project at ${project}`,
+    });
+  });
+
+  test.each([
+    ['is in no project', ['a/package.json']],
+    ["is above the project's lockfile", ['package.json', 'a/package.json', 'a/yarn.lock']],
+    ['is above the repository', ['package.json', 'a/.git']],
+  ])('is not a .venv that %s', async (_, files) => {
+    const { prefix, report } = await from('a/b', files);
+    expect([prefix, report.reason]).toEqual([ownVenv, expect.stringMatching('first on the PATH')]);
   });
 });
 

@@ -1,5 +1,5 @@
 import { StridedMemoryView } from '@strided/memoryview';
-import { inspectPython, type PyObject, startPython } from '@strided/python';
+import { inspectPython, type PyCoroutine, type PyObject, startPython } from '@strided/python';
 import { expectTypeOf, test } from 'vitest';
 
 test('a proxy is disposable, callable and accepted as a tensor', () => {
@@ -37,4 +37,26 @@ test('a proxy has subscripts and a length, and can be read by for await', async 
   const list: PyObject = startPython().eval('[1]');
   list[-1] = list.length;
   for await (const item of list) expectTypeOf(item).toBeAny();
+});
+
+test('callAsync, run and iterate infer from a type, and take any other value as before', async () => {
+  const py = startPython();
+  const [untyped, unknown] = [py.import('math'), null as unknown];
+  const sqrt = (x: number): number => Math.sqrt(x);
+  expectTypeOf(await py.callAsync(sqrt, [2])).toEqualTypeOf<number>();
+  // @ts-expect-error: it takes a number
+  py.callAsync(sqrt, ['2']);
+  expectTypeOf(await py.callAsync(untyped, [1, 'a'])).toBeAny();
+  expectTypeOf(await py.callAsync<string>(untyped, [1])).toEqualTypeOf<string>();
+  expectTypeOf(await py.run(untyped)).toBeAny();
+  expectTypeOf(await py.run(unknown)).toBeAny();
+  expectTypeOf(await py.run(untyped.f())).toBeAny();
+  expectTypeOf(await py.run({} as PyCoroutine<string>)).toEqualTypeOf<string>();
+  for await (const item of py.iterate(untyped)) expectTypeOf(item).toBeAny();
+  for await (const item of py.iterate(untyped.f())) expectTypeOf(item).toBeAny();
+  for await (const item of py.iterate(unknown)) expectTypeOf(item).toBeAny();
+  const generic = <T>(): Promise<T> => py.callAsync<T>(untyped.f);
+  expectTypeOf(generic<number>()).resolves.toEqualTypeOf<number>();
+  untyped.f(py.kwargs(untyped), py.kwargs({} as Record<string, unknown>));
+  expectTypeOf(py.import(new URL('file:///model.py'))).toEqualTypeOf<PyObject>();
 });

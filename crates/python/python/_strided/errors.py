@@ -8,9 +8,13 @@ from typing import NoReturn
 from ._native import PROTOCOL_CODE, PYTHON_CODE, JsValue
 from .classes import derives, type_name
 from .display import clipped
+from .modules import missing_package
 
 # In an exception's own dict: what the callback threw that raised it.
 THROWN = "__strided_thrown__"
+
+# Those whose frames lie between JavaScript and the user's code.
+OUTER_PACKAGES = (__package__, "importlib")
 
 
 class Refusal(Exception):
@@ -81,7 +85,7 @@ def describe_error(error: BaseException) -> tuple[object, ...]:
 
     # The traceback starts where the user's code does.
     frames = error.__traceback__
-    while frames is not None and frames.tb_frame.f_globals.get("__package__") == __package__:
+    while frames is not None and frames.tb_frame.f_globals.get("__package__") in OUTER_PACKAGES:
         frames = frames.tb_next
     try:
         message = clipped(str(error))
@@ -89,4 +93,5 @@ def describe_error(error: BaseException) -> tuple[object, ...]:
         message = "<str() failed>"
     trace = clipped("".join(traceback.format_exception(type(error), error, frames)))
     thrown = vars(error).get(THROWN)
-    return PYTHON_CODE, type_name(error), message, trace, error, Frames(error), thrown
+    missing = missing_package(error)
+    return PYTHON_CODE, type_name(error), message, trace, error, Frames(error), thrown, missing

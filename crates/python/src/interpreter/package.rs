@@ -19,8 +19,8 @@ macro_rules! sources {
 /// Each module's name and text.
 const SOURCES: &[(&str, &str)] = &sources![
     "__init__" "blocks" "callbacks" "classes" "code" "coroutines" "dates" "display" "dlpack" "errors"
-    "interrupts" "items" "iteration" "lifecycle" "loop" "members" "memory" "promises" "pytorch" "quirks" "reader"
-    "scalars" "signals" "streams" "type_info" "values" "views"
+    "interrupts" "items" "iteration" "lifecycle" "loop" "members" "memory" "modules" "promises" "pytorch"
+    "quirks" "reader" "scalars" "signals" "streams" "type_info" "values" "views"
 ];
 
 struct Package {

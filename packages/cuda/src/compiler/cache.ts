@@ -3,7 +3,8 @@
  * here only costs a compilation.
  */
 
-import { crypto, fs, paths, system } from './node.js';
+import { cacheFolder } from '@strided/native';
+import { crypto, fs, paths } from './node.js';
 
 /** What the compiler made. */
 export interface Output {
@@ -25,10 +26,7 @@ function digestOf(text: string): string {
 
 /** `undefined` unless only this user can write there: an entry is code that will be run. */
 function privateFolder(): string | undefined {
-  const { STRIDED_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const { join } = paths();
-  const caches = (): string => XDG_CACHE_HOME || LOCALAPPDATA || join(system().homedir(), '.cache');
-  const folder = join(STRIDED_CACHE_DIR || join(caches(), 'strided'), 'kernels');
+  const folder = cacheFolder('kernels');
   fs().mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { uid, mode } = fs().statSync(folder);
   return !process.geteuid || (uid === process.geteuid() && (mode & 0o022) === 0)

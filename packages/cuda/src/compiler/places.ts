@@ -40,12 +40,11 @@ function* askPython(): Steps<string[]> {
   const { execFile, spawnSync } = process.getBuiltinModule('node:child_process');
   const args = ['-X', 'utf8', '-c', 'import sys; print(sys.prefix, *sys.path, sep="\\n")'];
   const options = { encoding: 'utf8', timeout: 60_000, windowsHide: true } as const;
+  const { executable } = defaultPython();
   const printed = yield* step(
-    () => spawnSync(defaultPython(), args, options).stdout ?? '',
+    () => spawnSync(executable, args, options).stdout ?? '',
     () =>
-      new Promise<string>((done) =>
-        execFile(defaultPython(), args, options, (_, text) => done(text)),
-      ),
+      new Promise<string>((done) => execFile(executable, args, options, (_, text) => done(text))),
   );
   return printed.split(/\r?\n/).filter((line) => paths().isAbsolute(line));
 }

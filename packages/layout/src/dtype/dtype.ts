@@ -39,10 +39,10 @@ export interface RecordSpec {
 export type DTypeLike = DTypeName | (string & {}) | DType | readonly FieldTuple[] | RecordSpec;
 
 /**
- * `S`, unless it is a string literal that names no dtype. The test is in two steps so that an `S`
- * which is itself a type parameter passes: TypeScript takes `Misspelt` of one to be `never`.
+ * `S`, unless it is a string literal that names no dtype, which the compiler then holds against the
+ * names. The test is in two steps so that an `S` which is itself a type parameter passes: TypeScript takes `Misspelt` of one to be `never`.
  */
-export type DTypeOption<S> = S & ([Misspelt<S>] extends [never] ? unknown : DTypeName);
+export type DTypeOption<S> = [Misspelt<S>] extends [never] ? S : DTypeName;
 
 // biome-ignore lint/suspicious/noExplicitAny: only a branch of `any` is left out of a constraint.
 type Misspelt<S> = [UnknownLiteral<S>] extends [never] ? never : any;

@@ -1,4 +1,4 @@
-import { defaultPython } from '@strided/native';
+import { choose, reasonFor } from './choice.js';
 import { executableOption, type PythonOptions, probe } from './locate.js';
 import { fatalProblem, libstdcxxProblem, type PythonProblem } from './problems.js';
 
@@ -6,6 +6,10 @@ import { fatalProblem, libstdcxxProblem, type PythonProblem } from './problems.j
 export interface PythonReport {
   /** The executable's own path, or what was tried if it did not run. */
   executable: string;
+  /** Why this Python is the one, such as `STRIDED_PYTHON names it`. */
+  reason: string;
+  /** The folder of its virtual environment; null if it has none. */
+  environment: string | null;
   /** Such as `3.12.1`; null if it did not run. */
   version: string | null;
   /** The shared library that would be loaded; null if there is none. */
@@ -35,13 +39,16 @@ const ARRAY_LIBRARIES = [
 
 /** Reports on the Python that `startPython(options)` would start, without starting it. */
 export function inspectPython(options?: PythonOptions): PythonReport {
-  const executable = executableOption(options) ?? defaultPython();
+  const choice = choose(executableOption(options));
+  const { executable } = choice;
   const answer = probe(executable, ARRAY_LIBRARIES);
   const found = typeof answer === 'string' ? undefined : answer;
   const fatal = fatalProblem(executable, answer);
   const lesser = found?.basePrefix === undefined ? undefined : libstdcxxProblem(found.basePrefix);
   return {
     executable: found?.executable ?? executable,
+    reason: reasonFor(choice),
+    environment: found?.prefix === found?.basePrefix ? null : (found?.prefix ?? null),
     version: found?.version ?? null,
     libpython: found?.libpython ?? null,
     libraries: found?.libraries ?? {},

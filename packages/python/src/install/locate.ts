@@ -7,7 +7,7 @@ const PYTHON_OPTIONS = /* @__PURE__ */ optionNames<PythonOptions>({ executable: 
 
 /** Which Python to use. */
 export interface PythonOptions {
-  /** A path or a command. By default: `$STRIDED_PYTHON`, the active venv, `./.venv`, `python3`. */
+  /** A path or a command. By default: `$STRIDED_PYTHON`, the active venv, the project's `.venv`, `python3`. */
   executable?: string;
 }
 

@@ -16,8 +16,9 @@ export interface PythonProblem {
 
 const CHOOSE = 'name its executable in STRIDED_PYTHON, or in startPython({ executable })';
 
-/** A word for a POSIX shell. */
-function quoted(word: string): string {
+/** A word for a shell. */
+export function quoted(word: string): string {
+  if (process.platform === 'win32' && /^[\w:.\\/-]+$/.test(word)) return word;
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 

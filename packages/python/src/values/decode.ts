@@ -17,6 +17,7 @@ import {
   SET,
   TEXT,
 } from '../generated/python-tag.js';
+import { missingModuleRemedy } from '../install/choice.js';
 import { libstdcxxProblem } from '../install/problems.js';
 import { PythonError } from './errors.js';
 import type { PyObject, PyValue } from './types.js';
@@ -82,7 +83,8 @@ function mappingOf(flat: PyValue[]): object {
 
 /** What to throw for a failure. It is what a callback threw, if Python let that pass. */
 export function errorOf(failure: Encoded[], proxyOf: ProxyOf): unknown {
-  const [code, type, text, traceback, exception, frames, thrown] = contentsOf(failure, proxyOf);
+  const parts = contentsOf(failure, proxyOf);
+  const [code, type, text, traceback, exception, frames, thrown, missing] = parts;
   if (type === null) return new StridedError(code as ErrorCode, text);
   const original: unknown = thrown?.deref?.() ?? thrown?.value;
   if (original !== undefined || (thrown && 'value' in thrown)) {
@@ -92,7 +94,8 @@ export function errorOf(failure: Encoded[], proxyOf: ProxyOf): unknown {
   }
   const summary = text === '' ? type : `${type}: ${text}`;
   const shown = traceback.includes('Traceback') ? `\n\n${traceback.trimEnd()}` : '';
-  const message = `${summary}${remedyFor(traceback)}${shown}`;
+  const remedy = typeof missing === 'string' ? missingModuleRemedy(missing) : remedyFor(traceback);
+  const message = `${summary}${remedy}${shown}`;
   const error = new PythonError(type, message, traceback, exception);
   if (withBlocks.open === 0) frames?.[Symbol.dispose]();
   else withBlocks.frames.set(error, frames);

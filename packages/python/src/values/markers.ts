@@ -14,8 +14,13 @@ export function plainArgument(value: unknown, what: string): Record<string, unkn
   throw new StridedError('ERR_ARGUMENT', `${what} must be a plain object, got ${describe(value)}`);
 }
 
+/** The key under which the compiler sees what a {@link Keywords} holds. */
+export declare const KEYWORDS: unique symbol;
+
 /** Keyword arguments, from `py.kwargs`. They go last in a call. */
-export class Keywords {
+export class Keywords<Values = unknown, Names extends PropertyKey = PropertyKey> {
+  /** Only the compiler sees this. A `Values` may have further keys, and `Names` rules those out. */
+  declare readonly [KEYWORDS]: [values: Values, names: Names];
   /** The keywords whose values are not `undefined`, or else a Python mapping. */
   readonly source: readonly [name: string, value: unknown][] | Reference;
 

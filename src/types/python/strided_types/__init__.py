@@ -1,0 +1,1 @@
+"""Turns the types that mypy finds in Python modules into TypeScript's declarations."""
