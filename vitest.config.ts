@@ -14,11 +14,22 @@ const NOT_HERE = [
     : [
         'packages/cuda/test/*.test.ts',
         'packages/python/test/cuda.test.ts',
-        'test/{bench,docs}.test.ts',
+        'test/{bench,docs,reference}.test.ts',
         'test/{compatibility,cuda}/**',
       ]),
   // The first runs `cc` and `c++`.
   process.platform === 'win32' ? 'packages/dlpack/test/header.test.ts' : '**/*.windows.test.ts',
+];
+
+/** These need nothing that `npm test` lacks, but take most of its time. `npm run test:heavy` runs them. */
+const SLOW = [
+  'packages/files/test/{limits,remote-faults}.test.ts',
+  'packages/python/test/stress.test.ts',
+  'test/backends/agreement.test.ts',
+  'test/bench.test.ts',
+  'test/compatibility/release.test.ts',
+  'test/cuda/copies.test.ts',
+  'test/cuda/simulated/{faults,operands}.test.ts',
 ];
 
 const shared = {
@@ -33,7 +44,7 @@ const shared = {
 
 /** Small files that run programs for minutes, one at a time. */
 const LONG =
-  /\/(python\/test\/lifetime|(versions|git-install|linux|windows|deployment)\.heavy)\.test\.ts$/;
+  /\/(python\/test\/(lifetime|stress)|(versions|first-run|git-install|linux|windows|deployment)\.heavy)\.test\.ts$/;
 
 /** In a new clone vitest starts the smallest files last, and a long one would then leave cores idle. */
 class LongFirst extends BaseSequencer {
@@ -56,7 +67,7 @@ export default defineConfig({
           ...shared,
           name: 'main',
           include: roots.map((root) => `${root}/**/*.test.ts`),
-          exclude: [heavy, '**/node_modules/**', ...NOT_HERE],
+          exclude: [heavy, '**/node_modules/**', ...NOT_HERE, ...SLOW],
           typecheck: {
             enabled: true,
             include: ['packages/*/test/**/*.test-d.ts'],
@@ -80,6 +91,7 @@ export default defineConfig({
           exclude: ['**/*-numpy.test.ts'],
         },
       },
+      { extends: true, test: { ...shared, name: 'slow', include: SLOW, exclude: NOT_HERE } },
       {
         extends: true,
         test: {

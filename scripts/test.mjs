@@ -15,5 +15,7 @@ if (rustTests) {
 }
 step(isHeavy ? 'Running the heavy tests' : 'Running the TypeScript tests');
 const reporters = ['--reporter=default', '--reporter=./test/support/no-skips.ts'];
-const projects = (isHeavy ? ['heavy'] : ['main', 'javascript']).map((name) => `--project=${name}`);
+// A slow test that is asked for by name needs none of the heavy set-up.
+const light = ['main', 'javascript', ...(filters.length > 0 ? ['slow'] : [])];
+const projects = (isHeavy ? ['heavy', 'slow'] : light).map((name) => `--project=${name}`);
 run('vitest', ['run', ...projects, ...reporters, ...filters], { env });

@@ -5,7 +5,7 @@
  * import { StridedMemoryView } from 'strided';
  *
  * const image = StridedMemoryView.fromTypedArray(new Uint8Array(24), { shape: [2, 4, 3] });
- * using planes = image.permuted([2, 0, 1]).copy({ dtype: 'float32', scale: 1 / 255 });
+ * const planes = image.permuted([2, 0, 1]).copy({ dtype: 'float32', scale: 1 / 255 });
  * ```
  *
  * @module

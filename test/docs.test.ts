@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { readManifest } from '../scripts/lib/workspace.mjs';
 import { root } from './support/child.js';
 import {
+  claimsOf,
   examples,
   expectExampleToHold,
   expectNoTypeErrors,
@@ -20,9 +21,17 @@ describe('examples', () => {
   test.each([
     ['throws', "import { missing } from 'strided';", /does not provide an export/],
     ['prints another value', 'console.log([1, 2]); // [ 1, 3 ]', /printed: \[ 1, 2 ]/],
+    ['prints another text', "console.log('cat'); // dog", /printed: cat/],
+    ['prints other lines', "console.log('a\\nb');\n// a\n// c", /printed: a\nb/],
+    ['needs a compiler', 'const n: number = 1;', /SyntaxError/],
     ['prints part of the value', 'console.log(1); // 1 2', /printed: 1/],
   ])('one that %s is caught', async (place, code, reason) => {
     await expect(expectExampleToHold({ place, code })).rejects.toThrow(reason);
+  });
+
+  test('each shows a result', () => {
+    const silent = examples.filter((example) => !claimsOf(example).some(Boolean));
+    expect(silent.map(({ place }) => place)).toEqual([]);
   });
 
   test('those in TypeScript have no type errors', () => {

@@ -18,7 +18,13 @@ const timeout = 600_000;
 const others = NODE_MAJORS.filter((major) => !process.versions.node.startsWith(`${major}.`));
 
 test.each(others)('they pass on Node %i', { timeout }, async (major) => {
-  const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project=main', '--maxWorkers=1'];
+  const vitest = [
+    'node_modules/vitest/vitest.mjs',
+    'run',
+    '--project=main',
+    '--project=slow',
+    '--maxWorkers=1',
+  ];
   const args = [...vitest, '--typecheck.enabled=false', ...FILES];
   const options = { timeout, env: EXTRA_NODE };
   const { code, stdout, stderr } = await runProgram(await nodeBinary(major), args, options);

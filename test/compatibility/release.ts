@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { root } from '../support/child.js';
-import { examplesOf, expectExampleToHold } from '../support/manual.js';
+import { examplesOf as currentExamplesOf, expectExampleToHold } from '../support/manual.js';
 import { PREAMBLE } from './breaks/break.js';
 import { EXCHANGE_BREAKS } from './breaks/exchange.js';
 import { FILE_BREAKS } from './breaks/files.js';
@@ -11,6 +11,8 @@ import { VALUE_BREAKS } from './breaks/values.js';
 
 /** The commit of the last release. A shallow clone lacks it, until `git fetch --unshallow`. */
 export const RELEASE = '2669cc7';
+
+const examplesOf = (page) => currentExamplesOf(page).map((each) => ({ ...each, isOld: true }));
 
 const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8' });
 

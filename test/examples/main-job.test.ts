@@ -82,7 +82,7 @@ describe.concurrent('the main job', () => {
 
   test('runs the rest with a Python whose Pillow does not import', async () => {
     const directory = scratch();
-    writeFileSync(join(directory, 'PIL.py'), '');
+    writeFileSync(join(directory, 'PIL.py'), 'raise ModuleNotFoundError(name="PIL")');
     const run = await runOn('a.png', await gradient(3).png().toBuffer(), { PYTHONPATH: directory });
     expect(await pngOf(run).metadata()).toMatchObject({ width: 12 });
     expect(run.stdout).toMatch(/Not compared.*pip install pillow[\s\S]*one address/);

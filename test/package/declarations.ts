@@ -51,3 +51,32 @@ export function exportsOf(specifier) {
   });
   return new Map(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
+
+/** The functions and methods of an entry point, as `{ name, meaning, tags }` from their doc comments. */
+export function callablesOf(specifier) {
+  const module = checker.getSymbolAtLocation(program.getSourceFile(entryPoints.get(specifier)));
+  return checker.getExportsOfModule(module).flatMap((exported) => {
+    const isAlias = exported.flags & ts.SymbolFlags.Alias;
+    const symbol = isAlias ? checker.getAliasedSymbol(exported) : exported;
+    const isClass = symbol.flags & ts.SymbolFlags.Class;
+    const types = [
+      checker.getDeclaredTypeOfSymbol(symbol),
+      isClass && checker.getTypeOfSymbol(symbol),
+    ];
+    const members = types
+      .filter((type) => type && type.flags & ts.TypeFlags.Object)
+      .flatMap((type) => checker.getPropertiesOfType(type));
+    return [symbol, ...members]
+      .filter(({ flags }) => flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Method))
+      .filter(
+        ({ declarations }) => !declarations[0].getSourceFile().fileName.includes('/node_modules/'),
+      )
+      .map((each) => ({
+        name: each === symbol ? exported.name : `${exported.name}.${checker.symbolToString(each)}`,
+        meaning: ts.displayPartsToString(each.getDocumentationComment(checker)),
+        tags: Object.fromEntries(
+          each.getJsDocTags(checker).map(({ name, text }) => [name, ts.displayPartsToString(text)]),
+        ),
+      }));
+  });
+}

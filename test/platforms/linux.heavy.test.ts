@@ -132,7 +132,9 @@ test("the copy crate's tests pass on arm64, under qemu", { timeout }, async () =
     ...crossEnvironment(ARM64),
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER: qemu().join(' '),
   };
-  const args = ['test', '--package=strided-copy', '--lib', `--target=${ARM64}`];
+  // Under the emulator, the property tests are slow unless they are optimised.
+  const optimised = '--config=profile.test.package.strided-copy.opt-level=1';
+  const args = ['test', optimised, '--package=strided-copy', '--lib', `--target=${ARM64}`];
   expect(await outputOf('cargo', args, { env, timeout })).toMatch(
     /test result: ok\. [1-9]\d* passed/,
   );

@@ -9,7 +9,7 @@
  * @module
  */
 
-import { type DTypeLike, dtype as dtypeOf, StridedError } from '@strided/layout';
+import { type DTypeLike, type DTypeOption, dtype as dtypeOf, StridedError } from '@strided/layout';
 import type { StridedMemoryView, TensorLike } from '@strided/memoryview';
 import * as arrow from 'apache-arrow';
 import { packBits } from './arrow/bits.js';
@@ -48,11 +48,11 @@ const TYPES = {
 const NAMES = Object.keys(TYPES) as (keyof typeof TYPES)[];
 
 /** The options of {@link fromArrow}. */
-export interface FromArrowOptions extends AdapterOptions {
+export interface FromArrowOptions<S extends DTypeLike = DTypeLike> extends AdapterOptions {
   /** Of a table: which columns, in what order. All by default. */
   columns?: readonly string[];
   /** Casts the values. Columns of several dtypes are by default `int64` if all are integers, and else `float64`. */
-  dtype?: DTypeLike;
+  dtype?: DTypeOption<S>;
   /** The value to put in the place of nulls, which are otherwise refused. */
   nulls?: number | bigint | boolean;
 }
@@ -102,10 +102,19 @@ function fromTable(
  * Views a vector of numbers, or of lists that all have one length. Times come as their integers.
  * Booleans are unpacked, nulls replaced and several chunks joined, in a copy. A table is copied to
  * `[rows, columns]`.
+ *
+ * @throws `ERR_DTYPE` for strings, or for nulls without the option `nulls`; `ERR_LAYOUT` for lists
+ * of unequal lengths.
+ * @example
+ * ```ts
+ * import { makeVector } from 'apache-arrow';
+ *
+ * console.log(fromArrow(makeVector(Int32Array.of(1, 2))).toArray()); // [ 1, 2 ]
+ * ```
  */
-export function fromArrow(
+export function fromArrow<const S extends DTypeLike = DTypeLike>(
   source: arrow.Vector | arrow.Data | arrow.Table | arrow.RecordBatch,
-  options?: FromArrowOptions,
+  options?: FromArrowOptions<S>,
 ): StridedMemoryView {
   const given = optionsOf(options, { copy: true, columns: true, dtype: true, nulls: true });
   const copy = flagOf(given, 'copy');
@@ -132,6 +141,13 @@ export function fromArrow(
 /**
  * A vector over the same memory, if that is C-contiguous. Each axis after the first becomes a
  * `FixedSizeList`, an array with no axes becomes one row, and booleans are packed in a copy.
+ *
+ * @throws `ERR_DTYPE` for a dtype that Arrow lacks. With `copy: false`, also an error that says why
+ * a copy is needed.
+ * @example
+ * ```ts
+ * console.log(`${toArrow(StridedMemoryView.zeros([10, 384], 'float32')).type}`); // FixedSizeList[384]<Float32>
+ * ```
  */
 export function toArrow(source: TensorLike, options?: AdapterOptions): arrow.Vector {
   return viewing(source, options, (view, copy) => {

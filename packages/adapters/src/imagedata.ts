@@ -48,8 +48,16 @@ export type AnyImageData = typeof globalThis extends { ImageData: { prototype: i
   : Pixels;
 
 /**
- * Views the pixels as RGBA, in the image's own `colorSpace`. They are `uint8`, or `float16` if that is
- * its `pixelFormat`.
+ * Views the pixels as RGBA, in the image's own `colorSpace`. They are `uint8`, or `float16` if that
+ * is its `pixelFormat`.
+ *
+ * @throws `ERR_ARGUMENT` for a value that is no `ImageData`.
+ * @example
+ * ```ts
+ * import { createCanvas } from '@napi-rs/canvas';
+ *
+ * console.log(fromImageData(createCanvas(4, 2).getContext('2d').getImageData(0, 0, 4, 2)).shape); // [ 2, 4, 4 ]
+ * ```
  */
 export function fromImageData(
   image: Pixels<Uint8ClampedArray>,
@@ -151,9 +159,16 @@ function rgbaOf(view: StridedMemoryView, copy: Copy): TypedArray {
 }
 
 /**
- * An `ImageData` over the same memory, if that is C-contiguous `[height, width, 4]` of uint8 or float16.
- * Grey, grey with alpha, and RGB are copied to RGBA. float16 runs from 0 to 1, and gives the
- * `pixelFormat` `'rgba-float16'`. An engine that lacks that, or the `colorSpace`, gives `ERR_UNAVAILABLE`.
+ * An `ImageData` over the same memory, if that is C-contiguous `[height, width, 4]` of uint8 or
+ * float16. Grey, grey with alpha, and RGB are copied to RGBA. float16 runs from 0 to 1, and gives
+ * the `pixelFormat` `'rgba-float16'`.
+ *
+ * @throws `ERR_DTYPE` or `ERR_LAYOUT` for an array that is no such picture; `ERR_UNAVAILABLE` if
+ * the engine lacks the format or the `colorSpace`.
+ * @example
+ * ```ts
+ * console.log(toImageData(StridedMemoryView.zeros([2, 4, 3], 'uint8')).width); // 4
+ * ```
  */
 export function toImageData(source: TensorLike, options?: ImageDataOptions): AnyImageData {
   const { colorSpace = 'srgb', ...others } = optionsOf(options, { copy: true, colorSpace: true });

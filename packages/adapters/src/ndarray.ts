@@ -39,8 +39,20 @@ export type NdArrayOf<D extends string> = ndarray.NdArray<
     : never
 >;
 
-/** Views an ndarray, whose layout is checked against its data. A plain array is copied to float64. */
-export function fromNdarray<A extends ndarray.Data<unknown> | ndarray.Data<bigint>>(
+/**
+ * Views an ndarray, whose layout is checked against its data. A plain array is copied to float64.
+ *
+ * @throws `ERR_BOUNDS` if its shape and strides leave its data.
+ * @example
+ * ```ts
+ * import ndarray from 'ndarray';
+ *
+ * console.log(fromNdarray(ndarray(Int8Array.of(1, 2), [1, 2]).transpose(1, 0)).toArray()); // [ [ 1 ], [ 2 ] ]
+ * ```
+ */
+export function fromNdarray<
+  A extends ndarray.Data<unknown> | ndarray.Data<number> | ndarray.Data<bigint>,
+>(
   array: Pick<ndarray.NdArray, 'shape' | 'stride' | 'offset'> & { data: A },
   options?: AdapterOptions,
 ): StridedMemoryView<A extends number[] ? 'float64' : DTypeNameOfArray<A>> {
@@ -55,7 +67,15 @@ export function fromNdarray<A extends ndarray.Data<unknown> | ndarray.Data<bigin
     : viewOfNumbers(data, shaping, copy);
 }
 
-/** An ndarray over the same memory, with the same strides. Booleans come as uint8. */
+/**
+ * An ndarray over the same memory, with the same strides. Booleans come as uint8.
+ *
+ * @throws `ERR_DTYPE` for a dtype that has no typed array.
+ * @example
+ * ```ts
+ * console.log(toNdarray(StridedMemoryView.fromArray([1, 2]).sliced('::-1')).get(0)); // 2
+ * ```
+ */
 export function toNdarray<S extends TensorLike>(
   source: S,
   options?: AdapterOptions,

@@ -19,7 +19,18 @@ export type { AdapterOptions };
 /** The tensor that holds the dtype named `D`. */
 export type OrtTensorOf<D extends string> = TypedTensor<D extends OnnxName ? D : OnnxName>;
 
-/** Views a tensor. The view stays valid after the tensor is disposed or its session released. */
+/**
+ * Views a tensor of ONNX Runtime. The view stays valid after the tensor is disposed or its session
+ * released.
+ *
+ * @throws `ERR_DTYPE` for strings and 4-bit integers; `ERR_DEVICE` for a tensor in a GPU buffer.
+ * @example
+ * ```ts
+ * import { Tensor } from 'onnxruntime-node';
+ *
+ * console.log(fromOrt(new Tensor('float32', [1, 2], [1, 2])).toArray()); // [ [ 1, 2 ] ]
+ * ```
+ */
 export function fromOrt<T extends Tensor>(
   tensor: T,
   options?: AdapterOptions,
@@ -41,7 +52,17 @@ function showRawBits(tensor: Tensor): void {
   });
 }
 
-/** A tensor over the same memory if that is C-contiguous, for an input or a preallocated output. */
+/**
+ * A tensor of ONNX Runtime, for an input or a preallocated output. It shares the memory if that is
+ * C-contiguous, and is otherwise a copy.
+ *
+ * @throws `ERR_DTYPE` for a dtype that the runtime lacks. With `copy: false`, also an error that
+ * says why a copy is needed.
+ * @example
+ * ```ts
+ * console.log(toOrt(StridedMemoryView.zeros([1, 3], 'float32')).dims); // [ 1, 3 ]
+ * ```
+ */
 export function toOrt<S extends TensorLike>(
   source: S,
   options?: AdapterOptions,

@@ -66,9 +66,18 @@ function viewOfRaw(raw: RawImage, copy: Copy): StridedMemoryView<SharpName> {
 }
 
 /**
- * Runs a pipeline, which is left as it was, and views its output as `[height, width, channels]`. That
- * is 8-bit sRGB unless the pipeline or `keepFormat` says otherwise. It also takes the
+ * Runs a pipeline, which is left as it was, and views its output as `[height, width, channels]`.
+ * That is 8-bit sRGB unless the pipeline or `keepFormat` says otherwise. It also takes the
  * `{ data, info }` of a pipeline that has run.
+ *
+ * @throws Rejects with `ERR_ARGUMENT` if the pipeline fails, or for a value that is none.
+ * @example
+ * ```ts
+ * import sharp from 'sharp';
+ *
+ * const image = sharp({ create: { width: 4, height: 2, channels: 3, background: 'teal' } });
+ * console.log((await fromSharp(image)).shape); // [ 2, 4, 3 ]
+ * ```
  */
 export async function fromSharp(
   image: Sharp | RawImage,
@@ -109,8 +118,16 @@ function aliasIfAligned(view: StridedMemoryView): TypedArray | undefined {
 }
 
 /**
- * A pipeline that reads `[height, width]` or `[height, width, 1 to 4]` pixels of uint8 or uint16 when
- * it runs. Its output keeps their depth, and stays grey if they are.
+ * A pipeline that reads `[height, width]` or `[height, width, 1 to 4]` pixels of uint8 or uint16
+ * when it runs. Its output keeps their depth, and stays grey if they are.
+ *
+ * @throws `ERR_DTYPE` for floats, which `copy({ dtype: 'uint8', scale: 255 })` converts;
+ * `ERR_LAYOUT` for another shape.
+ * @example
+ * ```ts
+ * const { info } = await toSharp(StridedMemoryView.zeros([2, 4, 3], 'uint8')).png().toBuffer({ resolveWithObject: true });
+ * console.log(info.format, info.width); // png 4
+ * ```
  */
 export function toSharp(source: TensorLike, options?: AdapterOptions): Sharp {
   return viewing(source, options, (view, copy) => {

@@ -28,7 +28,15 @@ const WRAPPED = ['bool', 'complex64', 'complex128'] as const;
 
 const NAMES = [...WRAPPED, ...NUMBERS.filter((name) => !name.endsWith('int64')), ...HALF];
 
-/** Views an ndarray, read-only if that is. A `generic` array of numbers is copied to float64. */
+/**
+ * Views an ndarray, read-only if that is. A `generic` array of numbers is copied to float64.
+ *
+ * @throws `ERR_ARGUMENT` for a value that is no ndarray of stdlib's.
+ * @example
+ * ```ts
+ * console.log(fromStdlib(toStdlib(Float64Array.of(1, 2))).toArray()); // [ 1, 2 ]
+ * ```
+ */
 export function fromStdlib(array: StdlibArray, options?: AdapterOptions): StridedMemoryView {
   const copy = copyOf(options);
   if (!Array.isArray(array?.strides) || !Array.isArray(array.shape) || !array.flags) {
@@ -51,7 +59,15 @@ function wrapped(data: TypedArray, name: string, itemsize: number, copy: Copy): 
   return new (bufferTypeOf(name))(buffer, byteOffset, byteLength / itemsize);
 }
 
-/** An ndarray over the same memory, with the same strides. It is read-only if that memory is. */
+/**
+ * An ndarray over the same memory, with the same strides. It is read-only if that memory is.
+ *
+ * @throws `ERR_DTYPE` for a dtype that stdlib lacks, such as `int64`.
+ * @example
+ * ```ts
+ * console.log(toStdlib(StridedMemoryView.zeros([2, 3], 'float32')).shape); // [ 2, 3 ]
+ * ```
+ */
 export function toStdlib(source: TensorLike, options?: AdapterOptions): StdlibArray {
   return viewing(source, options, (view, copy) => {
     const name = nameAmong(view, 'stdlib', NAMES);

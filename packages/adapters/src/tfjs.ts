@@ -55,6 +55,15 @@ function cpuBackend(copy: Copy): CpuBackend | undefined {
 /**
  * Views a tensor. The view stays valid after the tensor is disposed. TensorFlow.js takes tensors to
  * be immutable, so a write also shows in every clone, reshape or slice that shares the memory.
+ *
+ * @throws `ERR_DTYPE` for strings; `ERR_CLOSED` for a tensor that was disposed before.
+ * @example
+ * ```ts
+ * import '@tensorflow/tfjs-backend-cpu';
+ * import * as tf from '@tensorflow/tfjs-core';
+ *
+ * console.log(fromTfjs(tf.tensor([1, 2])).toArray()); // [ 1, 2 ]
+ * ```
  */
 export function fromTfjs(tensor: tf.Tensor, options?: AdapterOptions): StridedMemoryView<TfjsName> {
   const copy = copyOf(options);
@@ -109,8 +118,16 @@ function complexTensor(view: StridedMemoryView, copy: Copy): tf.Tensor {
 }
 
 /**
- * A tensor over the same memory, if that is C-contiguous float32, int32 or bool. Narrower dtypes are
- * widened in a copy. Wider ones would lose values, and are refused.
+ * A tensor of TensorFlow.js over the same memory, if that is C-contiguous float32, int32 or bool.
+ * Narrower dtypes are widened in a copy.
+ *
+ * @throws `ERR_DTYPE` for a wider dtype, which would lose values.
+ * @example
+ * ```ts
+ * import '@tensorflow/tfjs-backend-cpu';
+ *
+ * console.log(toTfjs(StridedMemoryView.zeros([2, 3], 'float32')).shape); // [ 2, 3 ]
+ * ```
  */
 export function toTfjs(source: TensorLike, options?: AdapterOptions): tf.Tensor {
   return viewing(source, options, (view, copy) => {

@@ -29,8 +29,19 @@ function read(frame: Frame, assumed: Assumptions): Promise<StridedMemoryView<'ui
  * A dense copy of the frame's visible rectangle, as uint8 `[height, width, 3]` of RGB. YUV is
  * converted by the frame's own matrix and range, and alpha is dropped.
  *
- * As in the frame's `copyTo`, its `rotation`, `flip` and display size are not applied. The frame stays
- * yours to close, which you may do as soon as the call returns its promise.
+ * As in the frame's `copyTo`, its `rotation`, `flip` and display size are not applied. The frame
+ * stays yours to close, which you may do as soon as the call returns its promise.
+ *
+ * @throws Rejects with `ERR_CLOSED` for a closed frame; `ERR_ARGUMENT` for YUV that states no
+ * matrix or range, without `assume`; `ERR_UNAVAILABLE` for a format that the browser cannot
+ * convert.
+ * @example
+ * ```ts
+ * // In a browser, with a frame from a VideoDecoder or a camera.
+ * async function inputOf(frame: VideoFrameLike) {
+ *   return resize(await fromVideoFrame(frame), { size: [224, 224] });
+ * }
+ * ```
  */
 export async function fromVideoFrame(
   frame: VideoFrameLike,

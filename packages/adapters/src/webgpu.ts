@@ -73,7 +73,18 @@ function newMappedBuffer(device: GPUDevice, descriptor: GPUBufferDescriptor): GP
   }
 }
 
-/** A new buffer with the elements in C order, cast and scaled on the way. Zeros fill its last word. */
+/**
+ * A new buffer with the elements in C order, cast and scaled on the way. Zeros fill its last word.
+ *
+ * @throws `ERR_DEVICE`, with WebGPU's message, if it refuses the buffer.
+ * @example
+ * ```ts
+ * // With a device from navigator.gpu.
+ * function upload(device: GPUDevice, pixels: Uint8Array) {
+ *   return toGpuBuffer(device, pixels, { usage: GPUBufferUsage.STORAGE, dtype: 'float32', scale: 1 / 255 });
+ * }
+ * ```
+ */
 export function toGpuBuffer<const S extends DTypeLike = string>(
   device: GPUDevice,
   array: TensorLike,
@@ -133,6 +144,16 @@ function copyOut(
 /**
  * Copies elements to a new, dense owner, once the work that is now queued has ended. `shaping` says
  * where they lie, as for `fromTypedArray`. The buffer needs the usage `COPY_SRC` or `MAP_READ`.
+ *
+ * @throws Rejects with `ERR_BOUNDS` if the shape leaves the buffer, and with `ERR_DEVICE` if WebGPU
+ * refuses the read.
+ * @example
+ * ```ts
+ * // With a device from navigator.gpu.
+ * async function scoresIn(device: GPUDevice, buffer: GPUBuffer) {
+ *   return (await fromGpuBuffer(device, buffer, { dtype: 'float32', shape: [1000] })).toArray();
+ * }
+ * ```
  */
 export async function fromGpuBuffer<const S extends DTypeLike = string>(
   device: GPUDevice,
@@ -191,8 +212,18 @@ function swapRedAndBlue(bgra: StridedMemoryView): StridedMemoryView {
 
 /**
  * Copies the first mip level to a new owner of `[height, width, channels]`, with a leading axis if
- * there are several layers. The numbers are those stored, and BGRA becomes RGBA. The texture needs the
- * usage `COPY_SRC`.
+ * there are several layers. The numbers are those stored, and BGRA becomes RGBA. The texture needs
+ * the usage `COPY_SRC`.
+ *
+ * @throws Rejects with `ERR_DTYPE` for a packed or compressed format, and with `ERR_DEVICE` if
+ * WebGPU refuses the read.
+ * @example
+ * ```ts
+ * // With a device from navigator.gpu.
+ * async function rgbOf(device: GPUDevice, texture: GPUTexture) {
+ *   return (await fromGpuTexture(device, texture)).sliced('..., :3');
+ * }
+ * ```
  */
 export async function fromGpuTexture(
   device: GPUDevice,

@@ -41,7 +41,15 @@ const LIMITS = { framework: 'zarrita', lacksOffset: true };
 
 const NAMES = ['bool', ...NUMBERS, ...HALF];
 
-/** Views a chunk, in whatever order it is. */
+/**
+ * Views a chunk that zarrita has read, in whatever order its elements lie.
+ *
+ * @throws `ERR_DTYPE` for a chunk of strings or objects.
+ * @example
+ * ```ts
+ * console.log(fromZarrita({ data: Int8Array.of(1, 2), shape: [2, 1], stride: [1, 1] }).toArray()); // [ [ 1 ], [ 2 ] ]
+ * ```
+ */
 export function fromZarrita<D extends DataType>(
   chunk: Chunk<D>,
   options?: AdapterOptions,
@@ -60,7 +68,16 @@ export function fromZarrita<D extends DataType>(
   return viewOf(data, { dtype, shape, strides }, copy);
 }
 
-/** A chunk over the same memory, with the same strides, unless one is negative. */
+/**
+ * A chunk for zarrita to write, over the same memory and with the same strides. If one is negative,
+ * it is a copy.
+ *
+ * @throws `ERR_DTYPE` for a dtype that zarrita lacks.
+ * @example
+ * ```ts
+ * console.log(toZarrita(StridedMemoryView.zeros([2, 3], 'int8')).stride); // [ 3, 1 ]
+ * ```
+ */
 export function toZarrita<S extends TensorLike>(
   source: S,
   options?: AdapterOptions,

@@ -4,7 +4,7 @@
  * ```ts
  * import { hostMemory } from '@strided/buffer';
  *
- * using buffer = hostMemory.allocate(1024);
+ * const buffer = hostMemory.allocate(1024);
  * buffer.fill(0xff);
  * ```
  *

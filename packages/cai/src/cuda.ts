@@ -19,9 +19,16 @@ import type { CudaArrayInterface, CudaArrayInterfaceProducer, InterfaceDict } fr
 const NEWEST_VERSION = 3;
 
 /**
- * Imports an object's `__cuda_array_interface__`, of version 0 to 3, without copying. `stream` waits
- * for the producer's stream, which in turn waits for the work done through the import. The buffer
- * is a new owner, which keeps `source` reachable.
+ * Imports an object's `__cuda_array_interface__`, of version 0 to 3, without copying. `stream`
+ * waits for the producer's stream, which in turn waits for the work done through the import. The
+ * buffer is a new owner, which keeps `source` reachable.
+ *
+ * @throws `ERR_PROTOCOL` if the interface is missing or malformed, or has a mask.
+ * @example
+ * ```ts
+ * const view = StridedMemoryView.zeros([2], 'int32', { memoryResource: new Device(0).memoryResource });
+ * console.log(importCudaArrayInterface(view).layout.shape); // [ 2 ]
+ * ```
  */
 export function importCudaArrayInterface(
   source: CudaArrayInterfaceProducer | InterfaceDict,
@@ -43,7 +50,17 @@ export function importCudaArrayInterface(
   });
 }
 
-/** Describes memory that a GPU can reach, as version 3. It holds nothing. */
+/**
+ * Describes memory that a GPU can reach, as version 3 of the CUDA Array Interface. The result does
+ * not keep the memory alive, so keep the tensor while you use it.
+ *
+ * @throws `ERR_DEVICE` for plain host memory.
+ * @example
+ * ```ts
+ * const view = StridedMemoryView.zeros([2], 'int32', { memoryResource: new Device(0).memoryResource });
+ * console.log(exportCudaArrayInterface(view).typestr); // <i4
+ * ```
+ */
 export function exportCudaArrayInterface(tensor: Tensor): CudaArrayInterface {
   const region = regionOf(tensor);
   if (!region.storage.isDeviceAccessible) {

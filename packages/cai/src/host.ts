@@ -30,6 +30,13 @@ function holdBytes(bytes: unknown, offset: unknown, { layout, size }: InterfaceC
 /**
  * Imports an object's `__array_interface__` without copying. The buffer is a new owner, which keeps
  * `source` reachable; an address is taken on the producer's word.
+ *
+ * @throws `ERR_PROTOCOL` if the interface is missing or malformed, or has a mask.
+ * @example
+ * ```ts
+ * const dict = { shape: [2, 3], typestr: '<f4', data: new Uint8Array(24), version: 3 };
+ * console.log(importArrayInterface({ __array_interface__: dict }).dtype.name); // float32
+ * ```
  */
 export function importArrayInterface(source: ArrayInterfaceProducer | InterfaceDict): Tensor;
 export function importArrayInterface(
@@ -46,7 +53,16 @@ export function importArrayInterface(
   return tensorOf({ ...contents, storage });
 }
 
-/** Describes host-accessible memory, once pending device work on it is done. It holds nothing. */
+/**
+ * Describes memory that the CPU can reach, as NumPy's array interface, once a GPU has finished with
+ * it. The result does not keep the memory alive, so keep the tensor while you use it.
+ *
+ * @throws `ERR_DEVICE` for a GPU's own memory.
+ * @example
+ * ```ts
+ * console.log(exportArrayInterface(StridedMemoryView.zeros([2], 'int32')).typestr); // <i4
+ * ```
+ */
 export function exportArrayInterface(tensor: Tensor): ArrayInterface {
   const region = regionOf(tensor);
   if (!region.storage.isHostAccessible) {

@@ -70,7 +70,16 @@ function readStream(stream: unknown): bigint | null {
   return protocolStream(stream as StreamLike)?.handle ?? null;
 }
 
-/** Validates a dict of either interface, for code that holds the memory in its own way. */
+/**
+ * Validates a dict of either interface, for code that holds the memory in its own way.
+ *
+ * @throws `ERR_PROTOCOL` if it is malformed, or has a mask.
+ * @example
+ * ```ts
+ * const dict = { shape: [2, 3], typestr: '<f4', data: [4096n, false], version: 3 };
+ * console.log(readInterface(dict).dtype.name); // float32
+ * ```
+ */
 export function readInterface(dict: unknown): InterfaceContents {
   if (!isObject(dict)) throw malformed('value', 'an object', dict);
   const { shape, typestr, descr, data, strides, version, mask, stream } = dict;

@@ -36,12 +36,28 @@ export class Device {
   /** The ordinal, among the devices that `CUDA_VISIBLE_DEVICES` leaves. */
   readonly id: number;
 
-  /** The number of devices. With none it throws `ERR_UNAVAILABLE`, which gives the reason. */
+  /**
+   * The number of CUDA devices.
+   *
+   * @throws `ERR_UNAVAILABLE`, with the reason, if there is no driver or no device.
+   * @example
+   * ```ts
+   * console.log(Device.count() > 0); // true
+   * ```
+   */
   static count(): number {
     return driver().cudaDeviceCount();
   }
 
-  /** The newest CUDA that the driver supports, such as `[12, 4]`. It throws as {@link count} does. */
+  /**
+   * The newest version of CUDA that the driver supports, such as `[12, 4]`.
+   *
+   * @throws `ERR_UNAVAILABLE`, with the reason, if there is no driver or no device.
+   * @example
+   * ```ts
+   * console.log(Device.driverVersion()[0] >= 12); // true
+   * ```
+   */
   static driverVersion(): [major: number, minor: number] {
     return driver().cudaDriverVersion();
   }
@@ -77,29 +93,73 @@ export class Device {
     return defaultStreams[this.id];
   }
 
-  /** The free and the total memory. */
+  /**
+   * The device's free and total memory, in bytes.
+   *
+   * @throws `ERR_CUDA` if the driver fails.
+   * @example
+   * ```ts
+   * const { free, total } = new Device(0).memoryInfo();
+   * console.log(free <= total); // true
+   * ```
+   */
   memoryInfo(): MemoryInfo {
     return driver().cudaMemoryInfo(this.id);
   }
 
-  /** A new stream, whose work may overlap that of every other, the default one included. */
+  /**
+   * Makes a stream: a queue of work for the GPU, which may overlap that of every other stream, the
+   * default one included.
+   *
+   * @throws `ERR_CUDA` if the driver fails.
+   * @example
+   * ```ts
+   * console.log(new Device(0).createStream().record().isDone); // true
+   * ```
+   */
   createStream(): Stream;
   createStream(extra?: unknown): Stream {
     refuseOptions(extra);
     return createStream(this.id);
   }
 
-  /** A new event, for `stream.record(event)`. */
+  /**
+   * Makes an event, with which `stream.record(event)` marks a point in a stream's work.
+   *
+   * @throws `ERR_CUDA` if the driver fails.
+   * @example
+   * ```ts
+   * console.log(new Device(0).createEvent().isDone); // true
+   * ```
+   */
   createEvent(options?: EventOptions): Event {
     return new Event(options);
   }
 
-  /** Blocks until all work on the device has finished, that of other libraries included. */
+  /**
+   * Blocks until all work on the device has finished, that of other libraries included.
+   *
+   * @throws `ERR_CUDA` if that work has failed.
+   * @example
+   * ```ts
+   * const device = new Device(0);
+   * const event = device.createStream().record();
+   * device.synchronize();
+   * console.log(event.isDone); // true
+   * ```
+   */
   synchronize(): void {
     driver().cudaDeviceSynchronize(this.id);
   }
 
-  /** Such as `Device(0, NVIDIA H100 80GB HBM3)`. */
+  /**
+   * The id and the name, such as `Device(0, NVIDIA H100 80GB HBM3)`. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(`${new Device(0)}`.startsWith('Device(0, ')); // true
+   * ```
+   */
   toString(): string {
     return `Device(${this.id}, ${this.name})`;
   }

@@ -14,7 +14,15 @@ export function driver(): Cuda {
   return backend().cuda;
 }
 
-/** Whether there is a driver for CUDA 12.0 or later, and a device. `Device.count()` throws the reason. */
+/**
+ * Whether there is a driver for CUDA 12.0 or later, and a device. `Device.count()` throws the
+ * reason. It never throws.
+ *
+ * @example
+ * ```ts
+ * console.log(isAvailable() ? 'a GPU' : 'no GPU'); // a GPU
+ * ```
+ */
 export function isAvailable(): boolean {
   try {
     return driver().cudaDeviceCount() > 0;

@@ -73,19 +73,49 @@ export class Event implements Disposable {
     return this.#closed;
   }
 
-  /** Blocks until the recorded work has finished. */
+  /**
+   * Blocks until the recorded work has finished.
+   *
+   * @throws `ERR_CUDA` if that work has failed.
+   * @example
+   * ```ts
+   * const event = new Device(0).createStream().record();
+   * event.synchronize();
+   * console.log(event.isDone); // true
+   * ```
+   */
   synchronize(): void {
     const recording = recordingOf(this);
     if (recording !== null) driver().cudaEventSynchronize(recording);
   }
 
-  /** Resolves when the recorded work has finished, and rejects if the device faults. */
+  /**
+   * Resolves when the recorded work has finished, and leaves the event loop free meanwhile.
+   *
+   * @throws Rejects with `ERR_CUDA` if that work has failed.
+   * @example
+   * ```ts
+   * const event = new Device(0).createStream().record();
+   * await event.done();
+   * console.log(event.isDone); // true
+   * ```
+   */
   async done(): Promise<void> {
     const recording = recordingOf(this);
     if (recording !== null) await whenDone(recording);
   }
 
-  /** The milliseconds on the device from `start` to this event. It blocks until both are done. */
+  /**
+   * The milliseconds on the device from `start` to this event. It blocks until both are done.
+   *
+   * @throws `ERR_ARGUMENT` unless both were recorded on one device, without `timing: false`.
+   * @example
+   * ```ts
+   * const stream = new Device(0).createStream();
+   * const [start, end] = [stream.record(), stream.record()];
+   * console.log(end.elapsedSince(start) >= 0); // true
+   * ```
+   */
   elapsedSince(start: Event): number {
     const [from, to] = [recordingOf(start), recordingOf(this)];
     if (from === null || to === null) {
@@ -96,14 +126,32 @@ export class Event implements Disposable {
     return driver().cudaEventElapsed(to, from);
   }
 
-  /** Lets go of the event. Streams and promises that already wait for it still do. */
+  /**
+   * Lets go of the event. Streams and promises that already wait for it still do. It never throws.
+   *
+   * @example
+   * ```ts
+   * const event = new Device(0).createStream().record();
+   * const done = event.done();
+   * event.close();
+   * console.log(await done); // undefined
+   * ```
+   */
   close(): void {
     if (this.#recording !== null) driver().cudaEventClose(this.#recording);
     this.#recording = null;
     this.#closed = true;
   }
 
-  /** Closes the event at the end of a `using` block. */
+  /**
+   * Closes the event at the end of a `using` block. It never throws.
+   *
+   * @example
+   * ```ts
+   * using event = new Device(0).createEvent();
+   * console.log(event.isDone); // true
+   * ```
+   */
   [Symbol.dispose](): void {
     this.close();
   }

@@ -3,8 +3,8 @@
  *
  * ```ts
  * const device = new Device(0);
- * using stream = device.createStream();
- * using buffer = device.memoryResource.allocate(1024, { stream });
+ * const stream = device.createStream();
+ * const buffer = device.memoryResource.allocate(1024, { stream });
  * buffer.fill(0);
  * await stream.done();
  * ```

@@ -41,8 +41,21 @@ export interface Kernel<S extends readonly ParameterType[] = readonly ParameterT
   /** As `getKernel` was given it. */
   readonly name: string;
   /**
-   * Checks every argument, and queues the kernel on the device that has the arrays. It runs after the
-   * pending work on each array and before any later work, and they stay alive until it ends.
+   * Checks every argument, and queues the kernel on the device that has the arrays. It runs after
+   * the pending work on each array and before any later work, and they stay alive until it ends.
+   *
+   * @throws `ERR_DTYPE`, `ERR_LAYOUT`, `ERR_DEVICE` or `ERR_READONLY` for an array that does not
+   * fit the signature; `ERR_ARGUMENT` for a wrong count, grid or block. Nothing is queued then.
+   * @example
+   * ```ts
+   * const source = `#include <strided/view.h>
+   *   extern "C" __global__ void scale(strided::View<float, 2> x, float by) { x[threadIdx.x] *= by; }`;
+   * const scale = new Program(source).compile().getKernel('scale', ['view<float32, 2>', 'float32']);
+   * const { memoryResource } = new Device(0);
+   * const x = StridedMemoryView.fromArray([[1, 2]], 'float32').copy({ memoryResource });
+   * scale.launch({ grid: 1, block: 2 }, x, 10);
+   * console.log(x.toArray()); // [ [ 10, 20 ] ]
+   * ```
    */
   launch<A extends { -readonly [K in keyof S]: ArgumentOf<S[K]> }>(
     options: LaunchOptions,

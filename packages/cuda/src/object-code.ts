@@ -53,7 +53,16 @@ export class ObjectCode {
     this.#contents = contents;
   }
 
-  /** Takes PTX, which the driver compiles for whichever device runs it. */
+  /**
+   * Takes PTX, which the driver compiles for whichever device runs it.
+   *
+   * @throws `ERR_FORMAT` for text that is no PTX.
+   * @example
+   * ```ts
+   * const { ptx } = new Program('extern "C" __global__ void idle() {}').compile({ arch: 'sm_80' });
+   * console.log(ObjectCode.fromPtx(ptx ?? '').ptx === ptx); // true
+   * ```
+   */
   static fromPtx(text: string): ObjectCode {
     if (typeof text !== 'string') {
       throw new StridedError('ERR_ARGUMENT', `expected PTX as a string, got ${describe(text)}`);
@@ -63,7 +72,16 @@ export class ObjectCode {
     return new ObjectCode(new Contents(ptx, null, entriesOfPtx(ptx)));
   }
 
-  /** Copies a cubin, which runs only on devices of its own architecture. */
+  /**
+   * Copies a cubin, which runs only on devices of its own architecture.
+   *
+   * @throws `ERR_FORMAT` for bytes that are no cubin, or that were made with `-rdc=true`.
+   * @example
+   * ```ts
+   * const { cubin } = new Program('extern "C" __global__ void idle() {}').compile({ arch: 'sm_80' });
+   * console.log(cubin !== null && ObjectCode.fromCubin(cubin).ptx); // null
+   * ```
+   */
   static fromCubin(bytes: Bytes): ObjectCode {
     if (!isBytes(bytes)) {
       throw new StridedError('ERR_ARGUMENT', `expected a cubin as bytes, got ${describe(bytes)}`);
@@ -91,11 +109,16 @@ export class ObjectCode {
   }
 
   /**
-   * The kernel that is `extern "C"` under this name, or that `compile` was given it for. The count and
-   * the sizes of the signature's types must be those of its parameters.
+   * The kernel that is `extern "C"` under this name, or that `compile` was given it for. The count
+   * and the sizes of the signature's types must be those of its parameters.
    *
+   * @throws `ERR_ARGUMENT` if there is no such kernel, or the signature does not fit it.
    * @example
-   * code.getKernel('add', ['const float32*', 'view<float32, 2>', 'int32']);
+   * ```ts
+   * const source = 'extern "C" __global__ void clear(float* x) { x[threadIdx.x] = 0; }';
+   * const code = new Program(source).compile({ arch: 'sm_80' });
+   * console.log(code.getKernel('clear', ['float32*']).name); // clear
+   * ```
    */
   getKernel<const S extends readonly ParameterType[]>(name: string, signature: S): Kernel<S> {
     const { ptx, cubin, entries, symbols } = this.#contents;

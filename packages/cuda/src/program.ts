@@ -110,12 +110,31 @@ export class Program {
     return compiledCode(yield* compile(this.#source, given.arch, names), names);
   }
 
-  /** Compiles, or reads the result from the cache on disk. An error is `ERR_COMPILE`, with the log. */
+  /**
+   * Compiles the source with NVRTC, or reads the result from the cache on disk. Given `arch`, it
+   * needs no GPU.
+   *
+   * @throws `ERR_COMPILE`, with the compiler's log; `ERR_UNAVAILABLE` if NVRTC is not installed.
+   * @example
+   * ```ts
+   * const program = new Program('extern "C" __global__ void idle() {}');
+   * console.log(program.compile({ arch: 'sm_80' }).ptx?.includes('idle')); // true
+   * ```
+   */
   compile(options?: CompileOptions): ObjectCode {
     return runNow(this.#compile(options));
   }
 
-  /** The same, on another thread. */
+  /**
+   * {@link compile}, on another thread.
+   *
+   * @throws Rejects as {@link compile} throws.
+   * @example
+   * ```ts
+   * const program = new Program('extern "C" __global__ void idle() {}');
+   * console.log((await program.compileAsync({ arch: 'sm_80' })).ptx?.includes('idle')); // true
+   * ```
+   */
   compileAsync(options?: CompileOptions): Promise<ObjectCode> {
     return runLater(this.#compile(options));
   }

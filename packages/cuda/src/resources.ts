@@ -22,14 +22,33 @@ abstract class CudaResource implements MemoryResource {
     this.#space = { kind, device: deviceId };
   }
 
-  /** Allocates `size` uninitialised bytes, ordered on `stream` or else on the legacy stream. */
+  /**
+   * Allocates `size` uninitialised bytes, ordered on `stream` or else on the legacy stream.
+   *
+   * @throws `ERR_OUT_OF_MEMORY` if there is no room.
+   * @example
+   * ```ts
+   * console.log(new Device(0).memoryResource.allocate(1024).deviceId); // 0
+   * ```
+   */
   allocate(size: number, options?: StreamOptions): MemoryBuffer {
     const stream = streamOption(options);
     const bytes = sizeArgument(size);
     return bufferOver(this.#open.add(allocateIn(this.#space, bytes, this, stream)), true);
   }
 
-  /** Closes the buffer that {@link allocate} returned for `ptr`. Closing it directly does the same. */
+  /**
+   * Closes the buffer that {@link allocate} returned for `ptr`. Closing it directly does the same.
+   *
+   * @throws `ERR_ARGUMENT` for an address that it did not allocate.
+   * @example
+   * ```ts
+   * const { memoryResource } = new Device(0);
+   * const buffer = memoryResource.allocate(1024);
+   * memoryResource.deallocate(buffer.handle, 1024);
+   * console.log(buffer.closed); // true
+   * ```
+   */
   deallocate(ptr: bigint, size: number, options?: StreamOptions): void {
     this.#open.close(ptr, size, streamOption(options));
   }
@@ -42,7 +61,19 @@ export class DeviceMemoryResource extends CudaResource {
     super('device', deviceArgument(device));
   }
 
-  /** Waits for the device, and gives the pool's unused memory back for other libraries to use. */
+  /**
+   * Waits for the device, and gives the pool's unused memory back for other libraries to use.
+   *
+   * @throws `ERR_CUDA` if the device's work has failed.
+   * @example
+   * ```ts
+   * const device = new Device(0);
+   * device.memoryResource.allocate(2 ** 20).close();
+   * const { free } = device.memoryInfo();
+   * device.memoryResource.trim();
+   * console.log(device.memoryInfo().free >= free); // true
+   * ```
+   */
   trim(): void {
     driver().cudaTrim(this.deviceId);
   }
@@ -55,7 +86,19 @@ export class PinnedMemoryResource extends CudaResource {
     driver().cudaDeviceCount();
   }
 
-  /** Gives the blocks that are kept back to the system. The driver waits for the device to do that. */
+  /**
+   * Gives the freed blocks that are kept for reuse back to the system. The driver waits for the
+   * device to do that.
+   *
+   * @throws `ERR_CUDA` if the driver fails.
+   * @example
+   * ```ts
+   * const pinned = new PinnedMemoryResource();
+   * const inUse = pinned.allocate(1024);
+   * pinned.trim();
+   * console.log(inUse.closed); // false
+   * ```
+   */
   trim(): void {
     driver().cudaTrimPinned();
   }

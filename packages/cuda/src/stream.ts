@@ -68,6 +68,14 @@ export class Stream implements Disposable {
   /**
    * Wraps a stream that something else made, and never destroys it. `owner`, or else an object
    * given as `handle`, is kept alive for as long as this stream or memory ordered on it is.
+   *
+   * @throws `ERR_ARGUMENT` for a value that is no stream or handle. A wrong handle cannot be
+   * checked, and can crash the process.
+   * @example
+   * ```ts
+   * const theirs = new Device(0).createStream();
+   * console.log(Stream.fromHandle(theirs.handle, { owner: theirs }).handle === theirs.handle); // true
+   * ```
    */
   static fromHandle(handle: StreamLike, options?: { owner?: object | null }): Stream {
     const owner =
@@ -98,14 +106,37 @@ export class Stream implements Disposable {
     return this.#closed;
   }
 
-  /** Makes `event`, or a new one, stand for the work now on this stream, and returns it. */
+  /**
+   * Makes `event`, or a new one, stand for the work now on this stream, and returns it.
+   *
+   * @throws `ERR_CLOSED` if the stream or the event is closed.
+   * @example
+   * ```ts
+   * const event = new Device(0).createStream().record();
+   * await event.done();
+   * console.log(event.isDone); // true
+   * ```
+   */
   record(event?: Event | null): Event {
     const target = event ?? new Event();
     recordEvent(target, this.#open.held);
     return target;
   }
 
-  /** Makes later work on this stream wait for an event, or for the work now on another stream. */
+  /**
+   * Makes later work on this stream wait for an event, or for the work now on another stream.
+   *
+   * @throws `ERR_CLOSED` if either is closed.
+   * @example
+   * ```ts
+   * const device = new Device(0);
+   * const [first, second] = [device.createStream(), device.createStream()];
+   * const event = first.record();
+   * second.wait(event);
+   * await second.done();
+   * console.log(event.isDone); // true
+   * ```
+   */
   wait(other: Event | StreamLike): void {
     const { held, device } = this.#open;
     if (other instanceof Event) {
@@ -125,12 +156,35 @@ export class Stream implements Disposable {
     }
   }
 
-  /** Blocks until the work now on the stream has finished. */
+  /**
+   * Blocks until the work now on the stream has finished.
+   *
+   * @throws `ERR_CUDA` if that work has failed.
+   * @example
+   * ```ts
+   * const stream = new Device(0).createStream();
+   * const event = stream.record();
+   * stream.synchronize();
+   * console.log(event.isDone); // true
+   * ```
+   */
   synchronize(): void {
     driver().cudaStreamSynchronize(this.#open.held);
   }
 
-  /** Resolves when the work now on the stream has finished, and rejects if the device faults. */
+  /**
+   * Resolves when the work now on the stream has finished, and leaves the event loop free
+   * meanwhile.
+   *
+   * @throws Rejects with `ERR_CUDA` if that work has failed.
+   * @example
+   * ```ts
+   * const stream = new Device(0).createStream();
+   * const event = stream.record();
+   * await stream.done();
+   * console.log(event.isDone); // true
+   * ```
+   */
   async done(): Promise<void> {
     const event = driver().cudaEventRecord(this.#open.held, false);
     const done = whenDone(event);
@@ -138,14 +192,31 @@ export class Stream implements Disposable {
     await done;
   }
 
-  /** The stream protocol of `cuda.core`, which every `stream` option takes. */
+  /**
+   * The stream protocol of `cuda.core`, which every `stream` option takes.
+   *
+   * @throws `ERR_CLOSED` once the stream is closed.
+   * @example
+   * ```ts
+   * const stream = new Device(0).createStream();
+   * console.log(stream.__cuda_stream__()[1] === stream.handle); // true
+   * ```
+   */
   __cuda_stream__(): [version: number, handle: bigint] {
     return [0, this.handle];
   }
 
   /**
    * Lets go of the stream without waiting. Its work still runs, and memory ordered on it keeps it
-   * alive. Closing twice, or closing a device's default stream, does nothing.
+   * alive. Closing twice, or closing a device's default stream, does nothing. It never throws.
+   *
+   * @example
+   * ```ts
+   * const stream = new Device(0).createStream();
+   * const done = stream.done();
+   * stream.close();
+   * console.log(await done); // undefined
+   * ```
    */
   close(): void {
     if (this.#state.options.isShared) return;
@@ -153,12 +224,27 @@ export class Stream implements Disposable {
     driver().cudaStreamClose(this.#state.held);
   }
 
-  /** Closes the stream at the end of a `using` block. */
+  /**
+   * Closes the stream at the end of a `using` block. It never throws.
+   *
+   * @example
+   * ```ts
+   * using stream = new Device(0).createStream();
+   * console.log(typeof stream.handle); // bigint
+   * ```
+   */
   [Symbol.dispose](): void {
     this.close();
   }
 
-  /** Such as `Stream(0x55d0c8a3b2f0)`. */
+  /**
+   * The handle, such as `Stream(0x55d0c8a3b2f0)`. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(`${new Device(0).createStream()}`.startsWith('Stream(0x')); // true
+   * ```
+   */
   toString(): string {
     const { handle } = this.#state;
     const name = { 1: 'legacy', 2: 'per-thread' }[Number(handle)] ?? `0x${handle.toString(16)}`;

@@ -27,6 +27,14 @@ import {
 /**
  * Exports a tensor as a capsule that holds its own reference. With no `maxVersion` it uses the
  * legacy struct, which has no read-only flag, so read-only data is then copied.
+ *
+ * @throws `ERR_DTYPE` for records, text, dates and big-endian data, which DLPack cannot carry. With
+ * `copy: false`, also an error that says why a copy is needed.
+ * @example
+ * ```ts
+ * const capsule = exportDLPack(StridedMemoryView.fromArray([1, 2]), { maxVersion: [1, 0] });
+ * console.log(importDLPack(capsule).layout.shape); // [ 2 ]
+ * ```
  */
 export function exportDLPack(tensor: Tensor, options?: DLPackOptions): Capsule {
   return exportCapsule(regionOf(tensor), options);
@@ -34,7 +42,14 @@ export function exportDLPack(tensor: Tensor, options?: DLPackOptions): Capsule {
 
 /**
  * Turns whatever a user passes to an addon into a capsule, asking for the versioned struct. A
- * capsule is returned as it is, unless a copy or a device is asked for. A CPU producer is never sent `stream`.
+ * capsule is returned as it is, unless a copy or a device is asked for. A CPU producer is never
+ * sent `stream`.
+ *
+ * @throws `ERR_ARGUMENT` or `ERR_PROTOCOL` for a value that is no array.
+ * @example
+ * ```ts
+ * console.log(importDLPack(toCapsule(new Float32Array(6))).dtype.name); // float32
+ * ```
  */
 export function toCapsule(
   source: DLPackProducer | Capsule | TypedArray,

@@ -14,6 +14,14 @@ import {
 /**
  * Imports a tensor without copying it. Its buffer is a new owner, which spans exactly the lowest to
  * the highest byte addressed. A CUDA producer is asked to order its data on `stream`.
+ *
+ * @throws `ERR_PROTOCOL` for a consumed capsule or a malformed tensor; `ERR_DEVICE` for a kind of
+ * device that Strided does not know.
+ * @example
+ * ```ts
+ * const { layout, dtype } = importDLPack(StridedMemoryView.zeros([2, 3], 'int8'));
+ * console.log(layout.shape, dtype.name); // [ 2, 3 ] int8
+ * ```
  */
 export function importDLPack(source: DLPackProducer | Capsule, options?: StreamOptions): Tensor {
   const stream = streamOption(options);

@@ -8,7 +8,14 @@ import { isCapsule } from './capsule.js';
 /** The newest version that Strided reads. */
 export const MAX_VERSION: readonly [number, number] = Object.freeze([1, 3] as const);
 
-/** Whether `value` has a `__dlpack__` method. */
+/**
+ * Whether `value` has a `__dlpack__` method. It never throws.
+ *
+ * @example
+ * ```ts
+ * console.log(isDLPackProducer(StridedMemoryView.zeros([1], 'int8')), isDLPackProducer([])); // true false
+ * ```
+ */
 export function isDLPackProducer(value: unknown): value is DLPackProducer {
   return isObject(value) && typeof value.__dlpack__ === 'function';
 }

@@ -2,8 +2,8 @@
  * Reads and writes .npy, .npz and .safetensors files, and reads GGUF files and PyTorch checkpoints.
  *
  * @example
- * using model = openSafetensors('model.safetensors');
- * using table = model.get('embeddings.word_embeddings.weight');
+ * const model = openSafetensors('model.safetensors');
+ * const table = model.get('embeddings.word_embeddings.weight');
  * saveNpy('first.npy', table.sliced(':10'));
  *
  * @module

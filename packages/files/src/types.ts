@@ -8,7 +8,18 @@ export type Source = string | URL | ArrayBufferLike | ArrayBufferView;
 /** A program's own way to a file's bytes, such as a storage service's client. */
 export interface ByteSource {
   readonly size: number;
-  /** Gives exactly `length` bytes, which it does not change afterwards. Several calls may be waiting at once. */
+  /**
+   * Gives exactly `length` bytes, which it does not change afterwards. Several calls may be waiting
+   * at once.
+   *
+   * @throws Whatever your store throws. Strided does not try the read again.
+   * @example
+   * ```ts
+   * const bytes = encodeNpy(Int8Array.of(1, 2));
+   * const read = async (offset: number, length: number) => bytes.slice(offset, offset + length);
+   * console.log((await loadNpyAsync({ size: bytes.length, read })).toArray()); // [ 1, 2 ]
+   * ```
+   */
   read(offset: number, length: number, options: { signal?: AbortSignal }): Promise<Uint8Array>;
 }
 
@@ -71,9 +82,9 @@ export interface AsyncLoadOptions<S extends DTypeLike = DTypeLike>
     AsyncGetOptions<S> {}
 
 /** The options of every save. */
-export interface SaveOptions {
+export interface SaveOptions<S extends DTypeLike = DTypeLike> {
   /** Saves floating-point and quantised tensors as this floating-point dtype, and the others as they are. */
-  dtype?: DTypeLike;
+  dtype?: DTypeOption<S>;
   /** Saves only these. */
   names?: readonly string[];
   /** It counts the bytes of the arrays, as they are saved. */
@@ -81,19 +92,19 @@ export interface SaveOptions {
 }
 
 /** The options of `saveNpz`. */
-export interface NpzOptions extends SaveOptions {
+export interface NpzOptions<S extends DTypeLike = DTypeLike> extends SaveOptions<S> {
   /** Deflates each array, as `np.savez_compressed` does. */
   compress?: boolean;
 }
 
 /** The options of `saveSafetensors` and `encodeSafetensors`. */
-export interface SafetensorsOptions extends SaveOptions {
+export interface SafetensorsOptions<S extends DTypeLike = DTypeLike> extends SaveOptions<S> {
   /** For an open file, its own by default. */
   metadata?: Readonly<Record<string, string>>;
 }
 
 /** The options of `saveModel`. */
-export interface ModelOptions extends SafetensorsOptions {
+export interface ModelOptions<S extends DTypeLike = DTypeLike> extends SafetensorsOptions<S> {
   /** The most bytes of tensors in one file, unless a single one has more. 5e9 by default. */
   maxShardBytes?: number;
 }
@@ -133,20 +144,67 @@ export interface TensorFile extends Disposable {
   readonly attributes: Record<string, Attribute>;
   /** Those that are strings. An index has all of its values here, the others as JSON. */
   readonly metadata: Record<string, string>;
-  /** Whether {@link names} has it. */
+  /**
+   * Whether the file has a tensor of this name. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(openTensors(encodeSafetensors({ bias: new Float32Array(2) })).has('bias')); // true
+   * ```
+   */
   has(name: string): boolean;
-  /** Reads no data. */
+  /**
+   * A tensor's dtype and shape. None of its data is read.
+   *
+   * @throws `ERR_ARGUMENT` if there is no such tensor.
+   * @example
+   * ```ts
+   * const file = openTensors(encodeSafetensors({ bias: new Float32Array(2) }));
+   * console.log(file.info('bias').shape); // [ 2 ]
+   * ```
+   */
   info(name: string): TensorInfo;
-  /** Reads that tensor alone. The result is an owner, which outlives the file. A URL or a blob needs {@link getAsync}. */
+  /**
+   * Reads that tensor alone. The result is an owner, which outlives the file. A URL or a blob needs
+   * {@link getAsync}.
+   *
+   * @throws `ERR_ARGUMENT` if there is no such tensor; `ERR_BOUNDS` for rows that it lacks;
+   * `ERR_IO` if the file has changed; `ERR_CLOSED` once it is closed.
+   * @example
+   * ```ts
+   * const file = openTensors(encodeSafetensors({ bias: Float32Array.of(1, 2) }));
+   * console.log(file.get('bias', { dtype: 'int8' }).toArray()); // [ 1, 2 ]
+   * ```
+   */
   get<const S extends DTypeLike = string>(
     name: string,
     options?: GetOptions<S>,
   ): StridedMemoryView<DTypeNameOf<S>>;
-  /** The same, off the event loop. The file may be closed meanwhile. */
+  /**
+   * {@link get}, off the event loop. The file may be closed meanwhile.
+   *
+   * @throws Rejects as {@link get} throws, and with the signal's reason on an abort.
+   * @example
+   * ```ts
+   * const file = await openTensorsAsync(new Blob([encodeSafetensors({ ids: Int8Array.of(1, 2, 3) })]));
+   * console.log((await file.getAsync('ids', { rows: [0, 2] })).toArray()); // [ 1, 2 ]
+   * ```
+   */
   getAsync<const S extends DTypeLike = string>(
     name: string,
     options?: AsyncGetOptions<S>,
   ): Promise<StridedMemoryView<DTypeNameOf<S>>>;
-  /** Closing twice does nothing. */
+  /**
+   * Closes the file, once its reads have ended. The tensors that were read stay valid. Closing
+   * twice does nothing. It never throws.
+   *
+   * @example
+   * ```ts
+   * const file = openTensors(encodeSafetensors({ bias: Float32Array.of(1, 2) }));
+   * const bias = file.get('bias');
+   * file.close();
+   * console.log(bias.toArray()); // [ 1, 2 ]
+   * ```
+   */
   close(): void;
 }

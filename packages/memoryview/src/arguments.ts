@@ -7,20 +7,30 @@ import { StridedMemoryView } from './view.js';
 export interface Viewable {
   /** The argument as the caller gave it. */
   readonly obj: TensorLike;
-  /** A new owner, as from {@link StridedMemoryView.from}. */
+  /**
+   * Views the argument, as {@link StridedMemoryView.from} does. The view is a new owner.
+   *
+   * @throws As {@link StridedMemoryView.from} does.
+   * @example
+   * ```ts
+   * const nameOf = argsViewableAsStridedMemory([0], (array: Viewable) => array.view().dtype.name);
+   * console.log(nameOf(new Int16Array(3))); // int16
+   * ```
+   */
   view(stream?: StreamLike | null): StridedMemoryView;
 }
 
 type Unwrapped<A extends unknown[]> = { [I in keyof A]: A[I] extends Viewable ? TensorLike : A[I] };
 
 /**
- * Wraps `fn` so that the arguments at `indices` reach it as {@link Viewable}s.
+ * Wraps `fn` so that the arguments at `indices` reach it as {@link Viewable}s, which it can view
+ * when it chooses, and on the stream that it chooses.
  *
+ * @throws `ERR_ARGUMENT` unless `indices` are positions, and `fn` is a function.
+ * @example
  * ```ts
- * const sizeOf = argsViewableAsStridedMemory([0], (array: Viewable) => {
- *   using view = array.view();
- *   return view.size;
- * });
+ * const sizeOf = argsViewableAsStridedMemory([0], (array: Viewable) => array.view().size);
+ * console.log(sizeOf(new Int16Array(3))); // 3
  * ```
  */
 export function argsViewableAsStridedMemory<A extends unknown[], R>(

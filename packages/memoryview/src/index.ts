@@ -5,7 +5,7 @@
  * import { StridedMemoryView } from '@strided/memoryview';
  *
  * const image = StridedMemoryView.fromTypedArray(new Uint8Array(480 * 640 * 3), { shape: [480, 640, 3] });
- * using planes = image.sliced('::-1').permuted([2, 0, 1]).copy({ dtype: 'float32', scale: 1 / 255 });
+ * const planes = image.sliced('::-1').permuted([2, 0, 1]).copy({ dtype: 'float32', scale: 1 / 255 });
  * ```
  *
  * @module

@@ -102,7 +102,16 @@ type NestedAs<T, Shape> = Shape extends readonly []
 export interface WithAxes<D extends string, Shape extends readonly unknown[]> {
   /** The extent of each axis. */
   readonly shape: { readonly [Axis in keyof Shape]: number };
-  /** All elements, as arrays that nest as deep as the view has axes. */
+  /**
+   * All elements, as arrays that nest as deep as the view has axes.
+   *
+   * @throws `ERR_OUT_OF_MEMORY` if the arrays would fill half of the free heap.
+   * @example
+   * ```ts
+   * const rows: number[][] = StridedMemoryView.fromArray([[1, 2]]).expect('float64', [null, 2]).toArray();
+   * console.log(rows); // [ [ 1, 2 ] ]
+   * ```
+   */
   toArray(): NestedAs<ValueOf<D>, Shape>;
 }
 

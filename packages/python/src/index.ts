@@ -4,7 +4,7 @@
  * @example
  * const py = startPython();
  * const np = py.import('numpy');
- * using view = StridedMemoryView.from(np.arange(12).reshape(3, 4));
+ * const view = StridedMemoryView.from(np.arange(12).reshape(3, 4));
  * np.from_dlpack(view.permuted([1, 0]));
  *
  * @module

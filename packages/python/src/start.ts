@@ -25,9 +25,12 @@ const accepted = new Set<string>();
 /**
  * Starts CPython in this process, or returns the one that runs: there is one for all threads.
  *
- * @throws `ERR_UNAVAILABLE`, with the fix, if there is no usable Python.
+ * @throws `ERR_UNAVAILABLE`, with the fix, if there is no usable Python; `ERR_ARGUMENT` if another
+ * one runs already.
  * @example
- * const np = startPython().import('numpy');
+ * ```ts
+ * console.log(startPython().import('math').sqrt(9)); // 3
+ * ```
  */
 export function startPython(options?: PythonOptions): Interpreter {
   const executable = executableOption(options);

@@ -22,7 +22,13 @@ const evaluate = (source, options?) => node(['--input-type=module', '--eval', so
 test.each(Object.entries(SUITE))('the tests of %s pass', { timeout }, async (_, files) => {
   // It is started as `npm test` starts it, and one argument has all that a shell would spoil.
   const report = 'C:\\a report & %PATH%.json';
-  const flags = ['--project=main', '--reporter=dot', '--reporter=json', `--outputFile=${report}`];
+  const flags = [
+    '--project=main',
+    '--project=slow',
+    '--reporter=dot',
+    '--reporter=json',
+    `--outputFile=${report}`,
+  ];
   const args = ['run', ...flags, ...files];
   await evaluate(
     `import { run } from './scripts/lib/run.mjs'; run('vitest', ${JSON.stringify(args)});`,

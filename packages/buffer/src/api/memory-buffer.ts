@@ -43,7 +43,15 @@ const FROM_OPTIONS = /* @__PURE__ */ optionNames<{ readonly?: boolean }>({ reado
 
 /** Makes and frees buffers. Users can write their own, with {@link MemoryBuffer.fromHandle}. */
 export interface MemoryResource extends Resource {
-  /** Returns a new owner of at least `size` bytes. */
+  /**
+   * Allocates at least `size` bytes, which are not initialised. The buffer is a new owner.
+   *
+   * @throws `ERR_OUT_OF_MEMORY` if there is no room.
+   * @example
+   * ```ts
+   * console.log(hostMemory.allocate(64).size); // 64
+   * ```
+   */
   allocate(size: number, options?: StreamOptions): MemoryBuffer;
 }
 
@@ -116,7 +124,16 @@ export class MemoryBuffer implements Disposable {
     this.#isOwner = isOwner;
   }
 
-  /** Aliases JavaScript's memory: all of an `ArrayBuffer`, or a view's own window. */
+  /**
+   * Makes a buffer over JavaScript's own memory, without copying: all of an `ArrayBuffer`, or the
+   * part that a typed array covers.
+   *
+   * @throws `ERR_ARGUMENT` for any other value.
+   * @example
+   * ```ts
+   * console.log(MemoryBuffer.from(new Float32Array(3)).size); // 12
+   * ```
+   */
   static from(bytes: Bytes, options?: { readonly?: boolean }): MemoryBuffer {
     const readonly = booleanOption('readonly', checkedOptions(options, FROM_OPTIONS).readonly);
     const storage = storageOfBytes(bytes);
@@ -126,8 +143,18 @@ export class MemoryBuffer implements Disposable {
   }
 
   /**
-   * Wraps an external allocation, on the caller's word. The driver is asked on first use where it
-   * lives; with no driver it is host memory.
+   * Makes a buffer over memory that other code allocated. The address cannot be checked, and a
+   * wrong one can crash the process. The CUDA driver, if there is one, is asked on first use where
+   * the memory lives.
+   *
+   * @throws `ERR_ARGUMENT` for an address that is no bigint, or for options that exclude each
+   * other.
+   * @example
+   * ```ts
+   * const block = hostMemory.allocate(16);
+   * MemoryBuffer.fromHandle(block.handle, 16, { release: () => block.close() }).close();
+   * console.log(block.closed); // true
+   * ```
    */
   static fromHandle(ptr: bigint, size: number, options?: HandleOptions): MemoryBuffer {
     return new MemoryBuffer(adoptMemory(ptr, size, options), true);
@@ -184,54 +211,133 @@ export class MemoryBuffer implements Disposable {
     return streamOf(this.#storage);
   }
 
-  /** Copies all of `src`, which must be of the same size, and returns this buffer. */
+  /**
+   * Copies all of `src`, which must be of the same size, and returns this buffer.
+   *
+   * @throws `ERR_BOUNDS` if the sizes differ; `ERR_READONLY` if this buffer is read-only.
+   * @example
+   * ```ts
+   * const bytes = new Uint8Array(2);
+   * MemoryBuffer.from(bytes).copyFrom(Uint8Array.of(7, 8));
+   * console.log(bytes); // Uint8Array(2) [ 7, 8 ]
+   * ```
+   */
   copyFrom(src: MemoryBuffer | Bytes, options?: StreamOptions): this {
     withStorage(src, (storage) => copyBytes(this.#storage, storage, options));
     return this;
   }
 
-  /** Copies all bytes to `dst`, which must be of the same size, and returns it. */
+  /**
+   * Copies all bytes to `dst`, which must be of the same size, and returns it.
+   *
+   * @throws `ERR_BOUNDS` if the sizes differ; `ERR_READONLY` if `dst` is read-only.
+   * @example
+   * ```ts
+   * console.log(hostMemory.allocate(2).fill(7).copyTo(new Uint8Array(2))); // Uint8Array(2) [ 7, 7 ]
+   * ```
+   */
   copyTo<T extends MemoryBuffer | Bytes>(dst: T, options?: StreamOptions): T {
     withStorage(dst, (storage) => copyBytes(storage, this.#storage, options));
     return dst;
   }
 
-  /** Repeats a byte, or bytes whose length divides the size, and returns this buffer. */
+  /**
+   * Repeats a byte, or bytes whose length divides the size, and returns this buffer.
+   *
+   * @throws `ERR_ARGUMENT` for a pattern that does not fit; `ERR_READONLY` if this buffer is
+   * read-only.
+   * @example
+   * ```ts
+   * const bytes = new Uint8Array(4);
+   * MemoryBuffer.from(bytes).fill(Uint8Array.of(1, 2));
+   * console.log(bytes); // Uint8Array(4) [ 1, 2, 1, 2 ]
+   * ```
+   */
   fill(pattern: number | Bytes, options?: StreamOptions): this {
     fillBytes(this.#storage, pattern, options);
     return this;
   }
 
-  /** Exports the bytes as a one-dimensional `uint8` tensor. */
+  /**
+   * Exports the bytes as a one-dimensional `uint8` tensor.
+   *
+   * @throws `ERR_CLOSED` once the buffer is closed.
+   * @example
+   * ```ts
+   * console.log(StridedMemoryView.from(hostMemory.allocate(4).__dlpack__()).shape); // [ 4 ]
+   * ```
+   */
   __dlpack__(options?: DLPackOptions): Capsule {
     return exportCapsule(bytesOf(this.#storage), options);
   }
 
-  /** The DLPack device type and id. */
+  /**
+   * Where the bytes live: DLPack's number for the kind of device, and the device's id.
+   *
+   * @throws `ERR_CLOSED` once the memory is closed.
+   * @example
+   * ```ts
+   * console.log(hostMemory.allocate(4).__dlpack_device__()); // [ 1, 0 ]
+   * ```
+   */
   __dlpack_device__(): [type: number, id: number] {
     return dlpackDeviceOf(this.#storage);
   }
 
-  /** A new owner of the same memory. */
+  /**
+   * Makes another owner of the same memory, which stays open when this one is closed.
+   *
+   * @throws `ERR_CLOSED` once the buffer is closed.
+   * @example
+   * ```ts
+   * const first = hostMemory.allocate(4);
+   * const second = first.retain();
+   * first.close();
+   * console.log(second.closed); // false
+   * ```
+   */
   retain(): MemoryBuffer {
     return new MemoryBuffer(this.#storage.retain(), true);
   }
 
   /**
-   * Lets go of the memory, whose freeing will wait for the work now on `stream`. Closing twice, or
-   * closing a view's borrowed buffer, does nothing.
+   * Lets go of the memory now, instead of leaving that to the garbage collector. Freeing waits for
+   * the work that is on `stream`. Closing twice, or closing a view's `buffer`, does nothing.
+   *
+   * @throws `ERR_ARGUMENT` for a `stream` that is none.
+   * @example
+   * ```ts
+   * const buffer = hostMemory.allocate(4);
+   * buffer.close();
+   * console.log(buffer.closed); // true
+   * ```
    */
   close(options?: StreamOptions): void {
     const stream = streamOption(options);
     if (this.#isOwner) closeAfter(this.#storage, stream);
   }
 
-  /** Closes the buffer at the end of a `using` block. */
+  /**
+   * Closes the buffer at the end of a `using` block. It never throws.
+   *
+   * @example
+   * ```ts
+   * using buffer = hostMemory.allocate(4);
+   * console.log(buffer.closed); // false
+   * ```
+   */
   [Symbol.dispose](): void {
     this.close();
   }
 
-  /** Such as `MemoryBuffer(1024 bytes, cpu)`. */
+  /**
+   * The size, and where the memory lives. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(`${hostMemory.allocate(1024)}`); // MemoryBuffer(1024 bytes, cpu)
+   * ```
+   */
   toString(): string {
     const { size, place, readonly } = this.#storage;
     return `MemoryBuffer(${size} bytes, ${place}${readonly ? ', readonly' : ''})`;

@@ -7,7 +7,18 @@ import { Storage, storageOverArray } from './storage.js';
 import { rememberStream, streamArgument } from './stream.js';
 import type { Resource, StreamLike } from './types.js';
 
-/** Counts the native and imported allocations that are alive in this process, on all threads. */
+/**
+ * Counts the native and imported allocations that are alive in this process, on all threads. It
+ * never throws.
+ *
+ * @example
+ * ```ts
+ * const view = StridedMemoryView.empty([1000], 'uint8');
+ * const before = memoryStats().bytes;
+ * view.close();
+ * console.log(before - memoryStats().bytes); // 1000
+ * ```
+ */
 export function memoryStats(): { allocations: number; bytes: number } {
   return hasBackend() ? backend().memoryStats() : { allocations: 0, bytes: 0 };
 }

@@ -18,7 +18,18 @@ export interface StreamOptions {
 /** A `MemoryResource`, as far as it can be told without a `MemoryBuffer`. */
 export interface Resource {
   allocate(size: number, options?: StreamOptions): unknown;
-  /** Frees what `allocate` returned. It is called when the last holder lets go. */
+  /**
+   * Frees what `allocate` returned. Strided calls it when the last holder lets go, so a program
+   * seldom does.
+   *
+   * @throws `ERR_ARGUMENT`, from a built-in resource, for an address that it did not allocate.
+   * @example
+   * ```ts
+   * const buffer = hostMemory.allocate(64);
+   * hostMemory.deallocate(buffer.handle, 64);
+   * console.log(buffer.closed); // true
+   * ```
+   */
   deallocate(ptr: bigint, size: number, options?: StreamOptions): void;
   /** The CUDA device of its memory; -1 for none. */
   readonly deviceId: number;

@@ -52,10 +52,17 @@ export function mapOpened(
 }
 
 /**
- * Views a raw file in place. If the file is then cut short, using the view kills the process.
+ * Views a raw file in place, through the system's memory mapping. If the file is then cut short,
+ * using the view kills the process.
  *
+ * @throws `ERR_IO` if the file cannot be opened; `ERR_BOUNDS` if it is too short for the shape.
  * @example
- * using samples = mapFile('take.pcm', { dtype: 'int16', shape: [-1, 2] });
+ * ```ts
+ * import { writeFileSync } from 'node:fs';
+ *
+ * writeFileSync('take.pcm', Int16Array.of(1, 2, 3, 4));
+ * console.log(mapFile('take.pcm', { dtype: 'int16', shape: [-1, 2] }).toArray()); // [ [ 1, 2 ], [ 3, 4 ] ]
+ * ```
  */
 export function mapFile<const S extends DTypeLike = string>(
   path: string | URL,

@@ -96,8 +96,16 @@ function* loadingFirst(request: Request, opened: Steps<Model>): Steps<StridedMem
 }
 
 /**
- * Reads a .npy file, in the order and byte order that it has. Of several arrays that were saved in turn
- * it gives the first, as `np.load` does; {@link openTensors} has them all.
+ * Reads a .npy file, in the order and byte order that it has. Of several arrays that were saved in
+ * turn it gives the first, as `np.load` does; {@link openTensors} has them all.
+ *
+ * @throws `ERR_IO` if the file cannot be read; `ERR_FORMAT` if it is malformed; `ERR_DTYPE` if it
+ * holds Python objects.
+ * @example
+ * ```ts
+ * saveNpy('scores.npy', Float32Array.of(1, 2, 3));
+ * console.log(loadNpy('scores.npy', { rows: [1, 3] }).toArray()); // [ 2, 3 ]
+ * ```
  */
 export function loadNpy<const S extends DTypeLike = string>(
   source: Source,
@@ -112,6 +120,13 @@ export function loadNpy<const S extends DTypeLike = string>(
 /**
  * {@link loadNpy}, off the event loop, and also from a server or a blob. It waits for the saves and
  * appends to that file that were called before it.
+ *
+ * @throws Rejects as {@link loadNpy} throws, and with the signal's reason on an abort.
+ * @example
+ * ```ts
+ * const blob = new Blob([encodeNpy(Int16Array.of(5, 6))]);
+ * console.log((await loadNpyAsync(blob)).toArray()); // [ 5, 6 ]
+ * ```
  */
 export async function loadNpyAsync<const S extends DTypeLike = string>(
   source: AsyncSource,
@@ -121,12 +136,31 @@ export async function loadNpyAsync<const S extends DTypeLike = string>(
   return runLater(loadingFirst(requestOf(given), opening(source, given, FIRST_OF_NPY))) as never;
 }
 
-/** Opens a .npz archive. A member that cannot be read fails alone, when it is asked for. */
+/**
+ * Opens a .npz archive. A member that cannot be read fails alone, when it is asked for.
+ *
+ * @throws `ERR_IO` if the file cannot be read; `ERR_FORMAT` if it is no .npz archive.
+ * @example
+ * ```ts
+ * saveNpz('data.npz', { x: Int8Array.of(1, 2) });
+ * console.log(openNpz('data.npz').get('x').toArray()); // [ 1, 2 ]
+ * ```
+ */
 export function openNpz(source: Source, options?: OpenOptions): TensorFile {
   return open(source, options, NPZ);
 }
 
-/** Opens a safetensors file, a sharded model's index, or the folder that has either. */
+/**
+ * Opens a safetensors file, a sharded model's index, or the folder that has either.
+ *
+ * @throws `ERR_IO` if the file cannot be read; `ERR_FORMAT` if it is malformed, or of another
+ * format.
+ * @example
+ * ```ts
+ * saveSafetensors('model.safetensors', { bias: Float32Array.of(1, 2) });
+ * console.log(openSafetensors('model.safetensors').names); // [ 'bias' ]
+ * ```
+ */
 export function openSafetensors(source: Source, options?: OpenOptions): TensorFile {
   return open(source, options, SAFETENSORS);
 }
@@ -134,17 +168,29 @@ export function openSafetensors(source: Source, options?: OpenOptions): TensorFi
 /**
  * Opens a .npy, .npz, safetensors or GGUF file or a PyTorch checkpoint, which it tells by the first
  * bytes, or a model's index or folder. A .npy file's arrays are `arr_0`, `arr_1` and so on.
+ *
+ * @throws `ERR_IO` if the file cannot be read; `ERR_FORMAT`, with the cause, if it is malformed or
+ * of no such format.
+ * @example
+ * ```ts
+ * saveSafetensors('model.safetensors', { bias: Float32Array.of(1, 2) });
+ * console.log(openTensors('model.safetensors').get('bias').toArray()); // [ 1, 2 ]
+ * ```
  */
 export function openTensors(source: Source, options?: OpenOptions): TensorFile {
   return open(source, options);
 }
 
 /**
- * {@link openTensors}, off the event loop, and also from a server or a blob. It reads only headers.
+ * {@link openTensors}, off the event loop, and also from a server's `URL` or a `Blob`. It reads
+ * only the headers.
  *
+ * @throws Rejects as {@link openTensors} throws; a request that fails is `ERR_IO`.
  * @example
- * const model = await openTensorsAsync(new URL('https://example.com/model.safetensors'));
- * const firstTen = await model.getAsync('wte.weight', { rows: [0, 10] });
+ * ```ts
+ * const blob = new Blob([encodeSafetensors({ bias: Float32Array.of(1, 2) })]);
+ * console.log((await openTensorsAsync(blob)).names); // [ 'bias' ]
+ * ```
  */
 export async function openTensorsAsync(
   source: AsyncSource,

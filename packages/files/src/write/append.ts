@@ -190,18 +190,33 @@ function* appending(given: string | URL, array: TensorLike, options: unknown): S
 }
 
 /**
- * Adds rows to a .npy file along its first axis, and makes the file if it is missing. An append that
- * fails or is killed leaves the earlier rows readable. Appends land in the order of their calls.
+ * Adds rows to a .npy file along its first axis, and makes the file if it is missing. An append
+ * that fails or is killed leaves the earlier rows readable. Appends land in the order of their
+ * calls.
  *
+ * @throws `ERR_DTYPE` or `ERR_LAYOUT` for rows that do not match the file's; `ERR_IO` if it cannot
+ * be written.
  * @example
- * for (const texts of batches) appendNpy('embeddings.npy', embed(texts));
+ * ```ts
+ * for (const batch of [[[1, 2]], [[3, 4]]]) appendNpy('rows.npy', StridedMemoryView.fromArray(batch));
+ * console.log(loadNpy('rows.npy').shape); // [ 2, 2 ]
+ * ```
  */
 export function appendNpy(path: string | URL, rows: TensorLike): void;
 export function appendNpy(path: string | URL, rows: TensorLike, options?: unknown): void {
   runNow(appending(path, rows, options));
 }
 
-/** {@link appendNpy}, off the event loop. The rows may be closed meanwhile, but not changed. */
+/**
+ * {@link appendNpy}, off the event loop. The rows may be closed meanwhile, but not changed.
+ *
+ * @throws Rejects as {@link appendNpy} throws.
+ * @example
+ * ```ts
+ * await appendNpyAsync('log.npy', Float32Array.of(0.5));
+ * console.log(loadNpy('log.npy').toArray()); // [ 0.5 ]
+ * ```
+ */
 export function appendNpyAsync(path: string | URL, rows: TensorLike): Promise<void>;
 export function appendNpyAsync(
   path: string | URL,

@@ -1,5 +1,6 @@
 /** Saves a model in a folder, as Transformers does. */
 
+import type { DTypeLike } from '@strided/layout';
 import {
   checkedOptions,
   describe,
@@ -162,23 +163,40 @@ function* saving(
 }
 
 /**
- * Saves arrays, or the tensors of an open file, as a model's safetensors: one file, or shards and an index.
- * It makes the folder, and replaces the model that is there. A save that fails or is killed never leaves a
- * mix of the two.
+ * Saves arrays, or the tensors of an open file, as a model's safetensors: one file, or shards and
+ * an index. It makes the folder, and replaces the model that is there. A save that fails or is
+ * killed never leaves a mix of the two.
  *
+ * @throws `ERR_DTYPE` for a dtype that safetensors lacks; `ERR_IO` if the folder cannot be written.
  * @example
- * using checkpoint = openTensors('pytorch_model.bin');
- * saveModel('converted', checkpoint, { dtype: 'bfloat16', maxShardBytes: 2e9 });
+ * ```ts
+ * saveModel('converted', { weight: new Float32Array(4) }, { dtype: 'bfloat16' });
+ * console.log(openTensors('converted').info('weight').dtype.name); // bfloat16
+ * ```
  */
-export function saveModel(folder: string | URL, arrays: NamedArrays, options?: ModelOptions): void {
+export function saveModel<const S extends DTypeLike = DTypeLike>(
+  folder: string | URL,
+  arrays: NamedArrays,
+  options?: ModelOptions<S>,
+): void {
   runNow(saving(folder, arrays, options));
 }
 
-/** {@link saveModel}, off the event loop. The arrays or their file may be closed meanwhile, but not changed. */
-export function saveModelAsync(
+/**
+ * {@link saveModel}, off the event loop. The arrays or their file may be closed meanwhile, but not
+ * changed.
+ *
+ * @throws Rejects as {@link saveModel} throws.
+ * @example
+ * ```ts
+ * await saveModelAsync('saved', { weight: new Float32Array(4) });
+ * console.log(openTensors('saved').names); // [ 'weight' ]
+ * ```
+ */
+export function saveModelAsync<const S extends DTypeLike = DTypeLike>(
   folder: string | URL,
   arrays: NamedArrays,
-  options?: ModelOptions,
+  options?: ModelOptions<S>,
 ): Promise<void> {
   return runLater(saving(folder, arrays, options));
 }

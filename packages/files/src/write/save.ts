@@ -1,5 +1,6 @@
 /** The ways to write one file. Each takes any layout and memory space, and refuses before it writes. */
 
+import type { DTypeLike } from '@strided/layout';
 import {
   booleanOption,
   checkedOptions,
@@ -99,75 +100,151 @@ function* savingNpz(path: Path, arrays: NamedArrays, given: NpzOptions | undefin
 }
 
 /**
- * Saves an array, or the only tensor of an open file, as a .npy file. A save that fails or is killed leaves
- * the old file whole. Of several saves to one file, the one that was called last counts.
+ * Saves an array, or the only tensor of an open file, as a .npy file. A save that fails or is
+ * killed leaves the old file whole. Of several saves to one file, the one that was called last
+ * counts.
+ *
+ * @throws `ERR_DTYPE` for a dtype that .npy lacks, such as `bfloat16`; `ERR_IO` if the file cannot
+ * be written.
+ * @example
+ * ```ts
+ * saveNpy('scores.npy', Float32Array.of(1, 2));
+ * console.log(loadNpy('scores.npy').toArray()); // [ 1, 2 ]
+ * ```
  */
-export function saveNpy(
+export function saveNpy<const S extends DTypeLike = DTypeLike>(
   path: string | URL,
   array: TensorLike | TensorFile,
-  options?: SaveOptions,
+  options?: SaveOptions<S>,
 ): void {
   runNow(asNpy(array, options, toFile(path)));
 }
 
-/** {@link saveNpy}, off the event loop. The array may be closed meanwhile, but not changed. */
-export function saveNpyAsync(
+/**
+ * {@link saveNpy}, off the event loop. The array may be closed meanwhile, but not changed.
+ *
+ * @throws Rejects as {@link saveNpy} throws.
+ * @example
+ * ```ts
+ * await saveNpyAsync('scores.npy', Float32Array.of(1, 2));
+ * console.log(loadNpy('scores.npy').toArray()); // [ 1, 2 ]
+ * ```
+ */
+export function saveNpyAsync<const S extends DTypeLike = DTypeLike>(
   path: string | URL,
   array: TensorLike | TensorFile,
-  options?: SaveOptions,
+  options?: SaveOptions<S>,
 ): Promise<void> {
   return runLater(asNpy(array, options, toFile(path)));
 }
 
-/** The bytes of a .npy file. */
+/**
+ * The bytes of a .npy file that holds the array, as for the body of a request.
+ *
+ * @throws `ERR_DTYPE` for a dtype that .npy lacks, such as `bfloat16`.
+ * @example
+ * ```ts
+ * console.log(loadNpy(encodeNpy(Int16Array.of(1, 2))).toArray()); // [ 1, 2 ]
+ * ```
+ */
 export function encodeNpy(array: TensorLike | TensorFile): Uint8Array<ArrayBuffer>;
-export function encodeNpy(
+export function encodeNpy<const S extends DTypeLike = DTypeLike>(
   array: TensorLike | TensorFile,
-  options: SaveOptions,
+  options: SaveOptions<S>,
 ): Uint8Array<ArrayBuffer>;
-export function encodeNpy(
+export function encodeNpy<const S extends DTypeLike = DTypeLike>(
   array: TensorLike | TensorFile,
-  options?: SaveOptions,
+  options?: SaveOptions<S>,
 ): Uint8Array<ArrayBuffer> {
   return runNow(asNpy(array, options, toBytes));
 }
 
-/** Saves arrays as a .npz archive, under the terms of {@link saveNpy}. */
-export function saveNpz(path: string | URL, arrays: NamedArrays, options?: NpzOptions): void {
+/**
+ * Saves arrays by name, as a .npz archive. A save that fails or is killed leaves the old file
+ * whole.
+ *
+ * @throws `ERR_DTYPE` for a dtype that .npy lacks; `ERR_IO` if the file cannot be written.
+ * @example
+ * ```ts
+ * saveNpz('data.npz', { x: Int8Array.of(1), y: Int8Array.of(2) }, { compress: true });
+ * console.log(openNpz('data.npz').names); // [ 'x', 'y' ]
+ * ```
+ */
+export function saveNpz<const S extends DTypeLike = DTypeLike>(
+  path: string | URL,
+  arrays: NamedArrays,
+  options?: NpzOptions<S>,
+): void {
   runNow(savingNpz(path, arrays, options));
 }
 
-/** {@link saveNpz}, in pieces that leave the event loop free. */
-export function saveNpzAsync(
+/**
+ * {@link saveNpz}, in pieces that leave the event loop free.
+ *
+ * @throws Rejects as {@link saveNpz} throws.
+ * @example
+ * ```ts
+ * await saveNpzAsync('data.npz', { x: Int8Array.of(1) });
+ * console.log(openNpz('data.npz').names); // [ 'x' ]
+ * ```
+ */
+export function saveNpzAsync<const S extends DTypeLike = DTypeLike>(
   path: string | URL,
   arrays: NamedArrays,
-  options?: NpzOptions,
+  options?: NpzOptions<S>,
 ): Promise<void> {
   return runLater(savingNpz(path, arrays, options));
 }
 
-/** Saves arrays as a safetensors file, under the terms of {@link saveNpy}. */
-export function saveSafetensors(
+/**
+ * Saves arrays by name, as a safetensors file. A save that fails or is killed leaves the old file
+ * whole.
+ *
+ * @throws `ERR_DTYPE` for a dtype that safetensors lacks; `ERR_IO` if the file cannot be written.
+ * @example
+ * ```ts
+ * saveSafetensors('model.safetensors', { bias: new Float32Array(2) }, { metadata: { step: '9' } });
+ * console.log(openTensors('model.safetensors').metadata.step); // 9
+ * ```
+ */
+export function saveSafetensors<const S extends DTypeLike = DTypeLike>(
   path: string | URL,
   arrays: NamedArrays,
-  options?: SafetensorsOptions,
+  options?: SafetensorsOptions<S>,
 ): void {
   runNow(asSafetensors(arrays, options, toFile(path)));
 }
 
-/** {@link saveSafetensors}, off the event loop. */
-export function saveSafetensorsAsync(
+/**
+ * {@link saveSafetensors}, off the event loop.
+ *
+ * @throws Rejects as {@link saveSafetensors} throws.
+ * @example
+ * ```ts
+ * await saveSafetensorsAsync('model.safetensors', { bias: new Float32Array(2) });
+ * console.log(openTensors('model.safetensors').names); // [ 'bias' ]
+ * ```
+ */
+export function saveSafetensorsAsync<const S extends DTypeLike = DTypeLike>(
   path: string | URL,
   arrays: NamedArrays,
-  options?: SafetensorsOptions,
+  options?: SafetensorsOptions<S>,
 ): Promise<void> {
   return runLater(asSafetensors(arrays, options, toFile(path)));
 }
 
-/** The bytes of a safetensors file. */
-export function encodeSafetensors(
+/**
+ * The bytes of a safetensors file that holds the arrays, as for the body of a request.
+ *
+ * @throws `ERR_DTYPE` for a dtype that safetensors lacks, such as text.
+ * @example
+ * ```ts
+ * console.log(openTensors(encodeSafetensors({ ids: Int16Array.of(1, 2) })).names); // [ 'ids' ]
+ * ```
+ */
+export function encodeSafetensors<const S extends DTypeLike = DTypeLike>(
   arrays: NamedArrays,
-  options?: SafetensorsOptions,
+  options?: SafetensorsOptions<S>,
 ): Uint8Array<ArrayBuffer> {
   return runNow(asSafetensors(arrays, options, toBytes));
 }

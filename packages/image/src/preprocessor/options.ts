@@ -42,14 +42,15 @@ function normalisationOf(config: Config): Pick<ResizeOptions, 'mean' | 'std'> {
 
 /**
  * The options with which {@link resize} turns an RGB picture into the `pixel_values` that
- * transformers' image processor gives with its Pillow back end.
+ * transformers' image processor gives with its Pillow back end. `config` is a model's
+ * preprocessor_config.json, parsed.
  *
- * `config` is a model's parsed preprocessor_config.json. A processor, step, filter or form of size
- * that `resize` cannot follow exactly gets `ERR_ARGUMENT`, which names it.
- *
+ * @throws `ERR_ARGUMENT`, with its name, for a processor, step, filter or form of size that
+ * `resize` cannot follow exactly.
+ * @example
  * ```ts
- * const config = JSON.parse(await readFile('preprocessor_config.json', 'utf8'));
- * const pixelValues = resize([picture], optionsFromPreprocessor(config));
+ * const config = { feature_extractor_type: 'ConvNextFeatureExtractor', size: 224 };
+ * console.log(optionsFromPreprocessor(config).crop); // [ 224, 224 ]
  * ```
  */
 export function optionsFromPreprocessor(config: object): ResizeOptions {

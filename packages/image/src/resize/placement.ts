@@ -61,11 +61,14 @@ export function geometryOf(picture: Pair, settings: Settings): Geometry {
 }
 
 /**
- * Where {@link resize} puts a picture of that size, to map a model's boxes back to the picture.
+ * Where {@link resize} puts a picture of `[height, width]`, to map a model's boxes back. A point
+ * `p` of the picture lands at `p * scale + offset`.
  *
+ * @throws `ERR_ARGUMENT` for a size or options that `resize` would refuse.
+ * @example
  * ```ts
- * const { scale, offset } = placementOf([1080, 1920], { size: [640, 640], fit: 'contain' });
- * const [y, x] = [(boxY - offset[0]) / scale[0], (boxX - offset[1]) / scale[1]];
+ * const { scale, offset } = placementOf([720, 1280], { size: [640, 640], fit: 'contain' });
+ * console.log(scale, offset); // [ 0.5, 0.5 ] [ 140, 0 ]
  * ```
  */
 export function placementOf(pictureSize: readonly number[], options: ResizeOptions): Placement {

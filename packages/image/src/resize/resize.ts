@@ -127,14 +127,19 @@ function* resizing(given: unknown, options: ResizeOptions): Steps<unknown> {
 }
 
 /**
- * Resizes a picture, crops it and normalises it, in one pass. The resized bytes are those of Pillow's
- * `Image.resize` of each channel.
+ * Resizes a picture, crops it and normalises it, in one pass. The resized bytes are those of
+ * Pillow's `Image.resize` of each channel.
  *
- * A picture is anything that `StridedMemoryView.from` takes: uint8 `[H, W, C]` with 1 to 4 channels,
- * or `[H, W]`, in any strides. A list of them gives a batch.
+ * A picture is anything that `StridedMemoryView.from` takes: uint8 `[H, W, C]` with 1 to 4
+ * channels, or `[H, W]`, in any strides. A list of them gives a batch.
  *
+ * @throws `ERR_DTYPE` or `ERR_LAYOUT` for an array that is no such picture; `ERR_ARGUMENT` for a
+ * wrong option; `ERR_DEVICE` for a GPU's memory.
+ * @example
  * ```ts
+ * const frame = StridedMemoryView.zeros([720, 1280, 3], 'uint8');
  * const input = resize([frame], { size: [640, 640], fit: 'contain', std: 1, channels: 'first' });
+ * console.log(input.shape); // [ 1, 3, 640, 640 ]
  * ```
  */
 export function resize<O extends TensorLike>(
@@ -149,7 +154,16 @@ export function resize(picture: unknown, options: ResizeOptions): unknown {
   return runNow(resizing(picture, options));
 }
 
-/** {@link resize}, off the event loop. The pictures may be closed while it runs. */
+/**
+ * {@link resize}, off the event loop. The pictures may be closed while it runs.
+ *
+ * @throws Rejects as {@link resize} throws.
+ * @example
+ * ```ts
+ * const frame = StridedMemoryView.zeros([720, 1280, 3], 'uint8');
+ * console.log((await resizeAsync(frame, { size: { longestEdge: 128 } })).shape); // [ 72, 128, 3 ]
+ * ```
+ */
 export function resizeAsync<O extends TensorLike>(
   picture: TensorLike | readonly TensorLike[],
   options: ResizeOptions & { out: O },

@@ -1,5 +1,5 @@
 import type { MemoryResource } from '@strided/buffer';
-import type { DTypeLike } from '@strided/layout';
+import type { DTypeLike, DTypeOption } from '@strided/layout';
 import type { TensorLike } from '@strided/memoryview';
 
 /** Pillow's filters of these names. */
@@ -35,7 +35,7 @@ export interface ResizeOptions<S extends DTypeLike = DTypeLike> {
   /** `'last'`, the default, gives `[H, W, C]`, and `'first'` gives `[C, H, W]`. */
   channels?: 'last' | 'first';
   /** By default that of `out`; or else float32 with `mean` or `std`, and uint8 without. */
-  dtype?: S;
+  dtype?: DTypeOption<S>;
   /** Where to write the result, which is then returned. It has the result's shape, in any strides. */
   out?: TensorLike;
   /** What allocates the result. The CPU must reach its memory. */

@@ -58,8 +58,13 @@ function* converting(bytes: unknown, options: YuvOptions): Steps<unknown> {
 /**
  * Turns the bytes of an 8-bit I420 or NV12 frame into RGB, as uint8 `[height, width, 3]`.
  *
+ * @throws `ERR_BOUNDS` if a plane runs past the bytes; `ERR_ARGUMENT` for a missing or wrong
+ * option.
+ * @example
  * ```ts
- * const picture = fromYuv(bytes, { format: 'NV12', width: 1920, height: 1080, matrix: 'bt709' });
+ * const bytes = Uint8Array.of(81, 81, 81, 81, 90, 240);
+ * const picture = fromYuv(bytes, { format: 'NV12', width: 2, height: 2, matrix: 'bt601' });
+ * console.log(picture.sliced(0, 0).toArray()); // [ 254, 0, 0 ]
  * ```
  */
 export function fromYuv<O extends TensorLike>(
@@ -71,7 +76,16 @@ export function fromYuv(bytes: unknown, options: YuvOptions): unknown {
   return runNow(converting(bytes, options));
 }
 
-/** {@link fromYuv}, off the event loop. */
+/**
+ * {@link fromYuv}, off the event loop.
+ *
+ * @throws Rejects as {@link fromYuv} throws.
+ * @example
+ * ```ts
+ * const options = { format: 'I420', width: 2, height: 2, matrix: 'bt709' } as const;
+ * console.log((await fromYuvAsync(new Uint8Array(6), options)).shape); // [ 2, 2, 3 ]
+ * ```
+ */
 export function fromYuvAsync<O extends TensorLike>(
   bytes: TensorLike,
   options: YuvOptions & { out: O },

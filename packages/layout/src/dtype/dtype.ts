@@ -164,7 +164,14 @@ export class DType<N extends string = string> {
     Object.freeze(this);
   }
 
-  /** Whether `other` is a dtype that gives the same bytes the same meaning. */
+  /**
+   * Whether `other` is a dtype that gives the same bytes the same meaning. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(dtype('<f4').equals(dtype('float32')), dtype('>f4').equals(dtype('float32'))); // true false
+   * ```
+   */
   equals(other: unknown): boolean {
     if (this === other) return true;
     if (!isAnyDType(other) || this.name !== other.name) return false;
@@ -177,14 +184,29 @@ export class DType<N extends string = string> {
     );
   }
 
-  /** Plain data from which `dtype()` makes an equal dtype, for JSON and `postMessage`. */
+  /**
+   * Plain data from which `dtype()` makes an equal dtype, for JSON and `postMessage`. It never
+   * throws.
+   *
+   * @example
+   * ```ts
+   * console.log(JSON.stringify(dtype('<f4'))); // "float32"
+   * ```
+   */
   toJSON(): string | RecordSpec {
     if (this.fields === null) return this.name;
     const fields = this.fields.map((field) => ({ ...field, dtype: field.dtype.toJSON() }));
     return { fields, itemsize: this.itemsize };
   }
 
-  /** The name; for a record, its fields with their offsets, and its size. */
+  /**
+   * The name; for a record, its fields with their offsets, and its size. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(`${dtype('<i2')}`); // int16
+   * ```
+   */
   toString(): string {
     if (this.fields === null) return this.name;
     this.#text ??= `{ ${this.fields.map(fieldText).join(', ')}; itemsize ${this.itemsize} }`;

@@ -259,10 +259,12 @@ export function parseSpec(spec: unknown, align: boolean): DType {
 /**
  * The dtype that `spec` describes. Records are packed, unless `align` pads them as C does.
  *
+ * @throws `ERR_DTYPE` for a name that is no dtype, or a malformed record.
  * @example
- * dtype('float32') === dtype('<f4');
- * dtype([['id', 'int32'], ['flag', 'int8']]).itemsize; // 5
- * dtype([['id', 'int32'], ['flag', 'int8']], { align: true }).itemsize; // 8
+ * ```ts
+ * console.log(dtype('<f4').name); // float32
+ * console.log(dtype([['id', 'int32'], ['flag', 'int8']], { align: true }).itemsize); // 8
+ * ```
  */
 export function dtype<const S extends DTypeLike>(
   spec: DTypeOption<S>,

@@ -48,7 +48,14 @@ export class Slice {
     return this.#step;
   }
 
-  /** The call that makes this slice. */
+  /**
+   * The call that makes this slice. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(`${slice(1, 5, 2)}`); // slice(1, 5, 2)
+   * ```
+   */
   toString(): string {
     return `slice(${this.#start}, ${this.#stop}, ${this.#step})`;
   }
@@ -63,8 +70,11 @@ export class Slice {
  * Python's `start:stop:step`. Negative bounds count from the end, and bounds past it are clamped.
  * One argument is the start: `slice(2)` is `2:`.
  *
+ * @throws `ERR_ARGUMENT` for a fraction, or a step of 0.
  * @example
- * layout.sliced(slice(1, 5, 2), slice(null, null, -1));
+ * ```ts
+ * console.log(StridedMemoryView.fromArray([0, 1, 2, 3, 4]).sliced(slice(1, 5, 2)).toArray()); // [ 1, 3 ]
+ * ```
  */
 export function slice(start?: number | null, stop?: number | null, step?: number | null): Slice {
   return new Slice(start, stop, step);

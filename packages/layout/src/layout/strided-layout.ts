@@ -123,7 +123,16 @@ export class StridedLayout {
         : checkedGeometry(shape, strides, itemsize, sliceOffset, itemsize);
   }
 
-  /** A layout from strides and an offset in bytes, which the itemsize need not divide. */
+  /**
+   * A layout from strides and an offset in bytes, which the itemsize need not divide.
+   *
+   * @throws `ERR_LAYOUT` for a negative length, or strides of another count than the axes;
+   * `ERR_OVERFLOW` past 2^53.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.fromBytes([2, 3], [12, 4], 4).strides); // [ 3, 1 ]
+   * ```
+   */
   static fromBytes(
     shape: readonly number[],
     stridesInBytes: readonly number[] | null,
@@ -133,12 +142,29 @@ export class StridedLayout {
     return adopt(checkedGeometry(shape, stridesInBytes, itemsize, sliceOffsetInBytes, 1));
   }
 
-  /** A layout with no gaps and no offset. */
+  /**
+   * A layout with no gaps and no offset. In the order `'C'` the last axis runs fastest, and in
+   * `'F'` the first.
+   *
+   * @throws `ERR_LAYOUT` for a negative length; `ERR_OVERFLOW` past 2^53 bytes.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3], 4).strides, StridedLayout.dense([2, 3], 4, 'F').strides); // [ 3, 1 ] [ 1, 2 ]
+   * ```
+   */
   static dense(shape: readonly number[], itemsize: number, order: Order = 'C'): StridedLayout {
     return adopt(denseGeometry(checkedShape(shape), checkedItemsize(itemsize), order));
   }
 
-  /** A dense layout with the shape and itemsize of `other`. `'K'` keeps its order of axes. */
+  /**
+   * A dense layout with the shape and itemsize of `other`. `'K'` keeps its order of axes.
+   *
+   * @throws `ERR_ARGUMENT` if `other` is no layout.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.denseLike(StridedLayout.dense([4, 6], 1).sliced('::2, ::2')).strides); // [ 3, 1 ]
+   * ```
+   */
   static denseLike(other: StridedLayout, order: Order | 'K' = 'K'): StridedLayout {
     const layout = asLayout(other);
     if (layout !== undefined) return layout.toDense(order);
@@ -260,7 +286,15 @@ export class StridedLayout {
     return this.#cache.isUnique;
   }
 
-  /** The smallest allocation that holds every element. Throws if one lies below offset 0. */
+  /**
+   * The size of the smallest allocation that holds every element.
+   *
+   * @throws `ERR_BOUNDS` if an element lies below offset 0.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3], 4).requiredSizeInBytes()); // 24
+   * ```
+   */
   requiredSizeInBytes(): number {
     const g = this.#geometry;
     const start = startByte(g);
@@ -271,79 +305,178 @@ export class StridedLayout {
     );
   }
 
-  /** The offset of one element, in elements, with the slice offset included. */
+  /**
+   * Where one element lies, counted in elements from the start of the memory.
+   *
+   * @throws `ERR_BOUNDS` for an index out of range; `ERR_LAYOUT` if the strides are no whole
+   * elements.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3], 4).offsetOf(1, 2)); // 5
+   * ```
+   */
   offsetOf(...index: number[]): number {
     const g = this.#geometry;
     return inElements(g, elementOffset(g, index), 'offsetOf()', 'offsetInBytesOf()');
   }
 
-  /** The offset of one element, in bytes, with the slice offset included. */
+  /**
+   * Where one element lies, counted in bytes from the start of the memory.
+   *
+   * @throws `ERR_BOUNDS` for an index out of range.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3], 4).offsetInBytesOf(1, 2)); // 20
+   * ```
+   */
   offsetInBytesOf(...index: number[]): number {
     return elementOffset(this.#geometry, index);
   }
 
-  /** Whether `other` has this shape and itemsize, and puts every element at the same offset. */
+  /**
+   * Whether `other` has this shape and itemsize, and puts every element at the same offset. It
+   * never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3], 4).equals(new StridedLayout([2, 3], [3, 1], 4))); // true
+   * ```
+   */
   equals(other: unknown): boolean {
     const layout = asLayout(other);
     return layout !== undefined && sameAddresses(this.#geometry, layout.#geometry);
   }
 
-  /** A dense layout with this shape and itemsize. `'K'` keeps the order of the axes. */
+  /**
+   * A dense layout with this shape and itemsize. `'K'` keeps the order of the axes.
+   *
+   * @throws `ERR_ARGUMENT` for an order that is no `'C'`, `'F'`, `'K'` or permutation.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([4, 6], 1).sliced('::2, ::2').toDense().strides); // [ 3, 1 ]
+   * ```
+   */
   toDense(order: Order | 'K' = 'K'): StridedLayout {
     const g = this.#geometry;
     return adopt(denseGeometry(g.shape, g.itemsize, order === 'K' ? strideOrderOf(g) : order));
   }
 
   /**
-   * NumPy's basic indexing.
+   * Picks positions and ranges, as NumPy's basic indexing does. An index is a number, a `slice()`,
+   * `null` for a new axis, or a string in Python's syntax.
    *
+   * @throws `ERR_BOUNDS` for a position out of range, or too many indices; `ERR_ARGUMENT` for a
+   * malformed string.
    * @example
-   * layout.sliced(0, slice(1, 5), null);
-   * layout.sliced('..., ::-1');
+   * ```ts
+   * console.log(StridedLayout.dense([4, 6], 1).sliced('1:3, ::2').shape); // [ 2, 3 ]
+   * ```
    */
   sliced(...indices: Index[]): StridedLayout {
     return adopt(sliceGeometry(this.#geometry, indices));
   }
 
-  /** The same elements under another shape; one extent may be -1. Throws if that needs a copy. */
+  /**
+   * The same elements in another shape. One length may be -1, for whatever is left.
+   *
+   * @throws `ERR_LAYOUT` if the number of elements differs, or if no strides could give that shape.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([4, 6], 1).reshaped([-1, 3]).shape); // [ 8, 3 ]
+   * ```
+   */
   reshaped(shape: readonly number[]): StridedLayout {
     return adopt(reshapeGeometry(this.#geometry, shape));
   }
 
-  /** Reorders the axes: axis `i` of the result is `axes[i]` of this layout. */
+  /**
+   * Reorders the axes: axis `i` of the result is `axes[i]` of this layout.
+   *
+   * @throws `ERR_LAYOUT` unless each axis is named once; `ERR_BOUNDS` for an axis that there is
+   * not.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([4, 6], 1).permuted([1, 0]).strides); // [ 1, 6 ]
+   * ```
+   */
   permuted(axes: readonly number[]): StridedLayout {
     return adopt(permuteGeometry(this.#geometry, axes));
   }
 
-  /** Repeats new axes, and axes of length 1, with a stride of 0. */
+  /**
+   * Repeats new axes, and axes of length 1, with a stride of 0.
+   *
+   * @throws `ERR_LAYOUT` if the shapes do not broadcast.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([3], 1).broadcastTo([2, 3]).strides); // [ 0, 1 ]
+   * ```
+   */
   broadcastTo(shape: readonly number[]): StridedLayout {
     return adopt(broadcastGeometry(this.#geometry, shape));
   }
 
-  /** Drops the given axes of length 1, or all of them. */
+  /**
+   * Drops the given axes of length 1, or all of them.
+   *
+   * @throws `ERR_LAYOUT` if a given axis has another length.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([1, 3, 1], 1).squeezed().shape); // [ 3 ]
+   * ```
+   */
   squeezed(axes?: number | readonly number[]): StridedLayout {
     return adopt(squeezeGeometry(this.#geometry, axes));
   }
 
-  /** Adds axes of length 1 at the given positions of the result. */
+  /**
+   * Adds axes of length 1 at the given positions of the result.
+   *
+   * @throws `ERR_BOUNDS` for a position that the result lacks.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([3], 1).unsqueezed(0).shape); // [ 1, 3 ]
+   * ```
+   */
   unsqueezed(axes: number | readonly number[]): StridedLayout {
     return adopt(unsqueezeGeometry(this.#geometry, axes));
   }
 
-  /** Merges the neighbouring axes that one stride can walk, and leaves the others. */
+  /**
+   * Merges the neighbouring axes that one stride can walk, and leaves the others.
+   *
+   * @throws `ERR_BOUNDS` for an axis that there is not; `ERR_LAYOUT` if the start is after the end.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3, 4], 1).flattened({ startAxis: 1 }).shape); // [ 2, 12 ]
+   * ```
+   */
   flattened(options?: FlattenOptions): StridedLayout {
     return adopt(flattenGeometry(this.#geometry, checkedOptions(options, FLATTEN_OPTIONS)));
   }
 
   /**
-   * Bit `i` is set when `flattened()` merges axis `i` into the axis before it. Combine the masks
-   * of layouts of one shape with `&` to flatten them all alike.
+   * Bit `i` is set when `flattened()` merges axis `i` into the axis before it. Combine the masks of
+   * layouts of one shape with `&` to flatten them all alike. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3, 4], 1).flattenedAxisMask().toString(2)); // 110
+   * ```
    */
   flattenedAxisMask(): bigint {
     return mergeMask(this.#geometry);
   }
 
-  /** The same bytes as items of another size, regrouped along one contiguous axis. */
+  /**
+   * The same bytes as items of another size, regrouped along one contiguous axis.
+   *
+   * @throws `ERR_LAYOUT` if the axis has gaps, or the new size does not divide its bytes.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([5, 6], 4).repacked(8).shape); // [ 5, 3 ]
+   * ```
+   */
   repacked(itemsize: number, options?: RepackOptions): StridedLayout {
     return adopt(repackGeometry(this.#geometry, itemsize, checkedOptions(options, REPACK_OPTIONS)));
   }
@@ -351,18 +484,38 @@ export class StridedLayout {
   /**
    * The largest divisor of `maxItemsize` that `repacked` turns into whole, aligned items, or the
    * present itemsize if that is larger and within the limit.
+   *
+   * @throws `ERR_BOUNDS` for an axis that there is not.
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([5, 6], 4).maxCompatibleItemsize()); // 8
+   * ```
    */
   maxCompatibleItemsize(options?: MaxItemsizeOptions): number {
     return widestItemsize(this.#geometry, checkedOptions(options, MAX_ITEMSIZE_OPTIONS));
   }
 
-  /** The arguments of `fromBytes` by name, for `JSON.stringify`. */
+  /**
+   * The arguments of `fromBytes` by name, for `JSON.stringify`. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(StridedLayout.dense([2, 3], 4).toJSON().stridesInBytes); // [ 12, 4 ]
+   * ```
+   */
   toJSON(): Pick<StridedLayout, 'shape' | 'stridesInBytes' | 'itemsize' | 'sliceOffsetInBytes'> {
     const { shape, stridesInBytes, itemsize, sliceOffsetInBytes } = this;
     return { shape, stridesInBytes, itemsize, sliceOffsetInBytes };
   }
 
-  /** One line with the shape, strides, itemsize and any offset. */
+  /**
+   * One line with the shape, strides, itemsize and any offset. It never throws.
+   *
+   * @example
+   * ```ts
+   * console.log(`${StridedLayout.dense([2, 3], 4)}`); // StridedLayout { shape: [2, 3], strides: [3, 1], itemsize: 4 }
+   * ```
+   */
   toString(): string {
     const g = this.#geometry;
     const whole = stridesAreWhole(g) && g.offset % g.itemsize === 0;

@@ -21,7 +21,19 @@ export interface ExecutorOptions {
 export interface Executor extends Disposable {
   /** How many calls may run at once. */
   readonly threads: number;
-  /** Refuses further calls. Those that are queued still run, and then the threads end. */
+  /**
+   * Refuses further calls. Those that are queued still run, and then the threads end. It never
+   * throws.
+   *
+   * @example
+   * ```ts
+   * const py = startPython();
+   * const executor = py.executor();
+   * const root = py.callAsync(py.import('math').sqrt, [9], { executor });
+   * executor.close();
+   * console.log(await root); // 3
+   * ```
+   */
   close(): void;
 }
 

@@ -37,7 +37,16 @@ const ARRAY_LIBRARIES = [
   'pillow',
 ];
 
-/** Reports on the Python that `startPython(options)` would start, without starting it. */
+/**
+ * Reports on the Python that `startPython(options)` would start, without starting it. What is wrong
+ * with that Python is in `problems`.
+ *
+ * @throws `ERR_ARGUMENT` for a wrong option.
+ * @example
+ * ```ts
+ * console.log(inspectPython({ executable: 'no-such-python' }).usable); // false
+ * ```
+ */
 export function inspectPython(options?: PythonOptions): PythonReport {
   const choice = choose(executableOption(options));
   const { executable } = choice;

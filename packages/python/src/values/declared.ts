@@ -87,9 +87,12 @@ export interface PyMapping<K, V>
     Iterable<K>,
     Untyped<'clear' | 'copy' | 'fromkeys' | 'get' | 'pop' | 'popitem' | 'setdefault' | 'update'> {
   readonly length: number;
-  keys(): PyIterable<K>;
-  values(): PyIterable<V>;
-  items(): PyIterable<PyTuple<[K, V]>>;
+  /** Its keys, which iterating it also gives. */
+  keys: () => PyIterable<K>;
+  /** Its values. */
+  values: () => PyIterable<V>;
+  /** Each key with its value. */
+  items: () => PyIterable<PyTuple<[K, V]>>;
 }
 
 /** A `dict`, whose items are read as properties. */

@@ -21,8 +21,28 @@ export interface DLPackOptions {
 
 /** Any object that speaks DLPack. */
 export interface DLPackProducer {
-  /** Exports the tensor. */
+  /**
+   * Exports the array as a capsule, which the caller then consumes once.
+   *
+   * @throws `ERR_READONLY`, `ERR_LAYOUT` or `ERR_DEVICE` if it cannot be exported as the options
+   * ask.
+   * @example
+   * ```ts
+   * const producer: DLPackProducer = StridedMemoryView.fromArray([1, 2]);
+   * console.log(isCapsule(producer.__dlpack__())); // true
+   * ```
+   */
   __dlpack__(options?: DLPackOptions): Capsule;
-  /** Where the tensor lives, as DLPack numbers devices. */
+  /**
+   * Where the array lives: DLPack's number for the kind of device, which is 1 for the CPU and 2 for
+   * CUDA, and the device's id.
+   *
+   * @throws `ERR_CLOSED` once the memory is closed.
+   * @example
+   * ```ts
+   * const producer: DLPackProducer = StridedMemoryView.fromArray([1, 2]);
+   * console.log(producer.__dlpack_device__()); // [ 1, 0 ]
+   * ```
+   */
   __dlpack_device__(): readonly [type: number, id: number];
 }
