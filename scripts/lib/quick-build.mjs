@@ -77,16 +77,20 @@ export function lacksPackages() {
   return !existsSync(join(modules, 'turbo'));
 }
 
-/** Builds the JavaScript of every package whose source has changed, with no type declarations. */
+/** Builds the packages' JavaScript, with no type declarations, unless no source has changed. */
 export function buildScriptsOnly() {
   unlessDone('node_modules/.strided-few', ['package-lock.json'], installFewPackages);
-  for (const { directory, manifest } of workspacePackages()) {
-    const sources = readdirSync(join(directory, 'src'), { recursive: true })
+  const folders = workspacePackages().map(({ directory }) => directory);
+  const sources = folders.flatMap((folder) =>
+    readdirSync(join(folder, 'src'), { recursive: true })
       .filter((name) => /\.(ts|py)$/.test(name))
-      .map((name) => relative(root, join(directory, 'src', name)));
-    unlessDone(`node_modules/.strided-${manifest.name.replace('/', '-')}`, sources.sort(), () => {
-      run('tsup', ['--no-dts', '--silent'], { cwd: directory });
-      return true;
-    });
-  }
+      .map((name) => relative(root, join(folder, 'src', name))),
+  );
+  // The stamp cannot lie among the outputs, which are published, so it would outlive their deletion.
+  const stamp = 'node_modules/.strided-scripts';
+  if (!existsSync(join(root, 'lib/index.js'))) rmSync(join(root, stamp), { force: true });
+  unlessDone(stamp, sources.sort(), () => {
+    for (const cwd of folders) run('tsup', ['--no-dts', '--silent'], { cwd });
+    return true;
+  });
 }

@@ -23,6 +23,8 @@ test("the site shows the tutorial's pictures, and one search finds the manual an
   await page.fill('#tsd-search-input', 'permuted');
   const results = page.locator('#tsd-search-results');
   await results.getByText('StridedMemoryView.permuted').first().waitFor();
+  await page.fill('#tsd-search-input', 'callAsync');
+  await results.getByText('Python.callAsync').first().waitFor();
   await page.fill('#tsd-search-input', 'lockfile');
   await results.getByText('Setting up Python').first().waitFor();
 });

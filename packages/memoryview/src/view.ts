@@ -666,8 +666,8 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
   /**
    * Reorders the axes, without copying: axis `i` of the result is `axes[i]` of this view.
    *
-   * @throws `ERR_LAYOUT` unless each axis is named once; `ERR_BOUNDS` for an axis that there is
-   * not.
+   * @throws `ERR_LAYOUT` unless each axis is named once; `ERR_BOUNDS` for an axis that is out of
+   * range.
    * @example
    * ```ts
    * console.log(StridedMemoryView.zeros([480, 640, 3], 'uint8').permuted([2, 0, 1]).shape); // [ 3, 480, 640 ]
@@ -717,7 +717,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
    * Merges the neighbouring axes that can merge without a copy, and leaves the others. For one axis
    * whatever the strides, use `contiguous().reshaped([-1])`.
    *
-   * @throws `ERR_BOUNDS` for an axis that there is not.
+   * @throws `ERR_BOUNDS` for an axis out of range.
    * @example
    * ```ts
    * console.log(StridedMemoryView.zeros([2, 3, 4], 'uint8').flattened({ startAxis: 1 }).shape); // [ 2, 12 ]
@@ -957,7 +957,7 @@ export class StridedMemoryView<D extends string = string> implements Disposable 
    * Copies into a new array that has no gaps. It can change the dtype, and apply a scale and a
    * bias, in the same pass.
    *
-   * @throws `ERR_DTYPE` for a cast that there is not; `ERR_OUT_OF_MEMORY`.
+   * @throws `ERR_DTYPE` for an unsupported cast; `ERR_OUT_OF_MEMORY`.
    * @example
    * ```ts
    * const bytes = StridedMemoryView.from(Uint8Array.of(0, 255));

@@ -10,13 +10,11 @@
  * @module
  */
 
-import type { Interpreter } from './python.js';
-
 export type { Executor, ExecutorOptions } from './calls/executor.js';
 export { inspectPython, type PythonReport } from './install/inspect.js';
 export type { PythonOptions } from './install/locate.js';
 export type { PythonProblem } from './install/problems.js';
-export type { CallOptions } from './python.js';
+export type { CallOptions, Python } from './python.js';
 export { startPython } from './start.js';
 export type {
   PyArgument,
@@ -36,6 +34,3 @@ export type {
 } from './values/declared.js';
 export { PythonError } from './values/errors.js';
 export type { AbortOptions, PyObject, PyValue } from './values/types.js';
-
-/** The interpreter, as {@link startPython} returns it. */
-export type Python = Interpreter;

@@ -72,6 +72,9 @@ function queue(expression: () => Encoded, options: CallOptions | undefined): Pro
 }
 
 /** The interpreter, as `startPython` returns it. All threads of the process share its state. */
+export interface Python extends Interpreter {}
+
+/** What implements {@link Python}. Programs cannot construct it. */
 export class Interpreter {
   /** The executable whose environment the interpreter uses. */
   readonly executable: string;

@@ -15,7 +15,7 @@ import {
 } from './install/locate.js';
 import { fatalProblem } from './install/problems.js';
 import { bridge } from './proxy/proxy.js';
-import { Interpreter } from './python.js';
+import { Interpreter, type Python } from './python.js';
 
 let python: Interpreter | undefined;
 
@@ -32,7 +32,7 @@ const accepted = new Set<string>();
  * console.log(startPython().import('math').sqrt(9)); // 3
  * ```
  */
-export function startPython(options?: PythonOptions): Interpreter {
+export function startPython(options?: PythonOptions): Python {
   const executable = executableOption(options);
   python ??= join(executable);
   if (executable !== undefined && !accepted.has(executable)) checkIsRunning(executable, python);

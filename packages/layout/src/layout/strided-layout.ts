@@ -392,8 +392,8 @@ export class StridedLayout {
   /**
    * Reorders the axes: axis `i` of the result is `axes[i]` of this layout.
    *
-   * @throws `ERR_LAYOUT` unless each axis is named once; `ERR_BOUNDS` for an axis that there is
-   * not.
+   * @throws `ERR_LAYOUT` unless each axis is named once; `ERR_BOUNDS` for an axis that is out of
+   * range.
    * @example
    * ```ts
    * console.log(StridedLayout.dense([4, 6], 1).permuted([1, 0]).strides); // [ 1, 6 ]
@@ -445,7 +445,7 @@ export class StridedLayout {
   /**
    * Merges the neighbouring axes that one stride can walk, and leaves the others.
    *
-   * @throws `ERR_BOUNDS` for an axis that there is not; `ERR_LAYOUT` if the start is after the end.
+   * @throws `ERR_BOUNDS` for an axis out of range; `ERR_LAYOUT` if the start is after the end.
    * @example
    * ```ts
    * console.log(StridedLayout.dense([2, 3, 4], 1).flattened({ startAxis: 1 }).shape); // [ 2, 12 ]
@@ -485,7 +485,7 @@ export class StridedLayout {
    * The largest divisor of `maxItemsize` that `repacked` turns into whole, aligned items, or the
    * present itemsize if that is larger and within the limit.
    *
-   * @throws `ERR_BOUNDS` for an axis that there is not.
+   * @throws `ERR_BOUNDS` for an axis out of range.
    * @example
    * ```ts
    * console.log(StridedLayout.dense([5, 6], 4).maxCompatibleItemsize()); // 8
