@@ -8,14 +8,17 @@ import { StridedError } from '@strided/layout';
 import { defaultPython, projectRoot, pythonIn } from '@strided/native';
 import { inspectPython } from '@strided/python';
 import { inert, shown, UsageError } from '../terminal.js';
-import { pickPython, requestOf, whyUnusable } from './interpreter.js';
+import { pickPython, requestOf, settingIn, whyUnusable } from './interpreter.js';
 import { Uv } from './uv.js';
 
 /** An environment that has this file may be replaced, and may lose what the lockfile does not list. */
 const OWN_MARK = '.made-by-strided';
 
-/** With these, uv would change other files than those that can be put back. */
-const ELSEWHERE = ['active', 'directory', 'package', 'project', 'script'];
+/** With these, uv could change other files than those that can be put back, or choose another Python. */
+const ELSEWHERE = [
+  ...['active', 'directory', 'package', 'project', 'script'],
+  ...['config-file', 'managed-python', 'no-managed-python', 'python-preference'],
+];
 
 const FAILURES: Record<string, string> = {
   add: 'add the packages',
@@ -68,6 +71,14 @@ function faultOf(uv: Uv, venv: string, request: string | undefined): string | un
   const report = inspectPython({ executable: pythonIn(venv) });
   if (!report.usable) return whyUnusable(report);
   if (report.environment === null) return 'it is no virtual environment';
+  // uv would replace such an environment, and all that is in it.
+  const madeWith = settingIn(
+    join(venv, 'pyvenv.cfg'),
+    /^version(?:_info)? *= *(\d+(?:\.\d+){0,2})/m,
+  );
+  if (madeWith !== undefined && !`${report.version}.`.startsWith(`${madeWith}.`)) {
+    return `it was made with Python ${madeWith}, which is now ${report.version}; \`python -m venv --upgrade\` mends that`;
+  }
   if (request === undefined) return undefined;
   const found = uv.ask('python', 'find', '--show-version', '--', request);
   return found === report.version
@@ -90,6 +101,21 @@ function flagsToKeepOthers(action: string): string[] {
   return { sync: ['--inexact'], remove: ['--no-sync'] }[action] ?? [];
 }
 
+function leftAlone(venv: string, fault: string): StridedError {
+  const message = `cannot use ${shown(venv)}: ${fault}. Strided did not make it, and has left it alone; move it away to get a new one`;
+  return new StridedError('ERR_UNAVAILABLE', message);
+}
+
+/** uv replaces an environment that does not suit its settings, so it is asked first what it would do. */
+async function checkIsKept(uv: Uv, venv: string, flags: string[]): Promise<void> {
+  const trial = ['sync', '--dry-run', ...flags];
+  const plan = uv.ask(...trial, '--output-format=json');
+  // Run again, it shows why it failed.
+  if (plan === '') await uv.run("read the project's packages", ...trial);
+  if (['check', 'update'].includes(JSON.parse(plan || '{}').sync?.action)) return;
+  throw leftAlone(venv, "uv's settings, such as python-preference, would have it replaced");
+}
+
 /** Runs `strided python` with these arguments. */
 export async function changeEnvironment(args: string[]): Promise<void> {
   const { action, python: asked, words } = parse(args);
@@ -104,10 +130,7 @@ export async function changeEnvironment(args: string[]): Promise<void> {
   const exists = lstatSync(venv, { throwIfNoEntry: false }) !== undefined;
   const isOwn = !exists || existsSync(join(venv, OWN_MARK));
   const fault = exists ? faultOf(uv, venv, request) : 'it is missing';
-  if (fault !== undefined && !isOwn) {
-    const message = `cannot use ${shown(venv)}: ${fault}. Strided did not make it, and has left it alone; move it away to get a new one`;
-    throw new StridedError('ERR_UNAVAILABLE', message);
-  }
+  if (fault !== undefined && !isOwn) throw leftAlone(venv, fault);
 
   const undo = [manifest, join(root, 'uv.lock')].map(keep);
   const old = `${venv}.${randomUUID()}.old`;
@@ -119,20 +142,27 @@ export async function changeEnvironment(args: string[]): Promise<void> {
       if (exists) renameSync(venv, old);
       undo.push(() => erase(venv), ...(exists ? [() => renameSync(old, venv)] : []));
       await uv.run('make .venv', 'venv', '--quiet', '--no-project', '--python', base, venv);
-      writeFileSync(join(venv, OWN_MARK), '');
     }
     const python = ['--python', pythonIn(venv)];
     if (!existsSync(manifest)) {
       const flags = ['--quiet', '--bare', '--no-workspace', '--name', projectName(root)];
       await uv.run('make pyproject.toml', 'init', ...flags, ...python, root);
     }
-    const flags = ['--project', root, ...python, ...(isOwn ? [] : flagsToKeepOthers(action))];
-    await uv.run(FAILURES[action], action, ...flags, ...words);
+    const flags = ['--project', root, ...python];
+    if (!isOwn && action !== 'remove') await checkIsKept(uv, venv, flags);
+    await uv.run(
+      FAILURES[action],
+      action,
+      ...flags,
+      ...(isOwn ? [] : flagsToKeepOthers(action)),
+      ...words,
+    );
   } catch (error) {
     for (const step of undo) step();
     console.error('The project is as it was.');
     throw error;
   }
+  if (isOwn) writeFileSync(join(venv, OWN_MARK), '');
   erase(old);
   console.log(inert(`Python's packages are in ${shown(venv)}`));
   if (!isOwn && action === 'remove') {

@@ -7,7 +7,7 @@ import { inspectPython, type PythonReport } from '@strided/python';
 import type { Uv } from './uv.js';
 
 /** The first group of a pattern in a file, if there is that file and it matches. */
-function settingIn(path: string, pattern: RegExp): string | undefined {
+export function settingIn(path: string, pattern: RegExp): string | undefined {
   return existsSync(path) ? pattern.exec(readFileSync(path, 'utf8'))?.[1] : undefined;
 }
 

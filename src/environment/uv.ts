@@ -5,8 +5,8 @@ import { once } from 'node:events';
 import { StridedError } from '@strided/layout';
 import { pinnedUv } from './fetch-uv.js';
 
-/** Older versions cannot list the Pythons that fit a request. */
-const OLDEST = [0, 7];
+/** Older versions cannot say as JSON what a sync would do. */
+const OLDEST = [0, 8];
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

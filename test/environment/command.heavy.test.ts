@@ -181,7 +181,7 @@ describe('an environment that Strided did not make', () => {
   async function withOwnVenv(files = {}) {
     const project = projectWith(files);
     await outputOf(basePython, ['-m', 'venv', '--without-pip', join(project.cwd, '.venv')]);
-    await outputOf(uv, ['pip', 'install', 'plum'], project);
+    await outputOf(uv, ['pip', 'install', '--no-config', 'plum'], project);
     return project;
   }
 
@@ -197,6 +197,21 @@ describe('an environment that Strided did not make', () => {
 
   test.each([
     ['is broken', {}, ({ executable }) => rmSync(executable), /cannot run Python/],
+    [
+      'was made by an earlier patch of its Python, for which uv would replace it',
+      {},
+      ({ cwd, text }) => {
+        const settings = text('.venv/pyvenv.cfg').replace(/^(version = \d+\.\d+\.).*/m, '$199');
+        writeFileSync(join(cwd, '.venv/pyvenv.cfg'), settings);
+      },
+      /made with Python 3\.\d+\.99/,
+    ],
+    [
+      "does not suit uv's settings",
+      { 'uv.toml': 'python-preference = "only-managed"' },
+      () => {},
+      /would have it replaced/,
+    ],
     ['has another version', { '.python-version': '3.9\n' }, () => {}, /asks for 3\.9/],
   ])('is refused, and left alone, if it %s', async (_, files, spoil, reason) => {
     const project = await withOwnVenv(files);

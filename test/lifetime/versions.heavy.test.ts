@@ -12,7 +12,7 @@ describe.each(NODE_MAJORS)('on Node %d', (major) => {
     expect(await runScenario('--version', { node })).toMatch(`v${major}.`);
   });
 
-  // `npm test` has covered the running version.
+  // Other files cover the running version.
   if (!process.versions.node.startsWith(`${major}.`)) {
     testQuickScenarios(() => node);
 
