@@ -43,7 +43,7 @@ describe('the default', () => {
     const project = mkdtempSync(join(apart, 'project'));
     cpSync(venv, join(project, '.venv'), { recursive: true, verbatimSymlinks: true });
     mkdirSync(join(project, path), { recursive: true });
-    for (const name of files) writeFileSync(join(project, name), '');
+    for (const name of files) writeFileSync(join(project, name), '{}');
     const env = { PATH: dirname(venvPython) };
     return { project, ...(await smoke(env, { cwd: join(project, path), source })) };
   }
