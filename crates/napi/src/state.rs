@@ -130,7 +130,11 @@ unsafe extern "C" fn clean_up(data: *mut c_void) {
     // SAFETY: as above. Runtimes that hold no backing stores may have no libuv to ask.
     let is_main = BackingStore::is_available() && unsafe { main_thread::is_main(state.env) };
     loan::end_waiting();
+    let earlier_orphans = crate::holders::orphan_count();
     drop(state);
+    if !is_main {
+        crate::holders::wait_for_orphans(earlier_orphans);
+    }
     thread.close();
     if is_main {
         main_thread::end();

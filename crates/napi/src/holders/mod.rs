@@ -11,6 +11,7 @@ use std::mem::take;
 use std::ptr::null_mut;
 use std::rc::{self, Rc};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use napi::bindgen_prelude::ToNapiValue;
 use napi::sys::{self, napi_env};
@@ -56,6 +57,21 @@ fn sweep_orphans(more: Vec<Alias>) {
     // Letting go can run any code.
     drop(orphans);
     drop(gone);
+}
+
+pub fn orphan_count() -> usize {
+    ORPHANS.lock().unwrap_or_else(PoisonError::into_inner).len()
+}
+
+/// Sweeps until only `count` orphans are left. V8 may still be letting go, in the background, of the
+/// buffers that a worker dropped last, and no sweep need ever follow that worker's end. Those that
+/// were sent to another thread stay, and so the wait has a limit.
+pub fn wait_for_orphans(count: usize) {
+    let start = Instant::now();
+    while orphan_count() > count && start.elapsed() < Duration::from_millis(250) {
+        std::thread::sleep(Duration::from_millis(1));
+        sweep_orphans(Vec::new());
+    }
 }
 
 #[derive(Default)]
