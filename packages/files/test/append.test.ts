@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs, { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   appendNpy,
   appendNpyAsync,
@@ -192,6 +193,8 @@ test('an append that is killed leaves the earlier rows, and the next goes on fro
     .toBe(true)
     .finally(() => child.kill('SIGKILL'));
   await once(child, 'exit');
+  // Wine can report the exit while the child's last write is still going on.
+  for (let size = 0; size !== statSync(path).size; await sleep(300)) size = statSync(path).size;
   expect([loaded(path), loadNpy(path).toArray()]).toEqual([
     [1, 2],
     [1, 2],
