@@ -7,7 +7,7 @@ import { fail, outputOf, root, run } from './run.mjs';
 import { readManifest } from './workspace.mjs';
 
 /** Each package that has an addon, and its crate. */
-const CRATES = { native: 'napi', python: 'python' };
+export const CRATES = { native: 'napi', python: 'python' };
 
 /** Where the addons of other platforms wait for `npm run pack` and `npm run release`. */
 export const artifacts = join(root, 'artifacts');

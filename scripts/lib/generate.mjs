@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { CRATES } from './addons.mjs';
 import { root } from './run.mjs';
 import { buildWasm, WASM_MODULES, wasmSource } from './wasm.mjs';
 
@@ -23,9 +24,6 @@ const MODULES = {
   'type-code': ['layout/src'],
   weight: ['buffer/src/memory'],
 };
-
-/** The crate behind each package's addon. */
-const ADDONS = { native: 'napi', python: 'python' };
 
 /** It records what the present protocol version stands for. */
 const RECORD = 'crates/boundary/protocol.json';
@@ -60,7 +58,7 @@ export function generate() {
         moduleOf(`packages/${folder}/generated/${name}.ts`, 'crates/boundary', code),
       ),
   );
-  const addons = Object.entries(ADDONS).map(([name, crate]) => {
+  const addons = Object.entries(CRATES).map(([name, crate]) => {
     const parts = [`crates/${crate}/types.d.ts`, `packages/${name}/addon.d.ts`];
     const code = parts.map((path) => readFileSync(join(root, path), 'utf8')).join('\n');
     return moduleOf(`packages/${name}/src/generated/addon.ts`, `crates/${crate}`, code);

@@ -10,7 +10,8 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { outputOf, root, run } from './run.mjs';
+import { CRATES, hostTarget } from './addons.mjs';
+import { root, run } from './run.mjs';
 import { unlessDone } from './stamp.mjs';
 import { readManifest, workspacePackages, writeManifest } from './workspace.mjs';
 
@@ -19,19 +20,20 @@ const target = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target');
 
 /** Whether the addons have been built in full here. They are then kept up to date, and never replaced by quick ones. */
 export function hasFullAddons() {
-  return existsSync(join(target, outputOf('rustc', ['--print=host-tuple']), 'release'));
+  return existsSync(join(target, hostTarget(), 'release'));
 }
 
 /** Builds both addons, which needs no npm package. */
 export function buildQuickAddons() {
-  run('cargo', ['build', '--profile=quick', '--package=strided-napi', '--package=strided-python']);
+  const crates = Object.values(CRATES).map((crate) => `--package=strided-${crate}`);
+  run('cargo', ['build', '--profile=quick', ...crates]);
 }
 
 /** Puts them where the loader looks. */
 export async function placeQuickAddons() {
   const { parseTriple } = await import('@napi-rs/cli');
-  const platform = parseTriple(outputOf('rustc', ['--print=host-tuple'])).platformArchABI;
-  for (const [name, crate] of Object.entries({ native: 'napi', python: 'python' })) {
+  const platform = parseTriple(hostTarget()).platformArchABI;
+  for (const [name, crate] of Object.entries(CRATES)) {
     const libraries = { win32: `strided_${crate}.dll`, darwin: `libstrided_${crate}.dylib` };
     const folder = join(root, 'packages', name);
     const addon = join(folder, `${readManifest(folder).napi.binaryName}.${platform}.node`);
